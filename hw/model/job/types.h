@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: MIT */
+/* The entry point of each type of job.
+ *
+ * The job manager has checked the header and fetched ctx->job->words. An entry point returns when
+ * the job is complete, or faults; either way the job manager writes the header's status.
+ */
+
+#pragma once
+
+#include "hw/model/context.h"
+
+void model_run_write_value_job(struct model_context *ctx);
+void model_run_cache_flush_job(struct model_context *ctx);
+void model_run_compute_job(struct model_context *ctx);
+
+/* In hw/model/raster. A tiling job is always ordered after the previous one of its chain that
+ * uses the same tiler context: the job manager traps otherwise. */
+void model_run_tiler_job(struct model_context *ctx);
+void model_run_malloc_vertex_job(struct model_context *ctx);
+void model_run_fragment_job(struct model_context *ctx);

@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: MIT */
+/* The chips that the model can stand in for. */
+
+#pragma once
+
+#include <stdint.h>
+
+/* Thread slots in a shader core, which size its share of scratch memory. */
+#define MODEL_THREADS_PER_CORE 1024
+
+#define MODEL_MAX_WORKGROUP_THREADS 512
+
+struct model_soc {
+   const char *name;
+   const char *description;
+
+   /* The device tree's name for the GPU. */
+   const char *compatible;
+
+   uint32_t gpu_id;
+
+   /* Bit N is set if there is a shader core with id N. */
+   uint32_t core_mask;
+};
+
+/* The default comes first, and an entry with no name ends the table. */
+extern const struct model_soc model_socs[];
+
+/* Returns NULL for an unknown name. */
+const struct model_soc *model_find_soc(const char *name);
