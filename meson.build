@@ -1,0 +1,101 @@
+# SPDX-License-Identifier: MIT
+
+project(
+  'valk',
+  'c', 'cpp',
+  version : '0.1.0',
+  license : 'MIT',
+  meson_version : '>= 1.1.0',
+  default_options : ['buildtype=release', 'b_ndebug=if-release', 'c_std=gnu11', 'cpp_std=c++17'],
+)
+
+cc = meson.get_compiler('c')
+python = find_program('python3')
+
+# Asking for PanVK is what makes Mesa define the libraries that Valk links. PanVK itself is
+# never built: the `valk` target below leaves it out.
+mesa = subproject(
+  'mesa',
+  default_options : [
+    'vulkan-drivers=panfrost',
+    'gallium-drivers=',
+    'platforms=',
+    'opengl=false',
+    'gles1=disabled',
+    'gles2=disabled',
+    'egl=disabled',
+    'glx=disabled',
+    'gbm=disabled',
+    'llvm=disabled',
+    'expat=disabled',
+    'xmlconfig=disabled',
+    'zstd=disabled',
+    'libunwind=disabled',
+    'lmsensors=disabled',
+    'valgrind=disabled',
+    'werror=false',
+  ],
+)
+mesa_root = mesa.get_variable('dir_source_root')
+
+# Mesa's macros decide the layout of its structures, so all of Valk is compiled with them.
+add_project_arguments(
+  mesa.get_variable('pre_args'),
+  mesa.get_variable('c_cpp_args'),
+  '-DVALK_VERSION="@0@"'.format(meson.project_version()),
+  '-DVALK_ORACLES=@0@'.format(get_option('oracles').to_int()),
+  '-Wmissing-prototypes',
+  '-Wimplicit-fallthrough',
+  '-fvisibility=hidden',
+  '-ffunction-sections',
+  '-fdata-sections',
+  language : 'c',
+)
+
+# Valk's own frames can be read in a debugger without paying for all of Mesa's.
+if get_option('b_ndebug') == 'false'
+  add_project_arguments('-g', language : 'c')
+endif
+
+inc_valk = include_directories('.', 'include')
+inc_mesa = [mesa.get_variable('inc_include'), mesa.get_variable('inc_src')]
+inc_panfrost = mesa.get_variable('inc_panfrost')
+
+dep_libdrm = dependency('libdrm')
+dep_m = cc.find_library('m')
+dep_threads = dependency('threads')
+dep_mesa_util = declare_dependency(
+  include_directories : [inc_valk, inc_mesa],
+  dependencies : [mesa.get_variable('idep_mesautil'), dep_m],
+)
+dep_nir = declare_dependency(dependencies : [dep_mesa_util, mesa.get_variable('idep_nir')])
+
+# Each folder adds what it ships to `products`.
+products = []
+
+fs = import('fs')
+foreach folder : [
+  'hw/g57',
+  'hw/model',
+  'src/spirv',
+  'src/lower',
+  'src/backend',
+  'src/compiler',
+  'src/kernel',
+  'src/vulkan',
+  'src/tools/valkc',
+  'src/tools/valk-run',
+  'src/tools/example',
+]
+  if fs.exists(folder / 'meson.build')
+    subdir(folder)
+  endif
+endforeach
+
+if get_option('tests')
+  subdir('tests')
+endif
+
+if products.length() > 0
+  alias_target('valk', products)
+endif
