@@ -12,6 +12,9 @@ project(
 cc = meson.get_compiler('c')
 python = find_program('python3')
 
+# Mesa would link SPIRV-Tools wherever it finds them, only to print disassembly.
+meson.override_dependency('SPIRV-Tools', dependency('', required : false))
+
 # Asking for PanVK is what makes Mesa define the libraries that Valk links. PanVK itself is
 # never built: the `valk` target below leaves it out.
 mesa = subproject(
@@ -54,7 +57,7 @@ add_project_arguments(
 
 # Valk's own frames can be read in a debugger without paying for all of Mesa's.
 if get_option('b_ndebug') == 'false'
-  add_project_arguments('-g', language : 'c')
+  add_project_arguments('-ggdb', language : 'c')
 endif
 
 inc_valk = include_directories('.', 'include')
