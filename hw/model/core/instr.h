@@ -1,0 +1,114 @@
+/* SPDX-License-Identifier: MIT */
+/* One Valhall instruction, taken apart.
+ *
+ * isa_tables.h is generated from Mesa's ISA.xml and gives the names:
+ *
+ *    MODEL_OP_TEX_SINGLE, MODEL_OP_LD_VAR_BUF_IMM_F32     instructions
+ *    MODEL_FIELD_LOD_MODE, MODEL_FIELD_INDEX              modifiers and immediates
+ *    MODEL_ISA_LOD_MODE_COMPUTED, MODEL_ISA_DIMENSION_2D  the values of each <enum>
+ */
+
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+
+#include "hw/model/core/isa.h"
+
+#define MODEL_INSTR_B   8
+#define MODEL_REGISTERS 64
+
+enum model_source_kind {
+   MODEL_SOURCE_REGISTER,
+   MODEL_SOURCE_UNIFORM,
+   MODEL_SOURCE_CONSTANT,
+   MODEL_SOURCE_SPECIAL,
+};
+
+struct model_source {
+   enum model_source_kind kind : 8;
+
+   /* A register, a 32-bit word of FAU, an entry of model_isa_constants, or a word of the special
+    * values: twice the MODEL_SPECIAL(), plus one for the high half. */
+   uint8_t index;
+
+   /* The encoded value of whichever swizzle, widen or lane field the source has. */
+   uint8_t select;
+
+   bool last_use;
+   bool abs;
+   bool neg;
+   bool invert;
+
+   /* Where model_warp::reg holds the low and high words once the modifiers are applied. */
+   uint8_t row[2];
+};
+
+/* Consecutive registers that a message reads or writes. The count is zero if there are none. */
+struct model_staging {
+   uint8_t base;
+   uint8_t count;
+};
+
+struct model_instr {
+   uint64_t word;
+   const struct model_op_info *info;
+   enum model_op op : 16;
+   enum model_isa_flow flow : 8;
+
+   /* For arithmetic. Bit N of dest_halves is set if 16-bit half N is written. */
+   uint8_t dest;
+   uint8_t dest_halves;
+
+   struct model_staging read;
+   struct model_staging write;
+
+   /* In the order of ISA.xml's <src> elements, where a 64-bit source counts once. */
+   struct model_source src[MODEL_MAX_SOURCES];
+};
+
+/* A special value of FAU, as in MODEL_SPECIAL(0, ATEST_DATUM). */
+#define MODEL_SPECIAL(page, name) (16 * (page) + MODEL_ISA_FAU_SPECIAL_PAGE_##page##_##name)
+#define MODEL_SPECIAL_COUNT       64
+
+/* Returns false, leaving only `word` valid, if no instruction has that opcode. */
+bool model_instr_decode(uint64_t word, struct model_instr *instr);
+
+/* Prints in the syntax of Mesa's assembler, with no newline. */
+void model_instr_print(const struct model_instr *instr, FILE *out);
+
+static inline bool
+model_instr_has(const struct model_instr *instr, enum model_field field)
+{
+   return instr->info->fields[field].size != 0;
+}
+
+/* A modifier or an immediate, as encoded, or zero if the instruction has no such field. */
+static inline uint32_t
+model_instr_field(const struct model_instr *instr, enum model_field field)
+{
+   const struct model_bit_range bits = instr->info->fields[field];
+   return (instr->word >> bits.start) & ((UINT64_C(1) << bits.size) - 1);
+}
+
+/* MODEL_FIELD_OFFSET, with its sign if it has one. */
+static inline int32_t
+model_instr_offset(const struct model_instr *instr)
+{
+   const uint32_t offset = model_instr_field(instr, MODEL_FIELD_OFFSET);
+   if (!instr->info->signed_offset)
+      return (int32_t)offset;
+
+   const uint32_t sign = 1u << (instr->info->fields[MODEL_FIELD_OFFSET].size - 1);
+   return (int32_t)((offset ^ sign) - sign);
+}
+
+/* The resource handle that the table and index fields of an _IMM message stand for. Encoded tables
+ * 12 to 15 are 60 to 63 (va_res_fold_table_idx in Mesa's valhall.h). */
+static inline uint32_t
+model_instr_handle(const struct model_instr *instr)
+{
+   const uint32_t table = model_instr_field(instr, MODEL_FIELD_TABLE);
+   return (table < 12 ? table : table + 48) << 24 | model_instr_field(instr, MODEL_FIELD_INDEX);
+}
