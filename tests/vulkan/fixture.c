@@ -1,0 +1,276 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The fixture's device, the objects that it owns, and command buffers. */
+
+#include "tests/vulkan/fixture.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+struct gpu_object {
+   struct gpu_object *next;
+   void (*destroy)(struct gpu *gpu, void *object);
+   max_align_t data[];
+};
+
+void *
+gpu_own(struct gpu *gpu, size_t size_B, void (*destroy)(struct gpu *gpu, void *object))
+{
+   struct gpu_object *object = calloc(1, sizeof(*object) + size_B);
+   CHECK(object != NULL);
+   object->next = gpu->objects;
+   object->destroy = destroy;
+   gpu->objects = object;
+   return object->data;
+}
+
+void
+gpu_free_objects(struct gpu *gpu)
+{
+   vkDeviceWaitIdle(gpu->device);
+   while (gpu->objects != NULL) {
+      struct gpu_object *object = gpu->objects;
+      gpu->objects = object->next;
+      if (object->destroy != NULL)
+         object->destroy(gpu, object->data);
+      free(object);
+   }
+}
+
+static VkBool32
+keep_message(VkDebugUtilsMessageSeverityFlagBitsEXT severity, VkDebugUtilsMessageTypeFlagsEXT types,
+             const VkDebugUtilsMessengerCallbackDataEXT *message, void *data)
+{
+   struct gpu *gpu = data;
+   size_t used = strlen(gpu->messages);
+   snprintf(gpu->messages + used, sizeof(gpu->messages) - used, "%s\n", message->pMessage);
+   return VK_FALSE;
+}
+
+static void
+create_instance(struct gpu *gpu)
+{
+   const VkApplicationInfo application = {
+      .sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
+      .apiVersion = VK_API_VERSION_1_3,
+   };
+   const VkInstanceCreateInfo info = {
+      .sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
+      .pApplicationInfo = &application,
+      .enabledExtensionCount = 1,
+      .ppEnabledExtensionNames = (const char *[]){VK_EXT_DEBUG_UTILS_EXTENSION_NAME},
+   };
+   CHECK_VK(vkCreateInstance(&info, NULL, &gpu->instance));
+
+   const VkDebugUtilsMessengerCreateInfoEXT messenger = {
+      .sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_MESSENGER_CREATE_INFO_EXT,
+      .messageSeverity = VK_DEBUG_UTILS_MESSAGE_SEVERITY_WARNING_BIT_EXT |
+                         VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT,
+      .messageType = VK_DEBUG_UTILS_MESSAGE_TYPE_GENERAL_BIT_EXT |
+                     VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT,
+      .pfnUserCallback = keep_message,
+      .pUserData = gpu,
+   };
+   PFN_vkCreateDebugUtilsMessengerEXT create =
+      (PFN_vkCreateDebugUtilsMessengerEXT)vkGetInstanceProcAddr(gpu->instance,
+                                                                "vkCreateDebugUtilsMessengerEXT");
+   CHECK_VK(create(gpu->instance, &messenger, NULL, &gpu->messenger));
+
+   uint32_t count = 1;
+   VkResult result = vkEnumeratePhysicalDevices(gpu->instance, &count, &gpu->physical);
+   CHECK_MSG(result >= VK_SUCCESS && count == 1, "the loader finds no device");
+   vkGetPhysicalDeviceProperties(gpu->physical, &gpu->properties);
+}
+
+static bool
+has_extension(const struct gpu *gpu, const char *name)
+{
+   static VkExtensionProperties extensions[512];
+   uint32_t count = COUNT_OF(extensions);
+   CHECK_VK(vkEnumerateDeviceExtensionProperties(gpu->physical, NULL, &count, extensions));
+
+   for (uint32_t i = 0; i < count; i++) {
+      if (strcmp(extensions[i].extensionName, name) == 0)
+         return true;
+   }
+   return false;
+}
+
+static void
+create_device(struct gpu *gpu, bool robust)
+{
+   VkPhysicalDeviceVulkan13Features v13 = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES};
+   VkPhysicalDeviceVulkan12Features v12 = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
+                                           &v13};
+   VkPhysicalDeviceVulkan11Features v11 = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES,
+                                           &v12};
+   VkPhysicalDeviceFeatures2 features = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, &v11};
+
+   VkPhysicalDeviceRobustness2FeaturesEXT robustness2 = {
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ROBUSTNESS_2_FEATURES_EXT};
+   VkPhysicalDevicePipelineRobustnessFeaturesEXT pipeline_robustness = {
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PIPELINE_ROBUSTNESS_FEATURES_EXT};
+   VkPhysicalDevicePipelineExecutablePropertiesFeaturesKHR executables = {
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR};
+   VkPhysicalDeviceWorkgroupMemoryExplicitLayoutFeaturesKHR explicit_layout = {
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_WORKGROUP_MEMORY_EXPLICIT_LAYOUT_FEATURES_KHR};
+   const struct {
+      const char *name;
+      void *features;
+   } wanted[] = {
+      {VK_EXT_ROBUSTNESS_2_EXTENSION_NAME, &robustness2},
+      {VK_EXT_PIPELINE_ROBUSTNESS_EXTENSION_NAME, &pipeline_robustness},
+      {VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME, &executables},
+      {VK_KHR_WORKGROUP_MEMORY_EXPLICIT_LAYOUT_EXTENSION_NAME, &explicit_layout},
+      {VK_KHR_PUSH_DESCRIPTOR_EXTENSION_NAME, NULL},
+   };
+
+   const char *extensions[COUNT_OF(wanted)];
+   uint32_t extension_count = 0;
+   for (size_t i = 0; i < COUNT_OF(wanted); i++) {
+      if (!has_extension(gpu, wanted[i].name))
+         continue;
+      extensions[extension_count++] = wanted[i].name;
+      if (wanted[i].features != NULL) {
+         ((VkBaseOutStructure *)wanted[i].features)->pNext = features.pNext;
+         features.pNext = wanted[i].features;
+      }
+   }
+
+   vkGetPhysicalDeviceFeatures2(gpu->physical, &features);
+   features.features.robustBufferAccess &= robust;
+   v13.robustImageAccess &= robust;
+   robustness2.robustBufferAccess2 &= robust;
+   robustness2.robustImageAccess2 &= robust;
+
+   const VkDeviceQueueCreateInfo queue = {
+      .sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
+      .queueCount = 1,
+      .pQueuePriorities = (const float[]){1},
+   };
+   const VkDeviceCreateInfo info = {
+      .sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+      .pNext = &features,
+      .queueCreateInfoCount = 1,
+      .pQueueCreateInfos = &queue,
+      .enabledExtensionCount = extension_count,
+      .ppEnabledExtensionNames = extensions,
+   };
+   CHECK_VK(vkCreateDevice(gpu->physical, &info, gpu->allocator, &gpu->device));
+   vkGetDeviceQueue(gpu->device, 0, 0, &gpu->queue);
+}
+
+struct gpu *
+gpu_open(const struct gpu_options *options)
+{
+   struct gpu *gpu = calloc(1, sizeof(*gpu));
+   CHECK(gpu != NULL);
+   gpu->allocator = options != NULL ? options->allocator : NULL;
+   create_instance(gpu);
+   create_device(gpu, options != NULL && options->robust);
+
+   const VkCommandPoolCreateInfo pool = {
+      .sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
+      .flags = VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT,
+   };
+   CHECK_VK(vkCreateCommandPool(gpu->device, &pool, NULL, &gpu->command_pool));
+   return gpu;
+}
+
+void
+gpu_close(struct gpu *gpu)
+{
+   gpu_free_objects(gpu);
+   vkDestroyCommandPool(gpu->device, gpu->command_pool, NULL);
+   vkDestroyDevice(gpu->device, gpu->allocator);
+
+   PFN_vkDestroyDebugUtilsMessengerEXT destroy =
+      (PFN_vkDestroyDebugUtilsMessengerEXT)vkGetInstanceProcAddr(gpu->instance,
+                                                                 "vkDestroyDebugUtilsMessengerEXT");
+   destroy(gpu->instance, gpu->messenger, NULL);
+   vkDestroyInstance(gpu->instance, NULL);
+   free(gpu);
+}
+
+static void
+free_command_buffer(struct gpu *gpu, void *cmd)
+{
+   vkFreeCommandBuffers(gpu->device, gpu->command_pool, 1, cmd);
+}
+
+VkCommandBuffer
+gpu_begin(struct gpu *gpu)
+{
+   VkCommandBuffer *cmd = gpu_own(gpu, sizeof(VkCommandBuffer), free_command_buffer);
+   const VkCommandBufferAllocateInfo allocation = {
+      .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
+      .commandPool = gpu->command_pool,
+      .commandBufferCount = 1,
+   };
+   CHECK_VK(vkAllocateCommandBuffers(gpu->device, &allocation, cmd));
+
+   const VkCommandBufferBeginInfo begin = {
+      .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
+      .flags = VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT,
+   };
+   CHECK_VK(vkBeginCommandBuffer(*cmd, &begin));
+   return *cmd;
+}
+
+static void
+barrier_before(VkCommandBuffer cmd, VkPipelineStageFlags stages)
+{
+   const VkMemoryBarrier barrier = {
+      .sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
+      .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
+      .dstAccessMask = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT,
+   };
+   vkCmdPipelineBarrier(cmd, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, stages, 0, 1, &barrier, 0, NULL, 0,
+                        NULL);
+}
+
+void
+gpu_barrier(VkCommandBuffer cmd)
+{
+   barrier_before(cmd, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT);
+}
+
+void
+gpu_end(VkCommandBuffer cmd)
+{
+   barrier_before(cmd, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT | VK_PIPELINE_STAGE_HOST_BIT);
+   CHECK_VK(vkEndCommandBuffer(cmd));
+}
+
+VkResult
+gpu_submit(struct gpu *gpu, VkCommandBuffer cmd)
+{
+   const VkSubmitInfo submit = {
+      .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
+      .commandBufferCount = 1,
+      .pCommandBuffers = &cmd,
+   };
+   VkResult result = vkQueueSubmit(gpu->queue, 1, &submit, VK_NULL_HANDLE);
+   return result == VK_SUCCESS ? vkQueueWaitIdle(gpu->queue) : result;
+}
+
+void
+gpu_finish(struct gpu *gpu, VkCommandBuffer cmd)
+{
+   gpu_end(cmd);
+   VkResult result = gpu_submit(gpu, cmd);
+   CHECK_MSG(result == VK_SUCCESS, "the submission gave VkResult %d: %s", result, gpu->messages);
+}
+
+void
+gpu_run(struct gpu *gpu, const struct gpu_kernel *kernel, const struct gpu_bindings *bindings,
+        uint32_t group_count)
+{
+   VkCommandBuffer cmd = gpu_begin(gpu);
+   gpu_bind(gpu, cmd, kernel, bindings);
+   vkCmdDispatch(cmd, group_count, 1, 1);
+   gpu_finish(gpu, cmd);
+}
