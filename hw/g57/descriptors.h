@@ -1,0 +1,59 @@
+/* SPDX-License-Identifier: MIT */
+
+/*
+ * Resource handles, and the fields of descriptors that shaders read back as data.
+ *
+ * A resource table is an array of 32-byte slots, each holding one of the descriptors of Mesa's
+ * v9.xml. Whoever writes a slot keeps to these rules:
+ *
+ *  - Buffer: Address is the first byte that the shader may reach, any dynamic offset included, and
+ *    Size is the range. A storage buffer's Size is exact; a uniform buffer's may be rounded up to
+ *    16 bytes. A null buffer is a Buffer descriptor whose Address and Size are 0.
+ *  - Texture, for every kind of image and texel buffer: the sizes are those of the view's first
+ *    level. A sampled cube counts cubes in Array size; a storage cube is a 2D array of its faces.
+ *    Swizzle selects the constant 1 wherever a read gives the alpha that the format lacks, and that
+ *    is what a robust read out of bounds returns there. A null one is 32 zero bytes: the hardware
+ *    is never given its handle.
+ *  - Sampler: shaders read nothing back.
+ */
+
+#pragma once
+
+#include <stdint.h>
+
+#define G57_DESCRIPTOR_SIZE_B 32
+
+#define G57_HANDLE_TABLE_SHIFT 24
+#define G57_MAX_TABLE_SLOTS    (1u << G57_HANDLE_TABLE_SHIFT)
+
+/* Only tables below this can be named by an instruction's immediate. */
+#define G57_IMMEDIATE_TABLES 12
+
+static inline uint32_t
+g57_handle(unsigned table, uint32_t slot)
+{
+   return table << G57_HANDLE_TABLE_SHIFT | slot;
+}
+
+struct g57_field {
+   uint8_t word;
+   uint8_t first_bit;
+   uint8_t bits;
+};
+
+#define G57_FIELD(word, first_bit, bits) ((struct g57_field){word, first_bit, bits})
+
+#define G57_DESCRIPTOR_TYPE G57_FIELD(0, 0, 4)
+
+#define G57_BUFFER_SIZE    G57_FIELD(1, 0, 32)
+#define G57_BUFFER_ADDRESS G57_FIELD(2, 0, 32) /* the low word: see G57_LOWEST_ADDRESS */
+
+#define G57_TEXTURE_LAST_X           G57_FIELD(1, 0, 16)
+#define G57_TEXTURE_LAST_Y           G57_FIELD(1, 16, 16)
+#define G57_TEXTURE_SWIZZLE(channel) G57_FIELD(2, 3 * (channel), 3)
+#define G57_TEXTURE_LAST_LEVEL       G57_FIELD(2, 16, 5)
+#define G57_TEXTURE_SAMPLES_LOG2     G57_FIELD(3, 13, 3)
+#define G57_TEXTURE_LAST_LAYER       G57_FIELD(6, 0, 16)
+#define G57_TEXTURE_LAST_Z           G57_FIELD(7, 0, 16)
+
+#define G57_SWIZZLE_ONE 5

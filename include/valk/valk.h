@@ -1,0 +1,199 @@
+/* SPDX-License-Identifier: MIT */
+
+/*
+ * Valk's shader compiler: SPIR-V in, Mali-G57 machine code out. docs/compiler.md has an example.
+ *
+ * Any bytes at all are safe to pass as a module. Every function may be called from several threads
+ * at once, and none keeps a pointer that it is given. A `diagnostic` may be NULL.
+ *
+ * Later versions only add functions, enumerators and trailing fields of valk_compile_options,
+ * where zero always means the default.
+ */
+
+#ifndef VALK_H
+#define VALK_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#ifndef VALK_API
+#define VALK_API __attribute__((visibility("default")))
+#endif
+
+enum valk_status {
+   VALK_OK = 0,
+   VALK_ERROR_NOT_SPIRV = 1,   /* GLSL, assembly, an empty or a cut-off file */
+   VALK_ERROR_INVALID = 2,     /* breaks a rule of SPIR-V or Vulkan */
+   VALK_ERROR_LIMIT = 3,       /* too large for the compiler or the GPU */
+   VALK_ERROR_UNSUPPORTED = 4, /* valid, but needs what Valk lacks */
+   VALK_ERROR_OUT_OF_MEMORY = 5,
+   VALK_ERROR_OPTIONS = 6, /* the options are wrong, or do not suit the module */
+   VALK_ERROR_CORRUPT = 7, /* not a binary of this version, or a damaged one */
+};
+
+/* Why a call failed. Its strings are printable ASCII: what comes from the module is escaped. */
+struct valk_diagnostic {
+   enum valk_status status;
+   uint32_t word_offset; /* of the instruction */
+   uint32_t id;          /* that the instruction defines or decorates, or 0 */
+   uint32_t line;        /* in the module's source, or 0 */
+   char instruction[64]; /* "OpLoad"; empty when no instruction is to blame */
+   char rule[96];        /* a VUID or a name such as "id-dominance"; may be empty */
+   char text[768];       /* all of that and the cause, on one line */
+};
+
+enum valk_stage {
+   VALK_STAGE_ANY = 0,
+   VALK_STAGE_VERTEX = 1,
+   VALK_STAGE_TESSELLATION_CONTROL = 2,
+   VALK_STAGE_TESSELLATION_EVALUATION = 3,
+   VALK_STAGE_GEOMETRY = 4,
+   VALK_STAGE_FRAGMENT = 5,
+   VALK_STAGE_COMPUTE = 6,
+   VALK_STAGE_TASK = 7,
+   VALK_STAGE_MESH = 8,
+   VALK_STAGE_RAY_GENERATION = 9,
+   VALK_STAGE_ANY_HIT = 10,
+   VALK_STAGE_CLOSEST_HIT = 11,
+   VALK_STAGE_MISS = 12,
+   VALK_STAGE_INTERSECTION = 13,
+   VALK_STAGE_CALLABLE = 14,
+};
+
+/* The numbers are VkDescriptorType's. */
+enum valk_descriptor_type {
+   VALK_DESCRIPTOR_SAMPLER = 0,
+   VALK_DESCRIPTOR_COMBINED_IMAGE_SAMPLER = 1,
+   VALK_DESCRIPTOR_SAMPLED_IMAGE = 2,
+   VALK_DESCRIPTOR_STORAGE_IMAGE = 3,
+   VALK_DESCRIPTOR_UNIFORM_TEXEL_BUFFER = 4,
+   VALK_DESCRIPTOR_STORAGE_TEXEL_BUFFER = 5,
+   VALK_DESCRIPTOR_UNIFORM_BUFFER = 6,
+   VALK_DESCRIPTOR_STORAGE_BUFFER = 7,
+   VALK_DESCRIPTOR_UNIFORM_BUFFER_DYNAMIC = 8,
+   VALK_DESCRIPTOR_STORAGE_BUFFER_DYNAMIC = 9,
+   VALK_DESCRIPTOR_INPUT_ATTACHMENT = 10,
+   VALK_DESCRIPTOR_INLINE_UNIFORM_BLOCK = 1000138000,
+};
+
+enum valk_binding_flags {
+   VALK_BINDING_UPDATE_AFTER_BIND = 1 << 0,
+};
+
+struct valk_binding {
+   uint32_t set;
+   uint32_t binding;
+   enum valk_descriptor_type type;
+   uint32_t count; /* elements, or bytes of an inline uniform block */
+   uint32_t flags; /* enum valk_binding_flags */
+};
+
+struct valk_specialization {
+   uint32_t id;    /* the SpecId; one that the module lacks is ignored */
+   uint64_t value; /* the constant's bits, from bit 0 */
+};
+
+enum valk_compile_flags {
+   VALK_COMPILE_VALIDATE = 1 << 0, /* also refuse what breaks a rule harmlessly */
+   VALK_COMPILE_ROBUST_BUFFERS = 1 << 1,
+   VALK_COMPILE_ROBUST_BUFFERS_2 = 1 << 2,
+   VALK_COMPILE_ROBUST_IMAGES = 1 << 3,
+   VALK_COMPILE_NULL_DESCRIPTORS = 1 << 4,
+   VALK_COMPILE_DISPATCH_BASE = 1 << 5,
+};
+
+/* Is shown the shader as `step` left it. Compiling stops there unless it returns 0. */
+typedef int (*valk_dump_fn)(void *user, const char *step, const char *text);
+
+/* Start from VALK_COMPILE_OPTIONS_INIT. */
+struct valk_compile_options {
+   uint32_t struct_size;
+   uint32_t flags; /* enum valk_compile_flags */
+
+   /* Together these must leave one entry point. NULL and VALK_STAGE_ANY rule none out. */
+   const char *entry_point;
+   enum valk_stage stage;
+
+   const struct valk_specialization *specializations;
+   size_t specialization_count;
+
+   /* Part or all of the descriptor layout. What is not listed is taken from the module. */
+   const struct valk_binding *bindings;
+   size_t binding_count;
+
+   /* Called after the step called dump_step, or after each if that is NULL. */
+   valk_dump_fn dump;
+   void *dump_user;
+   const char *dump_step;
+};
+
+#define VALK_COMPILE_OPTIONS_INIT                        \
+   {                                                     \
+      .struct_size = sizeof(struct valk_compile_options) \
+   }
+
+struct valk_statistic {
+   const char *name; /* these strings are static */
+   const char *description;
+   double value;
+   int is_integer;
+};
+
+/* Machine code, its constants, and all that a driver must know to run it. */
+struct valk_binary;
+
+/* Such as "0.1.0". */
+VALK_API const char *valk_version(void);
+
+/* The name of the compiler's step `index`, and in *summary (if not NULL) what it does. NULL after
+ * the last. Steps are for people to read, and may change between versions.
+ */
+VALK_API const char *valk_step_name(size_t index, const char **summary);
+
+/* Checks a module of either byte order, and of any stage, against every rule. Of `options`, which
+ * may be NULL, only the specializations matter.
+ */
+VALK_API enum valk_status valk_validate(const void *spirv, size_t size,
+                                        const struct valk_compile_options *options,
+                                        struct valk_diagnostic *diagnostic);
+
+/* Compiles one entry point; `options` may be NULL. *binary is set to NULL after an error, and when
+ * the dump callback stops the compiler, which is no error.
+ */
+VALK_API enum valk_status valk_compile(const void *spirv, size_t size,
+                                       const struct valk_compile_options *options,
+                                       struct valk_binary **binary,
+                                       struct valk_diagnostic *diagnostic);
+
+/* Accepts NULL. */
+VALK_API void valk_binary_destroy(struct valk_binary *binary);
+
+/* The instructions, which last as long as the binary. */
+VALK_API const void *valk_binary_code(const struct valk_binary *binary, size_t *size);
+
+/* Fills in statistic `index` and returns 1, or returns 0 after the last. */
+VALK_API int valk_binary_statistic(const struct valk_binary *binary, size_t index,
+                                   struct valk_statistic *statistic);
+
+/* Returns text for the caller to free(), or NULL if memory ran out. */
+VALK_API char *valk_binary_disassemble(const struct valk_binary *binary);
+
+/* Returns the size of the binary as a file, with a magic number, a version and a checksum, and
+ * writes it to `data` if `capacity` is enough.
+ */
+VALK_API size_t valk_binary_serialize(const struct valk_binary *binary, void *data,
+                                      size_t capacity);
+
+VALK_API enum valk_status valk_binary_deserialize(const void *data, size_t size,
+                                                  struct valk_binary **binary,
+                                                  struct valk_diagnostic *diagnostic);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

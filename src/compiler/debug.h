@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: MIT */
+
+/* VALK_DEBUG, the one debug variable of the driver and the compiler. */
+
+#pragma once
+
+#include <stdint.h>
+
+/* Each has a row in debug.c. */
+enum valk_debug_flag {
+   VALK_DEBUG_VALIDATE = 1 << 0,
+   VALK_DEBUG_MESA_FRONTEND = 1 << 1,
+   VALK_DEBUG_NIR = 1 << 2,
+   VALK_DEBUG_ASM = 1 << 3,
+   VALK_DEBUG_NO_MERGE = 1 << 4,
+   VALK_DEBUG_NO_PUSH = 1 << 5,
+   VALK_DEBUG_STARTUP = 1 << 6,
+   VALK_DEBUG_SYNC = 1 << 7,
+};
+
+/* Those that change what a module compiles to, and so belong in a cache's key. */
+#define VALK_DEBUG_CODE_FLAGS \
+   (VALK_DEBUG_VALIDATE | VALK_DEBUG_MESA_FRONTEND | VALK_DEBUG_NO_MERGE | VALK_DEBUG_NO_PUSH)
+
+/* Reads the variable the first time. `help`, and a flag that is not known, are answered on stderr.
+ */
+uint32_t valk_debug_flags(void);

@@ -1,0 +1,112 @@
+/* SPDX-License-Identifier: MIT */
+
+/*
+ * What a shader and its driver agree on: where descriptors are, what is checked, and which words
+ * the driver puts in the FAU. hw/g57/descriptors.h says what goes in a slot.
+ */
+
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "hw/g57/descriptors.h"
+#include "hw/g57/limits.h"
+
+#define VALK_MAX_SETS             8
+#define VALK_MAX_PUSH_CONSTANTS_B 256
+
+/* Table 0 is the driver's, and each set is the table after its number. */
+#define VALK_DRIVER_TABLE   0
+#define VALK_SET_TABLE(set) ((set) + 1)
+#define VALK_TABLE_COUNT    VALK_SET_TABLE(VALK_MAX_SETS)
+
+/* The driver's table opens with a valid sampler, without which a texel fetch returns zero. The
+ * Buffer descriptors of dynamic buffers follow it.
+ */
+#define VALK_FETCH_SAMPLER_SLOT 0
+#define VALK_FIRST_DYNAMIC_SLOT 1
+
+enum valk_slot_kind {
+   VALK_SLOT_UNUSED,
+   VALK_SLOT_BUFFER,
+   VALK_SLOT_DYNAMIC_BUFFER,  /* in the driver's table */
+   VALK_SLOT_INLINE_BLOCK,    /* a Buffer that describes the slots after it, which hold the data */
+   VALK_SLOT_TEXTURE,         /* any image or texel buffer */
+   VALK_SLOT_SAMPLER,         /* immutable or not, it is written to the set */
+   VALK_SLOT_TEXTURE_SAMPLER, /* two slots an element: the Texture, then the Sampler */
+};
+
+struct valk_binding_map {
+   enum valk_slot_kind kind;
+
+   /* Elements; the most there can be if the count is variable; bytes for an inline block. */
+   uint32_t count;
+
+   /* In the set's table. A dynamic buffer's counts from the set's first_dynamic_slot. */
+   uint32_t first_slot;
+
+   /* Set with UPDATE_AFTER_BIND, UPDATE_UNUSED_WHILE_PENDING or VARIABLE_DESCRIPTOR_COUNT: the
+    * shader then reads the descriptor only when and where it is used, and nothing of it is copied
+    * to the FAU.
+    */
+   bool read_late;
+};
+
+struct valk_set_map {
+   const struct valk_binding_map *bindings; /* indexed by binding number */
+   uint32_t binding_count;
+   uint32_t first_dynamic_slot; /* in the driver's table: VALK_FIRST_DYNAMIC_SLOT or above */
+};
+
+enum valk_robustness {
+   VALK_ROBUST_NONE,
+   VALK_ROBUST_1, /* robustBufferAccess, robustImageAccess */
+   VALK_ROBUST_2, /* robustBufferAccess2, robustImageAccess2 */
+};
+
+/* All that decides a shader's code, besides the shader. */
+struct valk_shader_key {
+   struct valk_set_map sets[VALK_MAX_SETS];
+
+   enum valk_robustness uniform_buffers; /* uniform texel buffers too */
+   enum valk_robustness storage_buffers; /* storage texel buffers too */
+   enum valk_robustness images;
+   bool null_descriptors;
+
+   /* Whether base_workgroup can be anything but zero. */
+   bool dispatch_base;
+};
+
+/* Addresses are the GPU's, which fit a word. */
+struct valk_system_values {
+   uint32_t num_workgroups[3];
+   uint32_t base_workgroup[3];
+
+   /* A copy of all VALK_MAX_PUSH_CONSTANTS_B bytes, 16-aligned, for shaders that index them. */
+   uint32_t push_constants_address;
+
+   /* Where the binary's constant data went. */
+   uint32_t constants_address;
+
+   /* Slot 0 of each table. */
+   uint32_t table_address[VALK_TABLE_COUNT];
+};
+
+enum valk_uniform_source {
+   VALK_UNIFORM_PUSH_CONSTANT,
+   VALK_UNIFORM_SYSTEM_VALUE,
+   VALK_UNIFORM_TABLE, /* a word of a descriptor or inline block, as it is at recording */
+};
+
+struct valk_uniform {
+   uint16_t source; /* enum valk_uniform_source */
+   uint16_t table;
+   uint32_t offset_B;
+};
+
+/* Where each word of the FAU comes from. Only words that the shader reads are in it. */
+struct valk_uniform_map {
+   uint32_t count;
+   struct valk_uniform words[G57_FAU_WORDS];
+};
