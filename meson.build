@@ -73,8 +73,9 @@ dep_mesa_util = declare_dependency(
 )
 dep_nir = declare_dependency(dependencies : [dep_mesa_util, mesa.get_variable('idep_nir')])
 
-# Each folder adds what it ships to `products`.
+# Each folder adds what it ships to `products`, or to `commands` if users run it by name.
 products = []
+commands = []
 
 fs = import('fs')
 foreach folder : [
@@ -95,10 +96,18 @@ foreach folder : [
   endif
 endforeach
 
+# Meson builds a program in the folder that defines it; users find these at the top.
+foreach command : commands
+  products += custom_target(
+    command.name() + '-link',
+    input : command,
+    output : command.name(),
+    command : ['ln', '-sf', '@INPUT@', '@OUTPUT@'],
+  )
+endforeach
+
 if get_option('tests')
   subdir('tests')
 endif
 
-if products.length() > 0
-  alias_target('valk', products)
-endif
+alias_target('valk', products)
