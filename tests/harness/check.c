@@ -145,7 +145,8 @@ passes_in_child(const struct test *test)
    return status == 0;
 }
 
-int
+/* Weak, so that a program with a main() of its own can use the checks. */
+__attribute__((weak)) int
 main(int argc, char **argv)
 {
    bool in_process = argc > 1 && strcmp(argv[1], "--no-fork") == 0;

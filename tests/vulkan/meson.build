@@ -10,3 +10,5 @@ dep_gpu_fixture = declare_dependency(
   ),
   dependencies : [dep_check, dep_vulkan_loader],
 )
+
+subdir('programs')

@@ -1,0 +1,167 @@
+# SPDX-License-Identifier: MIT
+"""Compute work from Python, on a Vulkan driver that server.c holds open in another process."""
+
+import os
+import struct
+import subprocess
+import tempfile
+from collections import namedtuple
+from contextlib import suppress
+from enum import IntEnum
+from pathlib import Path
+
+BUILD = Path(__file__).resolve().parents[3] / "build"
+SERVER = BUILD / "tests/vulkan/programs/gpu_server"
+MEASURED_SETS = 4
+
+Request = IntEnum("Request", "NAME BUFFER IMAGE KERNEL WRITE READ DISPATCH BARRIER SUBMIT RESET "
+                             "BUILD_TIME ASSEMBLY", start=0)
+Descriptor = IntEnum("Descriptor", "SAMPLER COMBINED_IMAGE_SAMPLER SAMPLED_IMAGE STORAGE_IMAGE "
+                                   "UNIFORM_TEXEL_BUFFER STORAGE_TEXEL_BUFFER UNIFORM_BUFFER "
+                                   "STORAGE_BUFFER", start=0)
+Resource = namedtuple("Resource", "number address")
+Binding = namedtuple("Binding", "set binding type count")
+
+
+class DriverFailed(Exception):
+    """The server ended, or a submission failed."""
+
+
+def compile_glsl(sources):
+    """Compiles compute shaders in one process, since starting glslang costs more than a shader."""
+    with tempfile.TemporaryDirectory() as folder:
+        paths = [Path(folder, f"{number}.comp") for number in range(len(sources))]
+        for path, source in zip(paths, sources):
+            path.write_text(source)
+        subprocess.run(["glslc", "--target-env=vulkan1.2", "-c", *paths], cwd=folder, check=True)
+        return [path.with_suffix(".comp.spv").read_bytes() for path in paths]
+
+
+class Gpu:
+    """A device. After the `with` block, `log` holds all that the process said on stderr."""
+
+    def __init__(self, launcher=(), env=None):
+        self.log = ""
+        self._stderr = tempfile.TemporaryFile()
+        self._server = subprocess.Popen(
+            [*launcher, SERVER], stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self._stderr,
+            env={**os.environ, "MESA_SHADER_CACHE_DISABLE": "true", **(env or {})})
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self._close()
+
+    def _close(self):
+        if self._stderr.closed:
+            return
+        with suppress(BrokenPipeError):
+            self._server.stdin.close()
+        self._server.wait()
+        self._server.stdout.close()
+        with self._stderr:
+            self._stderr.seek(0)
+            self.log = self._stderr.read().decode(errors="replace")
+
+    def _fail(self, what):
+        self._close()
+        raise DriverFailed(f"{what} (exit status {self._server.returncode})\n{self.log}")
+
+    def _send(self, *fields):
+        message = b"".join(struct.pack("I", len(field)) + field if isinstance(field, bytes)
+                           else struct.pack("I", field) for field in fields)
+        try:
+            self._server.stdin.write(message)
+            self._server.stdin.flush()
+        except BrokenPipeError:
+            self._fail("the server ended")
+
+    def _receive(self, size):
+        data = self._server.stdout.read(size)
+        return data if len(data) == size else self._fail("the server ended")
+
+    def _word(self):
+        return struct.unpack("i", self._receive(4))[0]
+
+    def _bytes(self):
+        return self._receive(self._word())
+
+    def name(self):
+        self._send(Request.NAME)
+        return self._bytes().decode()
+
+    def buffer(self, contents):
+        self._send(Request.BUFFER, len(contents))
+        buffer = Resource(self._word(), *struct.unpack("Q", self._bytes()))
+        self.write(buffer, contents)
+        return buffer
+
+    def image(self, width, height):
+        """A storage image of 32-bit unsigned zeros."""
+        self._send(Request.IMAGE, width, height)
+        return Resource(self._word(), None)
+
+    def kernel(self, spirv, descriptors):
+        self._send(Request.KERNEL, len(descriptors), *descriptors, spirv)
+        return self._word()
+
+    def write(self, buffer, contents):
+        self._send(Request.WRITE, buffer.number, contents)
+
+    def read(self, buffer):
+        self._send(Request.READ, buffer.number)
+        return self._bytes()
+
+    def dispatch(self, kernel, groups, resources, push=b""):
+        self._send(Request.DISPATCH, kernel, *(*groups, 1, 1)[:3], len(resources),
+                   *(resource.number for resource in resources), push)
+
+    def barrier(self):
+        self._send(Request.BARRIER)
+
+    def submit(self):
+        """Runs what was recorded, and waits for it."""
+        self._send(Request.SUBMIT)
+        if result := self._word():
+            self._fail(f"the submission gave VkResult {result}")
+
+    def reset(self):
+        """Destroys every resource and kernel."""
+        self._send(Request.RESET)
+
+    def _measure(self, request, spirv, bindings):
+        layout = []
+        for number in range(MEASURED_SETS):
+            members = [binding[1:] for binding in bindings if binding.set == number]
+            layout += [len(members), *(word for member in members for word in member)]
+        self._send(request, *layout, spirv)
+        return self._bytes()
+
+    def build_time_ns(self, spirv, bindings):
+        return struct.unpack("Q", self._measure(Request.BUILD_TIME, spirv, bindings))[0]
+
+    def assembly(self, spirv, bindings):
+        return self._measure(Request.ASSEMBLY, spirv, bindings).decode()
+
+
+def open_valk(model_flags="", build=BUILD, options=()):
+    flags = ",".join(filter(None, [os.environ.get("VALK_MODEL"), model_flags]))
+    return Gpu([build / "valk-run", "--model", *options], {"VALK_MODEL": flags})
+
+
+def open_lavapipe():
+    manifest = Path(f"/usr/share/vulkan/icd.d/lvp_icd.{os.uname().machine}.json")
+    if not manifest.exists():
+        manifest = manifest.with_name("lvp_icd.json")
+    # Optimising a program that runs once takes most of lavapipe's time.
+    return Gpu(env={"VK_DRIVER_FILES": str(manifest), "GALLIVM_PERF": "nopt",
+                    "LP_NATIVE_VECTOR_WIDTH": "128"})
+
+
+def open_panvk():
+    """PanVK on Mesa's no-op shim as a Mali-G610, the nearest GPU that it drives. Nothing runs."""
+    peers = BUILD / "peers"
+    return Gpu(env={"VK_DRIVER_FILES": str(peers / "panvk_icd.json"), "PAN_GPU_ID": "a867",
+                    "LD_PRELOAD": str(peers / "lib/libpanfrost_noop_drm_shim.so"),
+                    "PAN_I_WANT_A_BROKEN_VULKAN_DRIVER": "1"})
