@@ -57,7 +57,7 @@ struct model_format {
 
 /* Prepares any uncompressed RGB, depth, stencil or tile-buffer (TB, AU, PU)
  * format. Returns false if the format or the component order is reserved, or
- * if it is a YUV format. Costs about as much as decoding one pixel.
+ * if it is a YUV or big-endian format.
  */
 bool model_format_init(struct model_format *format, uint32_t pixel_format);
 
@@ -80,12 +80,30 @@ void model_format_encode(const struct model_format *format, const union model_te
                          void *bytes);
 
 /* The nearest value that the format can hold in each of its stored channels'
- * ranges, without rounding: what becomes of a border colour.
+ * ranges, without rounding, and its constants in the other components: what
+ * becomes of a border colour.
  */
 void model_format_clamp(const struct model_format *format, union model_texel *texel);
 
 /* Whether the format stores normalised values in [0, 1]. */
 bool model_format_is_unorm(const struct model_format *format);
+
+bool model_format_stores_alpha(const struct model_format *format);
+
+static inline uint32_t
+model_number_one(enum model_number_class number_class)
+{
+   return number_class == MODEL_NUMBER_FLOAT ? 0x3f800000 : 1;
+}
+
+static inline enum model_register_format
+model_register_format_of(enum model_number_class number_class, bool is_16_bit)
+{
+   const enum model_register_format wide = number_class == MODEL_NUMBER_FLOAT  ? MODEL_REGISTER_F32
+                                           : number_class == MODEL_NUMBER_UINT ? MODEL_REGISTER_U32
+                                                                               : MODEL_REGISTER_S32;
+   return wide | is_16_bit;
+}
 
 static inline bool
 model_register_is_16_bit(enum model_register_format format)
