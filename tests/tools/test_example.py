@@ -35,7 +35,8 @@ def test_the_validation_layer_is_silent(on_model, example, tmp_path):
                          "VK_LOADER_DEBUG": "layer"})
     output = done.stdout + done.stderr
     assert re.search(r'Insert(ed)? instance layer "?VK_LAYER_KHRONOS_validation', output), output
-    assert done.returncode == 0 and not re.search("VUID-|Validation (Error|Warning)", output), output
+    assert not re.search("VUID-|Validation (Error|Warning)", output), output
+    assert done.returncode == 0, output
 
 
 def test_a_file_that_cannot_be_written_is_named(on_model, example, tmp_path):
