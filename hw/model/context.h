@@ -47,8 +47,11 @@ struct model_context {
    const uint32_t *mapping_end;
    struct model_space *space;
 
-   /* Whether the costly checks are on (VALK_MODEL=strict). The cheap ones always are. */
+   /* Whether the costly checks are on, as they are by default. The cheap ones always are. */
    bool strict;
+
+   /* Bit N is set if an access of enum model_access N could conflict with another job. */
+   uint8_t tracked;
 
    struct model_job *job;
    const struct model_soc *soc;

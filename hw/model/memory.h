@@ -29,10 +29,12 @@ enum model_access {
    MODEL_UNTRACKED,
 };
 
+const char *model_access_name(enum model_access access);
+
 void model_mem_resolve(struct model_context *ctx, uint64_t address, uint64_t size_B,
                        enum model_access access);
-void model_hazard_check(struct model_context *ctx, uint64_t address, uint64_t size_B,
-                        enum model_access access);
+void model_log_access(struct model_context *ctx, uint64_t address, uint64_t size_B,
+                      enum model_access access);
 
 /* How many bytes from `address` on are mapped as part of the same buffer. It never faults, and it
  * does not count the parts of a heap that have yet to grow. */
@@ -46,14 +48,14 @@ model_mem_extent(const struct model_context *ctx, uint64_t address)
    return end ? end - address : 0;
 }
 
-/* Declares an access to a range that is known to be mapped. In strict mode, traps if it conflicts
- * with another job that nothing orders against this one. */
+/* Declares an access to a range that is known to be mapped. In strict mode, the job traps as it
+ * ends if that conflicts with another job that nothing orders against this one. */
 static inline void
 model_mem_track(struct model_context *ctx, uint64_t address, uint64_t size_B,
                 enum model_access access)
 {
-   if (access != MODEL_UNTRACKED && unlikely(ctx->strict))
-      model_hazard_check(ctx, address, size_B, access);
+   if (access != MODEL_UNTRACKED && unlikely(ctx->tracked & BITFIELD_BIT(access)))
+      model_log_access(ctx, address, size_B, access);
 }
 
 /* The host address of a range, valid until the job ends. Grows a heap as needed, and faults with

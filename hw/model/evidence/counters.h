@@ -25,3 +25,5 @@ struct model_counters {
    uint64_t bytes_read;
    uint64_t bytes_written;
 };
+
+void model_add_counters(struct model_counters *sum, const struct model_counters *part);

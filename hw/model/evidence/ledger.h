@@ -16,6 +16,7 @@
 
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 #include "util/macros.h"
 
@@ -42,3 +43,16 @@ void model_ledger_record(const char *format, ...) PRINTFLIKE(1, 2);
          atomic_store_explicit(&recorded_, true, memory_order_relaxed); \
       }                                                                 \
    } while (0)
+
+/* Records the fields of a descriptor. descriptor.h does so for whatever it unpacks. */
+struct model_layout;
+void model_ledger_record_fields(const struct model_layout *layout, const uint32_t *words);
+
+/* Notes an instruction word that was decoded, for VALK_MODEL=words=FILE. */
+void model_ledger_word(uint64_t word);
+
+/* Acts on model_options. Returns false, having said why, if a file cannot be opened. */
+bool model_ledger_start(void);
+
+/* Under VALK_MODEL=graded, a behaviour without a grade that was used since the last call. */
+const char *model_ledger_take_ungraded(void);

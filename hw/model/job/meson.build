@@ -1,0 +1,3 @@
+# SPDX-License-Identifier: MIT
+
+model_files += files('access_log.c')

@@ -1,0 +1,48 @@
+# SPDX-License-Identifier: MIT
+
+model_layouts = custom_target(
+  'descriptor_layouts',
+  input : 'descriptor_layouts.py',
+  output : ['descriptor_layouts.h', 'descriptor_layouts.c'],
+  command : [python, '@INPUT@', mesa_root / 'src/panfrost/lib/genxml/v9.xml', '@OUTPUT@'],
+)
+
+model_option_files = files('options.c', 'soc.c')
+
+# Each folder adds its sources to `model_files`, generated headers that tests include to
+# `model_headers`, what else it links to `model_deps`, and compiler flags to `model_c_args`.
+model_files = [
+  files('arena.c', 'descriptor.c', 'execute.c', 'host.c', 'memory.c', 'space.c'),
+  model_option_files,
+  model_layouts,
+]
+model_headers = [model_layouts[0]]
+model_deps = []
+model_c_args = ['-fno-math-errno', '-fno-trapping-math']
+
+dep_model_base = declare_dependency(
+  compile_args : ['-DPAN_ARCH=9', '-fno-strict-aliasing', '-ffp-contract=off'],
+  include_directories : inc_panfrost,
+  dependencies : [dep_mesa_util, dep_threads, mesa.get_variable('idep_pan_packers')],
+)
+
+foreach folder : ['evidence', 'job', 'core', 'texture', 'raster']
+  if fs.exists(folder / 'meson.build')
+    subdir(folder)
+  endif
+endforeach
+
+libmodel = static_library(
+  'model',
+  model_files,
+  c_args : model_c_args,
+  dependencies : [dep_model_base, model_deps],
+)
+
+# The GPU without the kernel, for tests.
+dep_model = declare_dependency(
+  sources : model_headers,
+  link_whole : libmodel,
+  link_args : '-Wl,--gc-sections',
+  dependencies : [dep_model_base, model_deps],
+)

@@ -1,0 +1,87 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "tests/model/fixture.h"
+
+#include <sys/mman.h>
+
+static struct model_space *
+space(void)
+{
+   static struct model_space *the_space;
+   if (!the_space)
+      the_space = model_space_create();
+   CHECK(the_space);
+   return the_space;
+}
+
+uint64_t
+gpu_map(uint64_t size_B, enum model_page_flags flags)
+{
+   size_B = ALIGN_POT(MAX2(size_B, 1), flags & MODEL_PAGE_HEAP ? MODEL_HEAP_CHUNK_B : MODEL_PAGE_B);
+   void *pages = model_pages_create(size_B);
+   CHECK(pages);
+
+   uint64_t address = model_space_map(space(), pages, size_B, flags);
+   CHECK(address);
+   munmap(pages, size_B);
+   return address;
+}
+
+uint64_t
+gpu_alloc(uint64_t size_B)
+{
+   return gpu_map(size_B, 0);
+}
+
+static uint64_t
+upload(const void *data, uint64_t size_B, enum model_page_flags flags)
+{
+   uint64_t address = gpu_map(size_B, flags);
+   memcpy(gpu_host(address), data, size_B);
+   return address;
+}
+
+uint64_t
+gpu_upload(const void *data, uint64_t size_B)
+{
+   return upload(data, size_B, 0);
+}
+
+uint64_t
+gpu_upload_code(const void *code, uint64_t size_B)
+{
+   return upload(code, size_B, MODEL_PAGE_EXECUTABLE);
+}
+
+void *
+gpu_host(uint64_t address)
+{
+   return space()->window + address;
+}
+
+static uint64_t chain_serial;
+
+const struct model_outcome *
+gpu_call(model_entry_fn entry, void *data)
+{
+   static struct model_execution execution;
+   execution = (struct model_execution){
+      .space = space(),
+      .job = {.type = MALI_JOB_TYPE_COMPUTE, .index = 1, .chain_serial = ++chain_serial},
+      .cycles_left = model_timeout_cycles(),
+   };
+   model_execute(&execution, entry, data);
+   return &execution.outcome;
+}
+
+void
+gpu_check_rule(const char *file, int line, const struct model_outcome *outcome, const char *rule)
+{
+   const char *expected = rule ? rule : "no fault";
+   if (outcome->status == MODEL_STATUS_DONE) {
+      if (rule)
+         check_fail(file, line, "expected %s, but the job finished", expected);
+   } else if (strcmp(outcome->rule, expected) != 0) {
+      check_fail(file, line, "expected %s, got %s: %s", expected, outcome->rule, outcome->message);
+   }
+}
