@@ -1,0 +1,111 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The logical device. Creating one opens the node and no more: memory and shaders come on demand. */
+
+#include "src/vulkan/device.h"
+
+#include "src/vulkan/cmd_buffer.h"
+#include "src/vulkan/physical_device.h"
+#include "src/vulkan/shader.h"
+#include "valk_entrypoints.h"
+#include "vk_alloc.h"
+#include "vk_common_entrypoints.h"
+#include "vk_log.h"
+
+static VkResult
+check_status(struct vk_device *device)
+{
+   return valk_queue_check_status(&valk_device_from_vk(device)->queue);
+}
+
+static VkResult
+open_gpu(struct valk_device *device, struct valk_physical_device *physical,
+         const VkDeviceCreateInfo *info)
+{
+   const int status = valk_kernel_open(&device->kernel, physical->render_node);
+   if (status != 0) {
+      return vk_errorf(physical, VK_ERROR_INITIALIZATION_FAILED, "cannot open %s: %s",
+                       physical->render_node, strerror(-status));
+   }
+
+   vk_device_set_drm_fd(&device->vk, device->kernel.fd);
+   device->vk.command_buffer_ops = &valk_cmd_buffer_ops;
+   device->vk.shader_ops = &valk_device_shader_ops;
+   device->vk.check_status = check_status;
+
+   VkResult result = valk_queue_init(&device->queue, device, info);
+   if (result != VK_SUCCESS) {
+      valk_kernel_close(&device->kernel);
+      return result;
+   }
+
+   valk_heap_init(&device->heap, &device->kernel, 0);
+   valk_heap_init(&device->code_heap, &device->kernel, VALK_BO_EXECUTABLE);
+   valk_meta_init(&device->meta);
+   return VK_SUCCESS;
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL
+valk_CreateDevice(VkPhysicalDevice physical_handle, const VkDeviceCreateInfo *info,
+                  const VkAllocationCallbacks *allocator, VkDevice *handle)
+{
+   VK_FROM_HANDLE(valk_physical_device, physical, physical_handle);
+   const VkAllocationCallbacks *fallback = &physical->vk.instance->alloc;
+
+   struct valk_device *device =
+      vk_zalloc2(fallback, allocator, sizeof(*device), 8, VK_SYSTEM_ALLOCATION_SCOPE_DEVICE);
+   if (device == NULL)
+      return vk_error(physical, VK_ERROR_OUT_OF_HOST_MEMORY);
+
+   struct vk_device_dispatch_table dispatch;
+   vk_device_dispatch_table_from_entrypoints(&dispatch, &valk_device_entrypoints, true);
+
+   VkResult result = vk_device_init(&device->vk, &physical->vk, &dispatch, info, allocator);
+   if (result == VK_SUCCESS) {
+      result = open_gpu(device, physical, info);
+      if (result != VK_SUCCESS)
+         vk_device_finish(&device->vk);
+   }
+   if (result != VK_SUCCESS) {
+      vk_free2(fallback, allocator, device);
+      return result;
+   }
+
+   *handle = valk_device_to_handle(device);
+   return VK_SUCCESS;
+}
+
+VKAPI_ATTR void VKAPI_CALL
+valk_DestroyDevice(VkDevice handle, const VkAllocationCallbacks *allocator)
+{
+   VK_FROM_HANDLE(valk_device, device, handle);
+   if (device == NULL)
+      return;
+
+   valk_queue_finish(&device->queue);
+   valk_meta_finish(device);
+   valk_heap_finish(&device->code_heap);
+   valk_heap_finish(&device->heap);
+   valk_kernel_close(&device->kernel);
+   vk_device_finish(&device->vk);
+   vk_free(&device->vk.alloc, device);
+}
+
+/*
+ * The runtime looks for a fault after waiting, but not after polling. A faulted chain signals like
+ * any other, so a program that only polls would take its results for good.
+ */
+
+VKAPI_ATTR VkResult VKAPI_CALL
+valk_GetFenceStatus(VkDevice handle, VkFence fence)
+{
+   VkResult result = vk_common_GetFenceStatus(handle, fence);
+   return result == VK_SUCCESS ? vk_device_check_status(vk_device_from_handle(handle)) : result;
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL
+valk_GetSemaphoreCounterValue(VkDevice handle, VkSemaphore semaphore, uint64_t *value)
+{
+   VkResult result = vk_common_GetSemaphoreCounterValue(handle, semaphore, value);
+   return result == VK_SUCCESS ? vk_device_check_status(vk_device_from_handle(handle)) : result;
+}

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: MIT */
+
+#pragma once
+
+#include "src/kernel/kernel.h"
+#include "vk_device_memory.h"
+
+struct valk_device_memory {
+   struct vk_device_memory vk;
+   struct valk_bo bo;
+};
+
+VK_DEFINE_NONDISP_HANDLE_CASTS(valk_device_memory, vk.base, VkDeviceMemory,
+                               VK_OBJECT_TYPE_DEVICE_MEMORY)
+
+/* Buffers and images all need the same of their memory, but for its size. */
+void valk_get_memory_requirements(uint64_t size_B, VkMemoryRequirements2 *requirements);

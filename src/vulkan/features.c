@@ -1,0 +1,204 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The device's extensions and features. docs/features.md lists them for users. */
+
+#include "src/vulkan/format.h"
+#include "src/vulkan/physical_device.h"
+
+const struct vk_device_extension_table valk_device_extensions = {
+   /* Promoted to Vulkan 1.1. Programs ask for these by name all the same. */
+   .KHR_16bit_storage = true,
+   .KHR_bind_memory2 = true,
+   .KHR_dedicated_allocation = true,
+   .KHR_descriptor_update_template = true,
+   .KHR_device_group = true,
+   .KHR_external_fence = true,
+   .KHR_external_memory = true,
+   .KHR_external_semaphore = true,
+   .KHR_get_memory_requirements2 = true,
+   .KHR_maintenance1 = true,
+   .KHR_maintenance2 = true,
+   .KHR_maintenance3 = true,
+   .KHR_multiview = true,
+   .KHR_relaxed_block_layout = true,
+   .KHR_storage_buffer_storage_class = true,
+   .KHR_variable_pointers = true,
+
+   /* Promoted to Vulkan 1.2. */
+   .KHR_8bit_storage = true,
+   .KHR_buffer_device_address = true,
+   .KHR_create_renderpass2 = true,
+   .KHR_depth_stencil_resolve = true,
+   .KHR_driver_properties = true,
+   .KHR_image_format_list = true,
+   .KHR_imageless_framebuffer = true,
+   .KHR_sampler_mirror_clamp_to_edge = true,
+   .KHR_separate_depth_stencil_layouts = true,
+   .KHR_shader_float16_int8 = true,
+   .KHR_shader_float_controls = true,
+   .KHR_shader_subgroup_extended_types = true,
+   .KHR_spirv_1_4 = true,
+   .KHR_timeline_semaphore = true,
+   .KHR_uniform_buffer_standard_layout = true,
+   .KHR_vulkan_memory_model = true,
+   .EXT_descriptor_indexing = true,
+   .EXT_host_query_reset = true,
+   .EXT_scalar_block_layout = true,
+   .EXT_separate_stencil_usage = true,
+
+   /* Promoted to Vulkan 1.3. */
+   .KHR_copy_commands2 = true,
+   .KHR_dynamic_rendering = true,
+   .KHR_format_feature_flags2 = true,
+   .KHR_maintenance4 = true,
+   .KHR_shader_integer_dot_product = true,
+   .KHR_shader_non_semantic_info = true,
+   .KHR_shader_terminate_invocation = true,
+   .KHR_synchronization2 = true,
+   .KHR_zero_initialize_workgroup_memory = true,
+   .EXT_4444_formats = true,
+   .EXT_extended_dynamic_state = true,
+   .EXT_extended_dynamic_state2 = true,
+   .EXT_image_robustness = true,
+   .EXT_inline_uniform_block = true,
+   .EXT_pipeline_creation_cache_control = true,
+   .EXT_pipeline_creation_feedback = true,
+   .EXT_private_data = true,
+   .EXT_shader_demote_to_helper_invocation = true,
+   .EXT_subgroup_size_control = true,
+   .EXT_texel_buffer_alignment = true,
+   .EXT_tooling_info = true,
+
+   /* Beyond Vulkan 1.3. */
+   .KHR_map_memory2 = true,
+   .KHR_pipeline_executable_properties = true,
+   .KHR_push_descriptor = true,
+   .KHR_workgroup_memory_explicit_layout = true,
+   .EXT_pipeline_robustness = true,
+   .EXT_robustness2 = true,
+   .GOOGLE_decorate_string = true,
+   .GOOGLE_hlsl_functionality1 = true,
+   .GOOGLE_user_type = true,
+};
+
+static const struct vk_features fixed_features = {
+   /* Vulkan 1.0 */
+   .robustBufferAccess = true,
+   .imageCubeArray = true,
+   .samplerAnisotropy = true,
+   .shaderImageGatherExtended = true,
+   .shaderStorageImageExtendedFormats = true,
+   .shaderStorageImageReadWithoutFormat = true,
+   .shaderStorageImageWriteWithoutFormat = true,
+   .shaderUniformBufferArrayDynamicIndexing = true,
+   .shaderSampledImageArrayDynamicIndexing = true,
+   .shaderStorageBufferArrayDynamicIndexing = true,
+   .shaderStorageImageArrayDynamicIndexing = true,
+   .shaderInt64 = true,
+   .shaderInt16 = true,
+
+   /* Vulkan 1.1 */
+   .storageBuffer16BitAccess = true,
+   .uniformAndStorageBuffer16BitAccess = true,
+   .storagePushConstant16 = true,
+   .variablePointersStorageBuffer = true,
+   .variablePointers = true,
+
+   /* Vulkan 1.2 */
+   .samplerMirrorClampToEdge = true,
+   .storageBuffer8BitAccess = true,
+   .uniformAndStorageBuffer8BitAccess = true,
+   .storagePushConstant8 = true,
+   .shaderFloat16 = true,
+   .shaderInt8 = true,
+   .descriptorIndexing = true,
+   .shaderUniformTexelBufferArrayDynamicIndexing = true,
+   .shaderStorageTexelBufferArrayDynamicIndexing = true,
+   .shaderUniformBufferArrayNonUniformIndexing = true,
+   .shaderSampledImageArrayNonUniformIndexing = true,
+   .shaderStorageBufferArrayNonUniformIndexing = true,
+   .shaderStorageImageArrayNonUniformIndexing = true,
+   .shaderUniformTexelBufferArrayNonUniformIndexing = true,
+   .shaderStorageTexelBufferArrayNonUniformIndexing = true,
+   .descriptorBindingUniformBufferUpdateAfterBind = true,
+   .descriptorBindingSampledImageUpdateAfterBind = true,
+   .descriptorBindingStorageImageUpdateAfterBind = true,
+   .descriptorBindingStorageBufferUpdateAfterBind = true,
+   .descriptorBindingUniformTexelBufferUpdateAfterBind = true,
+   .descriptorBindingStorageTexelBufferUpdateAfterBind = true,
+   .descriptorBindingUpdateUnusedWhilePending = true,
+   .descriptorBindingPartiallyBound = true,
+   .descriptorBindingVariableDescriptorCount = true,
+   .runtimeDescriptorArray = true,
+   .scalarBlockLayout = true,
+   .uniformBufferStandardLayout = true,
+   .shaderSubgroupExtendedTypes = true,
+   .hostQueryReset = true,
+   .timelineSemaphore = true,
+   .bufferDeviceAddress = true,
+   .vulkanMemoryModel = true,
+   .vulkanMemoryModelDeviceScope = true,
+   .vulkanMemoryModelAvailabilityVisibilityChains = true,
+   .subgroupBroadcastDynamicId = true,
+
+   /* Vulkan 1.3 */
+   .robustImageAccess = true,
+   .inlineUniformBlock = true,
+   .descriptorBindingInlineUniformBlockUpdateAfterBind = true,
+   .pipelineCreationCacheControl = true,
+   .privateData = true,
+   .subgroupSizeControl = true,
+   .computeFullSubgroups = true,
+   .synchronization2 = true,
+   .shaderZeroInitializeWorkgroupMemory = true,
+   .shaderIntegerDotProduct = true,
+   .maintenance4 = true,
+
+   /* Required by Vulkan 1.3, and out of reach without a graphics queue. */
+   .multiview = true,
+   .imagelessFramebuffer = true,
+   .separateDepthStencilLayouts = true,
+   .shaderDemoteToHelperInvocation = true,
+   .shaderTerminateInvocation = true,
+   .dynamicRendering = true,
+   .extendedDynamicState = true,
+   .extendedDynamicState2 = true,
+
+   /* Extensions */
+   .formatA4R4G4B4 = true,
+   .formatA4B4G4R4 = true,
+   .texelBufferAlignment = true,
+   .pipelineExecutableInfo = true,
+   .workgroupMemoryExplicitLayout = true,
+   .workgroupMemoryExplicitLayoutScalarBlockLayout = true,
+   .workgroupMemoryExplicitLayout8BitAccess = true,
+   .workgroupMemoryExplicitLayout16BitAccess = true,
+   .pipelineRobustness = true,
+   .robustBufferAccess2 = true,
+   .robustImageAccess2 = true,
+   .nullDescriptor = true,
+};
+
+static bool
+has_formats(const struct valk_gpu_info *gpu, VkFormat first, VkFormat last)
+{
+   for (VkFormat format = first; format <= last; format++) {
+      if (valk_image_features(gpu, format, VK_IMAGE_TILING_OPTIMAL) == 0)
+         return false;
+   }
+   return true;
+}
+
+void
+valk_get_features(const struct valk_gpu_info *gpu, struct vk_features *features)
+{
+   *features = fixed_features;
+
+   /* Each chip's maker chooses which decoders the texture unit has. */
+   features->textureCompressionBC =
+      has_formats(gpu, VK_FORMAT_BC1_RGB_UNORM_BLOCK, VK_FORMAT_BC7_SRGB_BLOCK);
+   features->textureCompressionETC2 =
+      has_formats(gpu, VK_FORMAT_ETC2_R8G8B8_UNORM_BLOCK, VK_FORMAT_EAC_R11G11_SNORM_BLOCK);
+   features->textureCompressionASTC_LDR =
+      has_formats(gpu, VK_FORMAT_ASTC_4x4_UNORM_BLOCK, VK_FORMAT_ASTC_12x12_SRGB_BLOCK);
+}

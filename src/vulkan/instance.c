@@ -1,0 +1,94 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The instance, and the way in for the loader. */
+
+#include "src/vulkan/physical_device.h"
+#include "valk_entrypoints.h"
+#include "vk_alloc.h"
+#include "vk_instance.h"
+#include "vk_log.h"
+
+static const struct vk_instance_extension_table extensions = {
+   .KHR_device_group_creation = true,
+   .KHR_external_fence_capabilities = true,
+   .KHR_external_memory_capabilities = true,
+   .KHR_external_semaphore_capabilities = true,
+   .KHR_get_physical_device_properties2 = true,
+   .EXT_debug_report = true,
+   .EXT_debug_utils = true,
+};
+
+VKAPI_ATTR VkResult VKAPI_CALL
+valk_EnumerateInstanceVersion(uint32_t *version)
+{
+   *version = VALK_VULKAN_VERSION;
+   return VK_SUCCESS;
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL
+valk_EnumerateInstanceLayerProperties(uint32_t *count, VkLayerProperties *properties)
+{
+   *count = 0;
+   return VK_SUCCESS;
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL
+valk_EnumerateInstanceExtensionProperties(const char *layer, uint32_t *count,
+                                          VkExtensionProperties *properties)
+{
+   if (layer != NULL)
+      return VK_ERROR_LAYER_NOT_PRESENT;
+   return vk_enumerate_instance_extension_properties(&extensions, count, properties);
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL
+valk_CreateInstance(const VkInstanceCreateInfo *info, const VkAllocationCallbacks *allocator,
+                    VkInstance *handle)
+{
+   if (allocator == NULL)
+      allocator = vk_default_allocator();
+
+   struct vk_instance *instance =
+      vk_zalloc(allocator, sizeof(*instance), 8, VK_SYSTEM_ALLOCATION_SCOPE_INSTANCE);
+   if (instance == NULL)
+      return VK_ERROR_OUT_OF_HOST_MEMORY;
+
+   struct vk_instance_dispatch_table dispatch;
+   vk_instance_dispatch_table_from_entrypoints(&dispatch, &valk_instance_entrypoints, true);
+
+   VkResult result = vk_instance_init(instance, &extensions, &dispatch, info, allocator);
+   if (result != VK_SUCCESS) {
+      vk_free(allocator, instance);
+      return result;
+   }
+
+   instance->physical_devices.try_create_for_drm = valk_physical_device_try_create;
+   instance->physical_devices.destroy = valk_physical_device_destroy;
+   *handle = vk_instance_to_handle(instance);
+   return VK_SUCCESS;
+}
+
+VKAPI_ATTR void VKAPI_CALL
+valk_DestroyInstance(VkInstance handle, const VkAllocationCallbacks *allocator)
+{
+   VK_FROM_HANDLE(vk_instance, instance, handle);
+   if (instance == NULL)
+      return;
+
+   vk_instance_finish(instance);
+   vk_free(&instance->alloc, instance);
+}
+
+VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL
+valk_GetInstanceProcAddr(VkInstance handle, const char *name)
+{
+   VK_FROM_HANDLE(vk_instance, instance, handle);
+   return vk_instance_get_proc_addr(instance, &valk_instance_entrypoints, name);
+}
+
+/* The runtime defines the loader's other two entry points. */
+PUBLIC VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL
+vk_icdGetInstanceProcAddr(VkInstance instance, const char *name)
+{
+   return valk_GetInstanceProcAddr(instance, name);
+}

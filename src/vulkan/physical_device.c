@@ -1,0 +1,192 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Finding a G57, and what it has for memory and queues. */
+
+#include "src/vulkan/physical_device.h"
+
+#include <errno.h>
+#include <xf86drm.h>
+
+#include "src/compiler/debug.h"
+#include "util/build_id.h"
+#include "util/mesa-blake3.h"
+#include "util/os_misc.h"
+#include "valk_entrypoints.h"
+#include "vk_alloc.h"
+#include "vk_drm_syncobj.h"
+#include "vk_log.h"
+#include "vk_util.h"
+
+/* The share of the GPU's addresses that is kept back for shaders, jobs and scratch. */
+#define DRIVER_ADDRESS_SPACE_B (UINT64_C(480) << 20)
+
+static uint64_t
+heap_size_B(void)
+{
+   const uint64_t addressable_B = VALK_KERNEL_ADDRESS_SPACE_B - DRIVER_ADDRESS_SPACE_B;
+   uint64_t ram_B;
+   if (!os_get_total_physical_memory(&ram_B))
+      return addressable_B;
+
+   /* The GPU's pages are pinned, so the rest of the system needs some left to it. */
+   return MIN2(ROUND_DOWN_TO(ram_B / 4 * 3, 1 << 20), addressable_B);
+}
+
+static void
+make_uuid(uint8_t uuid[VK_UUID_SIZE], const void *data, size_t size_B, uint32_t variant)
+{
+   struct mesa_blake3 context;
+   blake3_hash hash;
+   _mesa_blake3_init(&context);
+   _mesa_blake3_update(&context, data, size_B);
+   _mesa_blake3_update(&context, &variant, sizeof(variant));
+   _mesa_blake3_final(&context, hash);
+   memcpy(uuid, hash, VK_UUID_SIZE);
+}
+
+/* A pipeline cache is good for the very build that wrote it, which the linker's note names. */
+static bool
+set_uuids(const struct valk_gpu_info *gpu, struct vk_properties *properties)
+{
+   const struct build_id_note *note = build_id_find_nhdr_for_addr(set_uuids);
+   if (note == NULL)
+      return false;
+
+   make_uuid(properties->pipelineCacheUUID, build_id_data(note), build_id_length(note),
+             valk_debug_flags() & VALK_DEBUG_CODE_FLAGS);
+   make_uuid(properties->driverUUID, build_id_data(note), build_id_length(note), UINT32_MAX);
+   make_uuid(properties->deviceUUID, &gpu->product_id, sizeof(gpu->product_id), gpu->revision);
+   return true;
+}
+
+static void
+init_sync_types(struct valk_physical_device *physical, int fd)
+{
+   /* Panfrost's submit ioctl takes no timeline points, so the runtime emulates timelines. */
+   physical->binary_sync = vk_drm_syncobj_get_type(fd);
+   physical->binary_sync.features &= ~VK_SYNC_FEATURE_TIMELINE;
+   physical->binary_sync.features |= VK_SYNC_FEATURE_GPU_MULTI_WAIT;
+   physical->timeline_sync = vk_sync_timeline_get_type(&physical->binary_sync);
+
+   physical->sync_types[0] = &physical->binary_sync;
+   physical->sync_types[1] = &physical->timeline_sync.sync;
+   physical->vk.supported_sync_types = physical->sync_types;
+}
+
+static VkResult
+init_physical_device(struct valk_physical_device *physical, struct vk_instance *instance,
+                     const struct valk_kernel *kernel)
+{
+   physical->gpu = kernel->gpu;
+   physical->heap_size_B = heap_size_B();
+
+   struct vk_features features;
+   struct vk_properties properties;
+   valk_get_features(&physical->gpu, &features);
+   valk_get_properties(physical, &properties);
+   if (!set_uuids(&physical->gpu, &properties))
+      return vk_errorf(instance, VK_ERROR_INITIALIZATION_FAILED, "Valk was linked with no build id");
+
+   struct vk_physical_device_dispatch_table dispatch;
+   vk_physical_device_dispatch_table_from_entrypoints(&dispatch, &valk_physical_device_entrypoints,
+                                                      true);
+   VkResult result = vk_physical_device_init(&physical->vk, instance, &valk_device_extensions,
+                                             &features, &properties, &dispatch);
+   if (result == VK_SUCCESS)
+      init_sync_types(physical, kernel->fd);
+   return result;
+}
+
+static void
+explain_choice(const char *node, int status)
+{
+   if (!(valk_debug_flags() & VALK_DEBUG_STARTUP))
+      return;
+
+   const char *verdict = status == 0         ? "a Mali-G57"
+                         : status == -ENODEV ? "not a Mali-G57 on panfrost 1.2 or later"
+                                             : strerror(-status);
+   fprintf(stderr, "valk: %s: %s\n", node, verdict);
+}
+
+VkResult
+valk_physical_device_try_create(struct vk_instance *instance, struct _drmDevice *drm,
+                                struct vk_physical_device **physical_out)
+{
+   /* Opening a PCI card's node would wake the card up for nothing. */
+   if (!(drm->available_nodes & (1 << DRM_NODE_RENDER)) || drm->bustype != DRM_BUS_PLATFORM)
+      return VK_ERROR_INCOMPATIBLE_DRIVER;
+
+   const char *node = drm->nodes[DRM_NODE_RENDER];
+   struct valk_kernel kernel;
+   const int status = valk_kernel_open(&kernel, node);
+   explain_choice(node, status);
+   if (status != 0)
+      return VK_ERROR_INCOMPATIBLE_DRIVER;
+
+   struct valk_physical_device *physical =
+      vk_zalloc(&instance->alloc, sizeof(*physical), 8, VK_SYSTEM_ALLOCATION_SCOPE_INSTANCE);
+   VkResult result = physical != NULL ? init_physical_device(physical, instance, &kernel)
+                                      : VK_ERROR_OUT_OF_HOST_MEMORY;
+   valk_kernel_close(&kernel);
+   if (result != VK_SUCCESS) {
+      vk_free(&instance->alloc, physical);
+      return result;
+   }
+
+   snprintf(physical->render_node, sizeof(physical->render_node), "%s", node);
+   *physical_out = &physical->vk;
+   return VK_SUCCESS;
+}
+
+void
+valk_physical_device_destroy(struct vk_physical_device *physical)
+{
+   const VkAllocationCallbacks *allocator = &physical->instance->alloc;
+   vk_physical_device_finish(physical);
+   vk_free(allocator, physical);
+}
+
+VKAPI_ATTR void VKAPI_CALL
+valk_GetPhysicalDeviceQueueFamilyProperties2(VkPhysicalDevice handle, uint32_t *count,
+                                             VkQueueFamilyProperties2 *families)
+{
+   VK_FROM_HANDLE(valk_physical_device, physical, handle);
+   if (families != NULL && *count == 0)
+      return;
+
+   *count = 1;
+   if (families != NULL) {
+      families->queueFamilyProperties = (VkQueueFamilyProperties){
+         .queueFlags = VK_QUEUE_COMPUTE_BIT | VK_QUEUE_TRANSFER_BIT,
+         .queueCount = 1,
+         .timestampValidBits = physical->gpu.timestamp_hz != 0 ? 64 : 0,
+         .minImageTransferGranularity = {1, 1, 1},
+      };
+   }
+}
+
+VKAPI_ATTR void VKAPI_CALL
+valk_GetPhysicalDeviceMemoryProperties2(VkPhysicalDevice handle,
+                                        VkPhysicalDeviceMemoryProperties2 *properties)
+{
+   VK_FROM_HANDLE(valk_physical_device, physical, handle);
+   properties->memoryProperties = (VkPhysicalDeviceMemoryProperties){
+      .memoryTypeCount = 1,
+      .memoryTypes[0].propertyFlags = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT |
+                                      VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT |
+                                      VK_MEMORY_PROPERTY_HOST_COHERENT_BIT,
+      .memoryHeapCount = 1,
+      .memoryHeaps[0] = {physical->heap_size_B, VK_MEMORY_HEAP_DEVICE_LOCAL_BIT},
+   };
+}
+
+/* Memory cannot be imported or exported, and a handle type is always compatible with itself. */
+VKAPI_ATTR void VKAPI_CALL
+valk_GetPhysicalDeviceExternalBufferProperties(VkPhysicalDevice handle,
+                                               const VkPhysicalDeviceExternalBufferInfo *info,
+                                               VkExternalBufferProperties *properties)
+{
+   properties->externalMemoryProperties =
+      (VkExternalMemoryProperties){.compatibleHandleTypes = info->handleType};
+}

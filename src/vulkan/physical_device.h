@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: MIT */
+
+#pragma once
+
+#include "src/kernel/kernel.h"
+#include "vk_physical_device.h"
+#include "vk_sync_timeline.h"
+
+#define VALK_VULKAN_VERSION VK_MAKE_API_VERSION(0, 1, 3, VK_HEADER_VERSION)
+
+struct _drmDevice;
+
+struct valk_physical_device {
+   struct vk_physical_device vk;
+
+   /* Each logical device opens the node again, for an address space of its own. */
+   char render_node[64];
+   struct valk_gpu_info gpu;
+   uint64_t heap_size_B;
+
+   struct vk_sync_type binary_sync;
+   struct vk_sync_timeline_type timeline_sync;
+   const struct vk_sync_type *sync_types[3];
+};
+
+VK_DEFINE_HANDLE_CASTS(valk_physical_device, vk.base, VkPhysicalDevice,
+                       VK_OBJECT_TYPE_PHYSICAL_DEVICE)
+
+/* Returns VK_ERROR_INCOMPATIBLE_DRIVER, silently, for anything but a G57. */
+VkResult valk_physical_device_try_create(struct vk_instance *instance, struct _drmDevice *drm,
+                                         struct vk_physical_device **physical_out);
+void valk_physical_device_destroy(struct vk_physical_device *physical);
+
+extern const struct vk_device_extension_table valk_device_extensions;
+
+void valk_get_features(const struct valk_gpu_info *gpu, struct vk_features *features);
+
+/* All but the UUIDs. */
+void valk_get_properties(const struct valk_physical_device *physical,
+                         struct vk_properties *properties);
