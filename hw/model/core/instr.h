@@ -56,6 +56,7 @@ struct model_instr {
    const struct model_op_info *info;
    enum model_op op : 16;
    enum model_isa_flow flow : 8;
+   uint8_t fau_page;
 
    /* For arithmetic. Bit N of dest_halves is set if 16-bit half N is written. */
    uint8_t dest;
@@ -63,6 +64,9 @@ struct model_instr {
 
    struct model_staging read;
    struct model_staging write;
+
+   /* For the ledger: it may start before an access of the same thread ends, and one is a store. */
+   bool overlaps_access;
 
    /* In the order of ISA.xml's <src> elements, where a 64-bit source counts once. */
    struct model_source src[MODEL_MAX_SOURCES];
@@ -77,6 +81,33 @@ bool model_instr_decode(uint64_t word, struct model_instr *instr);
 
 /* Prints in the syntax of Mesa's assembler, with no newline. */
 void model_instr_print(const struct model_instr *instr, FILE *out);
+
+/* Returns NULL if the MODEL_SPECIAL() is reserved. */
+const char *model_special_name(unsigned special);
+
+/* Bit N stands for rN. */
+struct model_register_use {
+   uint64_t read;
+   uint64_t written;
+
+   /* Among those read: the staging registers, and the ones marked as a last use. */
+   uint64_t staged;
+   uint64_t released;
+};
+
+struct model_register_use model_instr_registers(const struct model_instr *instr);
+
+static inline bool
+model_instr_is_message(const struct model_instr *instr)
+{
+   return instr->info->unit > MODEL_UNIT_SFU;
+}
+
+static inline unsigned
+model_source_words(const struct model_instr *instr, unsigned s)
+{
+   return instr->info->src[s].bits == 64 ? 2 : 1;
+}
 
 static inline bool
 model_instr_has(const struct model_instr *instr, enum model_field field)
@@ -111,4 +142,13 @@ model_instr_handle(const struct model_instr *instr)
 {
    const uint32_t table = model_instr_field(instr, MODEL_FIELD_TABLE);
    return (table < 12 ? table : table + 48) << 24 | model_instr_field(instr, MODEL_FIELD_INDEX);
+}
+
+/* Whether a message with a vector size packs two channels into each staging register. */
+static inline bool
+model_has_16_bit_channels(const struct model_instr *instr)
+{
+   const unsigned format = model_instr_field(instr, MODEL_FIELD_REGISTER_FORMAT);
+   return instr->info->bits == 16 || format == MODEL_ISA_REGISTER_FORMAT_F16 ||
+          format == MODEL_ISA_REGISTER_FORMAT_S16 || format == MODEL_ISA_REGISTER_FORMAT_U16;
 }

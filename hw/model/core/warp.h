@@ -23,7 +23,7 @@
 #define MODEL_POISON 0xffdeffadu
 
 /* Rows of model_warp::reg after the registers, for the core's own use. */
-#define MODEL_TEMPORARY_ROWS 16
+#define MODEL_TEMPORARY_ROWS 32
 #define MODEL_POOL_ROWS      128
 #define MODEL_ROWS           (MODEL_REGISTERS + MODEL_TEMPORARY_ROWS + MODEL_POOL_ROWS)
 
@@ -37,6 +37,18 @@ union model_lanes {
    float f[MODEL_LANES];
    model_u32x16 uv;
    model_f32x16 fv;
+};
+
+/* Lanes that will go on together from the start of a block. */
+struct model_lane_group {
+   uint32_t block;
+   uint32_t lanes;
+};
+
+/* Sorted so that the group nearest the start of the program comes last. */
+struct model_lane_queue {
+   unsigned count;
+   struct model_lane_group groups[MODEL_LANES];
 };
 
 struct model_warp {
@@ -66,13 +78,15 @@ struct model_warp {
    /* The rest belongs to the core. */
    const struct model_program *program;
    const struct model_instr *instr;
-   uint32_t waiting;
-   uint32_t at_barrier;
-   uint32_t resume[MODEL_LANES];
+   uint32_t block;
+   uint32_t condition;
+   struct model_lane_queue waiting;
+   struct model_lane_queue at_barrier;
+   uint32_t returned;
+   uint32_t return_address;
    uint32_t id;
    uint8_t *scratch;
    uint8_t *shared;
-   uint64_t executed;
 };
 
 /* Starts `lanes` at the program's first instruction, with poisoned registers and no helpers. */
