@@ -1,0 +1,212 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "translator.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+/* The validator bounds SPIR-V instructions, of which a few, such as a matrix's inverse, become
+ * hundreds in NIR. This bounds the average.
+ */
+#define MAX_DEFS_PER_INSTRUCTION 4
+#define MIN_DEF_LIMIT            4096
+
+static void PRINTFLIKE(4, 0)
+refuse(struct translator *t, enum vspv_status status, const char *rule, const char *format,
+       va_list arguments)
+{
+   if (t->failed)
+      return;
+
+   char cause[384];
+   vsnprintf(cause, sizeof(cause), format, arguments);
+   vspv_refuse(t->module, t->inst, t->diagnostic, status, rule, "%s", cause);
+   t->failed = true;
+}
+
+void
+tr_refuse(struct translator *t, const char *rule, const char *format, ...)
+{
+   va_list arguments;
+   va_start(arguments, format);
+   refuse(t, VSPV_UNSUPPORTED, rule, format, arguments);
+   va_end(arguments);
+}
+
+void
+tr_refuse_as(struct translator *t, enum vspv_status status, const char *rule, const char *format,
+             ...)
+{
+   va_list arguments;
+   va_start(arguments, format);
+   refuse(t, status, rule, format, arguments);
+   va_end(arguments);
+}
+
+bool
+tr_may_continue(struct translator *t)
+{
+   const uint64_t limit =
+      (uint64_t)t->module->max_inlined_size * MAX_DEFS_PER_INSTRUCTION + MIN_DEF_LIMIT;
+
+   if (t->b.impl->ssa_alloc > limit) {
+      tr_refuse_as(t, VSPV_OVER_LIMIT, "translated-size",
+                   "the shader translates to more than %" PRIu64 " values", limit);
+   }
+   return !t->failed;
+}
+
+const char *
+tr_name(char out[TR_NAME_SIZE_B], const char *name, const char *fallback)
+{
+   return name && name[0] ? vspv_escape(out, TR_NAME_SIZE_B, name) : fallback;
+}
+
+static gl_shader_stage
+stage_of(SpvExecutionModel model)
+{
+   switch (model) {
+   case SpvExecutionModelVertex:
+      return MESA_SHADER_VERTEX;
+   case SpvExecutionModelFragment:
+      return MESA_SHADER_FRAGMENT;
+   case SpvExecutionModelGLCompute:
+      return MESA_SHADER_COMPUTE;
+   case SpvExecutionModelRayGenerationKHR:
+      return MESA_SHADER_RAYGEN;
+   case SpvExecutionModelIntersectionKHR:
+      return MESA_SHADER_INTERSECTION;
+   case SpvExecutionModelAnyHitKHR:
+      return MESA_SHADER_ANY_HIT;
+   case SpvExecutionModelClosestHitKHR:
+      return MESA_SHADER_CLOSEST_HIT;
+   case SpvExecutionModelMissKHR:
+      return MESA_SHADER_MISS;
+   case SpvExecutionModelCallableKHR:
+      return MESA_SHADER_CALLABLE;
+   default:
+      return MESA_SHADER_NONE;
+   }
+}
+
+static SpvCapability
+capability_of(SpvExecutionModel model)
+{
+   switch (model) {
+   case SpvExecutionModelTessellationControl:
+   case SpvExecutionModelTessellationEvaluation:
+      return SpvCapabilityTessellation;
+   case SpvExecutionModelGeometry:
+      return SpvCapabilityGeometry;
+   case SpvExecutionModelTaskNV:
+   case SpvExecutionModelMeshNV:
+      return SpvCapabilityMeshShadingNV;
+   case SpvExecutionModelTaskEXT:
+   case SpvExecutionModelMeshEXT:
+      return SpvCapabilityMeshShadingEXT;
+   default:
+      return SpvCapabilityKernel;
+   }
+}
+
+static bool
+target_has(const struct vspv_translate_options *options, SpvCapability capability)
+{
+   for (uint32_t i = 0; i < options->capability_count; i++) {
+      if (options->capabilities[i] == capability)
+         return true;
+   }
+   return !options->capabilities;
+}
+
+static bool
+check_target(const struct vspv_module *module, const struct vspv_entry_point *entry,
+             const struct vspv_translate_options *options, struct vspv_diagnostic *diagnostic)
+{
+   if (stage_of(entry->model) == MESA_SHADER_NONE) {
+      return vspv_refuse(module, entry->inst, diagnostic, VSPV_UNSUPPORTED, "capability",
+                         "a %s shader needs the %s capability, which is not supported",
+                         vspv_model_name(entry->model),
+                         vspv_capability_name(capability_of(entry->model)));
+   }
+
+   for (uint32_t i = 0; i < module->capability_count; i++) {
+      if (!target_has(options, module->capabilities[i])) {
+         return vspv_refuse(module, NULL, diagnostic, VSPV_UNSUPPORTED, "capability",
+                            "the module needs the %s capability, which is not supported",
+                            vspv_capability_name(module->capabilities[i]));
+      }
+   }
+   return true;
+}
+
+static void
+begin_shader(struct translator *t)
+{
+   const uint32_t def_count = t->module->def_count;
+   t->arena = linear_context(t->mem_ctx);
+   t->values = rzalloc_array(t->mem_ctx, struct tr_value *, def_count);
+   t->structs[false] = rzalloc_array(t->mem_ctx, struct tr_layout *, def_count);
+   t->structs[true] = rzalloc_array(t->mem_ctx, struct tr_layout *, def_count);
+   util_dynarray_init(&t->constant_data, t->mem_ctx);
+
+   t->shader =
+      nir_shader_create(t->mem_ctx, stage_of(t->entry->model), t->options->nir_options, NULL);
+
+   char name[TR_NAME_SIZE_B];
+   nir_function *function = nir_function_create(t->shader, tr_name(name, t->entry->name, "main"));
+   function->is_entrypoint = true;
+
+   t->b = nir_builder_at(nir_after_impl(nir_function_impl_create(function)));
+   t->prologue_end = &nir_nop(&t->b)->instr;
+   tr_flow_init(&t->flow, &t->b, t->arena);
+}
+
+static void
+finish_shader(struct translator *t)
+{
+   nir_shader *shader = t->shader;
+   nir_instr_remove(t->prologue_end);
+   nir_metadata_preserve(t->b.impl, nir_metadata_none);
+
+   shader->constant_data = t->constant_data.data;
+   shader->constant_data_size = t->constant_data.size;
+   ralloc_steal(shader, shader->constant_data);
+   nir_validate_shader(shader, "after vspv_translate");
+
+   if (t->has_distances)
+      NIR_PASS(_, shader, nir_lower_clip_cull_distance_arrays);
+   if (t->has_invariant_outputs)
+      NIR_PASS(_, shader, nir_propagate_invariant, false);
+}
+
+nir_shader *
+vspv_translate(const struct vspv_module *module, const struct vspv_entry_point *entry,
+               const struct vspv_translate_options *options, void *mem_ctx,
+               struct vspv_diagnostic *diagnostic)
+{
+   if (!check_target(module, entry, options, diagnostic) ||
+       !vspv_check_translatable(module, entry, diagnostic))
+      return NULL;
+
+   struct translator t = {
+      .module = module,
+      .entry = entry,
+      .options = options,
+      .diagnostic = diagnostic,
+      .mem_ctx = ralloc_context(NULL),
+   };
+
+   begin_shader(&t);
+   tr_apply_modes(&t);
+   tr_declare_interface(&t);
+   tr_emit_entry_point(&t);
+
+   if (!t.failed) {
+      finish_shader(&t);
+      ralloc_steal(mem_ctx, t.shader);
+   }
+
+   ralloc_free(t.mem_ctx);
+   return t.failed ? NULL : t.shader;
+}
