@@ -22,6 +22,17 @@ model_spread_bits(uint32_t nibble)
    return (nibble | nibble << 1) & 0x55;
 }
 
+/* How many elements come before (x, y) in its row of tiles. */
+static inline uint32_t
+model_element_in_row(enum model_tiling tiling, uint32_t x, uint32_t y)
+{
+   const unsigned side_log2 = tiling;
+   const uint32_t within = (1u << side_log2) - 1;
+   const uint32_t curve = model_spread_bits((x ^ y) & within) | model_spread_bits(y & within) << 1;
+
+   return (x >> side_log2) << (2 * side_log2) | curve;
+}
+
 /* The offset in bytes of element (x, y). The row stride is the descriptor's:
  * from one row of tiles to the next, or of elements if the surface is linear.
  */
@@ -29,10 +40,6 @@ static inline uint64_t
 model_element_offset(enum model_tiling tiling, uint32_t row_stride_B, uint32_t element_B,
                      uint32_t x, uint32_t y)
 {
-   const unsigned side_log2 = tiling;
-   const uint32_t within = (1u << side_log2) - 1;
-   const uint32_t curve = model_spread_bits((x ^ y) & within) | model_spread_bits(y & within) << 1;
-   const uint64_t in_row = (uint64_t)(x >> side_log2) << (2 * side_log2) | curve;
-
-   return (uint64_t)(y >> side_log2) * row_stride_B + in_row * element_B;
+   return (uint64_t)(y >> tiling) * row_stride_B +
+          (uint64_t)model_element_in_row(tiling, x, y) * element_B;
 }
