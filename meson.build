@@ -77,24 +77,15 @@ dep_nir = declare_dependency(dependencies : [dep_mesa_util, mesa.get_variable('i
 products = []
 commands = []
 
-fs = import('fs')
-foreach folder : [
-  'hw/g57',
-  'hw/model',
-  'src/spirv',
-  'src/lower',
-  'src/backend',
-  'src/compiler',
-  'src/kernel',
-  'src/vulkan',
-  'src/tools/valkc',
-  'src/tools/valk-run',
-  'src/tools/example',
-]
-  if fs.exists(folder / 'meson.build')
-    subdir(folder)
-  endif
-endforeach
+subdir('hw/g57')
+subdir('hw/model')
+subdir('src/lower')
+subdir('src/backend')
+subdir('src/compiler')
+subdir('src/kernel')
+subdir('src/vulkan')
+subdir('src/tools/valk-run')
+subdir('src/tools/example')
 
 # Meson builds a program in the folder that defines it; users find these at the top.
 foreach command : commands

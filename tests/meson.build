@@ -11,23 +11,9 @@ unit_tests = []
 model_tests = []
 test_programs = []
 
-foreach folder : [
-  'harness',
-  'g57',
-  'model',
-  'spirv',
-  'lower',
-  'backend',
-  'compiler',
-  'kernel',
-  'vulkan',
-  'tools',
-  'bench',
-]
-  if fs.exists(folder / 'meson.build')
-    subdir(folder)
-  endif
-endforeach
+subdir('harness')
+subdir('model')
+subdir('vulkan')
 
 foreach program : unit_tests
   test(program.name(), program, protocol : 'tap', timeout : 300)

@@ -39,6 +39,9 @@ struct model_job {
 
    /* How many shader cores share the job's work, for the cycle estimate. Starts as all of them. */
    unsigned busy_cores;
+
+   /* Whether the chain was submitted with the GPU's counters running. */
+   bool counts_cycles;
 };
 
 struct model_context {

@@ -10,7 +10,7 @@ model_layouts = custom_target(
 model_option_files = files('options.c', 'soc.c')
 
 # Each folder adds its sources to `model_files`, generated headers that tests include to
-# `model_headers`, what else it links to `model_deps`, and compiler flags to `model_c_args`.
+# `model_headers`, and what else it links to `model_deps`.
 model_files = [
   files('arena.c', 'descriptor.c', 'execute.c', 'host.c', 'memory.c', 'space.c'),
   model_option_files,
@@ -18,7 +18,7 @@ model_files = [
 ]
 model_headers = [model_layouts[0]]
 model_deps = []
-model_c_args = ['-fno-math-errno', '-fno-trapping-math']
+
 
 dep_model_base = declare_dependency(
   compile_args : ['-DPAN_ARCH=9', '-fno-strict-aliasing', '-ffp-contract=off'],
@@ -26,16 +26,15 @@ dep_model_base = declare_dependency(
   dependencies : [dep_mesa_util, dep_threads, mesa.get_variable('idep_pan_packers')],
 )
 
-foreach folder : ['evidence', 'job', 'core', 'texture', 'raster']
-  if fs.exists(folder / 'meson.build')
-    subdir(folder)
-  endif
-endforeach
+subdir('evidence')
+subdir('job')
+subdir('core')
+subdir('texture')
 
 libmodel = static_library(
   'model',
   model_files,
-  c_args : model_c_args,
+  c_args : ['-O3', '-fno-math-errno', '-fno-trapping-math'],
   dependencies : [dep_model_base, model_deps],
 )
 
@@ -46,3 +45,5 @@ dep_model = declare_dependency(
   link_args : '-Wl,--gc-sections',
   dependencies : [dep_model_base, model_deps],
 )
+
+subdir('kernel')

@@ -9,6 +9,7 @@
 #include <stdio.h>
 
 struct nir_shader;
+struct nir_shader_compiler_options;
 struct util_dynarray;
 
 /* Cycles are Mesa's estimate for one warp running each instruction once, by unit. */
@@ -37,3 +38,6 @@ void valk_backend_compile(struct nir_shader *nir, struct util_dynarray *code,
                           struct valk_code_info *info);
 
 void valk_backend_disassemble(FILE *out, const void *code, size_t size_B);
+
+/* What NIR may leave for the back end. */
+const struct nir_shader_compiler_options *valk_nir_options(void);

@@ -52,8 +52,6 @@ struct valk_binary {
    uint8_t image[];
 };
 
-const nir_shader_compiler_options *valk_nir_options(void);
-
 struct valk_spirv_source {
    const void *data;
    size_t size_B;
@@ -62,11 +60,18 @@ struct valk_spirv_source {
    const struct valk_specialization *specializations;
    size_t specialization_count;
    bool validate; /* enforce every rule, as VALK_DEBUG=validate also does */
+
+   /* The NIR will only be shown, so the module may use capabilities that the G57 lacks. */
+   bool is_for_reading;
 };
+
+/* Checks every rule, for every entry point. */
+enum valk_status valk_validate_spirv(const struct valk_spirv_source *source,
+                                     struct valk_diagnostic *diagnostic);
 
 /* Stands in for all of vk_spirv_to_nir; no preprocessing need follow. Returns a shader owned by
  * mem_ctx, or NULL and a diagnostic. A module is refused if it declares a capability that the
- * compiler lacks: capabilities.c has the list.
+ * compiler lacks: frontend.c has the list.
  */
 nir_shader *valk_spirv_to_nir(const struct valk_spirv_source *source, void *mem_ctx,
                               struct valk_diagnostic *diagnostic);

@@ -110,3 +110,18 @@ struct valk_uniform_map {
    uint32_t count;
    struct valk_uniform words[G57_FAU_WORDS];
 };
+
+/* `type` is a VkDescriptorType. */
+enum valk_slot_kind valk_slot_kind_of(uint32_t type);
+
+/* Gives a binding, whose kind and count are set, the slots after those that the counters hold. */
+void valk_place_binding(struct valk_binding_map *binding, uint32_t *slots, uint32_t *dynamic_slots);
+
+/* The slots of its set's table that a binding takes with this count. */
+uint32_t valk_slots_of(enum valk_slot_kind kind, uint32_t count);
+
+static inline uint32_t
+valk_slot_stride(enum valk_slot_kind kind)
+{
+   return kind == VALK_SLOT_TEXTURE_SAMPLER ? 2 : 1;
+}

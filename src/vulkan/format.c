@@ -115,6 +115,12 @@ buffer_features(const struct valk_gpu_info *gpu, VkFormat format)
    return features;
 }
 
+static VkFormatFeatureFlags
+narrow(VkFormatFeatureFlags2 features)
+{
+   return features & VK_FORMAT_FEATURE_FLAG_BITS_MAX_ENUM;
+}
+
 VKAPI_ATTR void VKAPI_CALL
 valk_GetPhysicalDeviceFormatProperties2(VkPhysicalDevice handle, VkFormat format,
                                         VkFormatProperties2 *properties)
@@ -126,9 +132,9 @@ valk_GetPhysicalDeviceFormatProperties2(VkPhysicalDevice handle, VkFormat format
    const VkFormatFeatureFlags2 buffer = buffer_features(gpu, format);
 
    properties->formatProperties = (VkFormatProperties){
-      .linearTilingFeatures = vk_format_features2_to_features(linear),
-      .optimalTilingFeatures = vk_format_features2_to_features(optimal),
-      .bufferFeatures = vk_format_features2_to_features(buffer),
+      .linearTilingFeatures = narrow(linear),
+      .optimalTilingFeatures = narrow(optimal),
+      .bufferFeatures = narrow(buffer),
    };
 
    VkFormatProperties3 *wide = vk_find_struct(properties->pNext, FORMAT_PROPERTIES_3);

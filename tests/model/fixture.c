@@ -2,6 +2,8 @@
 
 #include "tests/model/fixture.h"
 
+#include "hw/model/job/chain.h"
+
 #include <sys/mman.h>
 
 static struct model_space *
@@ -72,6 +74,16 @@ gpu_call(model_entry_fn entry, void *data)
    };
    model_execute(&execution, entry, data);
    return &execution.outcome;
+}
+
+const struct model_outcome *
+gpu_run_chain(uint64_t first_job)
+{
+   static struct model_chain chain;
+   pan_cast_and_unpack(gpu_host(first_job), JOB_HEADER, header);
+   chain = (struct model_chain){space(), first_job, header.type == MALI_JOB_TYPE_FRAGMENT};
+   model_run_chain(&chain);
+   return &chain.outcome;
 }
 
 void

@@ -10,8 +10,3 @@ dep_model_fixture = declare_dependency(
   dependencies : [dep_check, dep_model],
 )
 
-foreach folder : ['kernel', 'job', 'core', 'texture', 'raster']
-  if fs.exists(folder / 'meson.build')
-    subdir(folder)
-  endif
-endforeach

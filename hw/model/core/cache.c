@@ -115,7 +115,7 @@ find_locked(const struct model_job *job, const struct model_program_key *key, co
    }
 
    if (!entry)
-      entry = insert(job, model_program_create(key, model_fastest_kernels(), code, word_count));
+      entry = insert(job, model_program_create(key, code, word_count));
 
    entry->job_serial = job->serial;
    entry->chain_serial = job->chain_serial;

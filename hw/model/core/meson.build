@@ -9,4 +9,25 @@ model_isa_tables = custom_target(
   command : [python, '@INPUT@', valhall_dir / 'ISA.xml', '@OUTPUT@'],
 )
 
+model_headers += model_isa_tables[0]
 model_files += model_isa_tables
+model_files += files(
+  'cache.c',
+  'check_dataflow.c',
+  'check_encoding.c',
+  'float_ops.c',
+  'floats.c',
+  'instr.c',
+  'integer_ops.c',
+  'lane_ops.c',
+  'memory_ops.c',
+  'modifiers.c',
+  'print.c',
+  'program.c',
+  'record.c',
+  'shader.c',
+  'special_ops.c',
+  'translate.c',
+  'warp.c',
+  'workgroup.c',
+)

@@ -12,7 +12,7 @@
 
 #include <stdatomic.h>
 
-#include "hw/model/core/kernels.h"
+#include "hw/model/core/step.h"
 #include "hw/model/fault.h"
 
 enum model_subnormals {
@@ -49,8 +49,8 @@ enum model_exit {
 #define MODEL_NO_BLOCK UINT32_MAX
 
 struct model_block {
-   const struct model_step *steps;
-   const struct model_step *steps_end;
+   uint32_t first_step;
+   uint32_t end_step;
    struct model_instr *first;
    struct model_instr *last;
 
@@ -74,7 +74,7 @@ struct model_scalar {
 
 struct model_program {
    struct model_program_key key;
-   const struct model_kernels *kernels;
+   const struct model_step *steps;
 
    /* One more than the code that was read: the last stands for whatever lies outside it. */
    uint32_t instr_count;
@@ -109,7 +109,6 @@ struct model_program {
 
 /* Reads as much of `code` as control flow reaches. The result is a ralloc context. */
 struct model_program *model_program_create(const struct model_program_key *key,
-                                           const struct model_kernels *kernels,
                                            const uint64_t *code, size_t word_count);
 
 /* From the cache if possible. The program lasts until the job ends. */
@@ -130,7 +129,7 @@ void model_add_flaw(struct model_program *program, const struct model_instr *ins
    model_add_flaw(program, instr, MODEL_STATUS_TRAP, rule, __VA_ARGS__)
 
 /* Enters the block's instructions in the ledger. */
-void model_record_block(const struct model_block *block);
+void model_record_block(const struct model_program *program, struct model_block *block);
 
 static inline uint64_t
 model_instr_address(const struct model_program *program, const struct model_instr *instr)
@@ -156,4 +155,14 @@ model_scalar_value(const struct model_warp *warp, struct model_scalar scalar)
    if (scalar.value == 2 * MODEL_SPECIAL(0, WARP_ID))
       return warp->id;
    return (uint32_t)(warp->shader->special[scalar.value / 2] >> (32 * (scalar.value % 2)));
+}
+
+static inline void
+model_spread_scalar(const struct model_warp *warp, struct model_scalar scalar,
+                    union model_lanes *row)
+{
+   if (scalar.kind == MODEL_SOURCE_SPECIAL && scalar.value == 2 * MODEL_SPECIAL(3, LANE_ID))
+      row->uv = (model_u32x16){0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+   else
+      row->uv = (model_u32x16){0} + model_scalar_value(warp, scalar);
 }

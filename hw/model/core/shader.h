@@ -44,6 +44,11 @@ struct model_shader {
    uint32_t scratch_B;
    uint32_t shared_B;
 
+   /* The storage of all the cores, as the host sees it, and how many workgroups each has room for. */
+   uint8_t *scratch;
+   uint8_t *shared;
+   uint32_t shared_instances;
+
    /* Indexed by MODEL_SPECIAL(). The core fills in pages 1 and 3. Whoever runs a fragment shader
     * sets what it may read of page 0, such as special[MODEL_SPECIAL(0, BLEND_DESCRIPTOR_0) + rt].
     * Only low words of the lane, core and warp ids differ between warps, and those are not here. */

@@ -85,6 +85,7 @@ struct model_warp {
    uint32_t returned;
    uint32_t return_address;
    uint32_t id;
+   bool pool_is_spread;
    uint8_t *scratch;
    uint8_t *shared;
 };
@@ -97,5 +98,14 @@ void model_warp_init(struct model_warp *warp, struct model_context *ctx,
  * Adds to the counters and spends the job's time. */
 void model_warp_run(struct model_warp *warp);
 
+/* The active lanes, and those that wait for them elsewhere. */
+uint32_t model_warp_living_lanes(const struct model_warp *warp);
+
 /* Whether the current instruction is part of a blend shader. */
 bool model_warp_in_blend_shader(const struct model_warp *warp);
+
+/* For warps that run side by side. Each needs its own slot of the core's, for its scratch. A warp
+ * has no active lanes once all have ended or are at a barrier. */
+void model_warp_take_slot(struct model_warp *warp, unsigned slot);
+void model_warp_advance(struct model_warp *warp, uint32_t blocks);
+void model_warp_pass_barrier(struct model_warp *warp);

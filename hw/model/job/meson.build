@@ -1,3 +1,3 @@
 # SPDX-License-Identifier: MIT
 
-model_files += files('access_log.c')
+model_files += files('access_log.c', 'chain.c', 'compute.c', 'hazards.c', 'simple.c')

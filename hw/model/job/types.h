@@ -9,6 +9,11 @@
 
 #include "hw/model/context.h"
 
+/* The system counter of MediaTek's chips. */
+#define MODEL_TIMESTAMP_HZ 13000000
+
+uint64_t model_timestamp(void);
+
 void model_run_write_value_job(struct model_context *ctx);
 void model_run_cache_flush_job(struct model_context *ctx);
 void model_run_compute_job(struct model_context *ctx);

@@ -7,6 +7,9 @@
 
 #include "genxml/gen_macros.h"
 #include "util/format_r11g11b10f.h"
+/* The next header uses these without including them. */
+#include "util/macros.h"
+
 #include "util/format_rgb9e5.h"
 #include "util/format_srgb.h"
 #include "util/half_float.h"

@@ -1,6 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 /* The decoding half of format.c again, for a whole warp and with the same results. */
 
+/* The next header uses these without including them. */
+#include "util/macros.h"
+
 #include "util/format_rgb9e5.h"
 #include "util/format_srgb.h"
 #include "util/u_math.h"

@@ -189,7 +189,7 @@ check_helpers(const struct model_warp *warp, const struct model_instr *instr,
    quads = ((quads | quads >> 2) & FIRST_LANE_OF_QUADS) * 0xf;
 
    const uint32_t helpers = quads & warp->helpers;
-   if (helpers & ~(warp->active | warp->waiting)) {
+   if (helpers & ~model_warp_living_lanes(warp)) {
       model_trap(warp->ctx, "derivative-of-ended-helper",
                  "the level of detail needs helper lanes that have ended");
    }

@@ -3,6 +3,8 @@
 
 #include "hw/model/texture/wrap.h"
 
+#include <stdlib.h>
+
 #include <math.h>
 
 #include "hw/model/evidence/ledger.h"

@@ -1,0 +1,279 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "hw/model/core/memory_ops.h"
+
+#include <inttypes.h>
+
+#include "hw/model/descriptor.h"
+#include "hw/model/evidence/ledger.h"
+#include "hw/model/fault.h"
+
+#define MAX_ACCESS_B 16
+
+/* Packed thread-local storage interleaves the threads in pieces of this size. */
+#define SCRATCH_PIECE_B 16
+
+unsigned
+model_access_size_B(const struct model_instr *instr)
+{
+   return instr->info->bits / 8;
+}
+
+/* NULL if the access is outside the segment. */
+static uint8_t *
+locate_in_segment(struct model_warp *warp, unsigned lane, uint64_t address, unsigned size_B,
+                  enum model_access access)
+{
+   const bool is_shared = address >> 32 == MODEL_SHARED_POINTER >> 32;
+   const uint64_t offset_B = address - (is_shared ? MODEL_SHARED_POINTER : MODEL_SCRATCH_POINTER);
+   const uint32_t segment_B = is_shared ? warp->shader->shared_B : warp->shader->scratch_B;
+
+   if (unlikely(offset_B >= segment_B || size_B > segment_B - offset_B)) {
+      if (access != MODEL_READ || segment_B == 0) {
+         model_trap(warp->ctx, "segment-overrun", "%s at offset %" PRId64 " of %u bytes of %s",
+                    model_access_name(access), (int64_t)offset_B, segment_B,
+                    is_shared ? "workgroup storage" : "scratch");
+      }
+      return NULL;
+   }
+   if (is_shared)
+      return warp->shared + offset_B;
+
+   if (unlikely(offset_B % SCRATCH_PIECE_B + size_B > SCRATCH_PIECE_B)) {
+      model_trap(warp->ctx, "scratch-straddle", "%u bytes at offset %" PRIu64 " cross a multiple of 16",
+                 size_B, offset_B);
+   }
+   return warp->scratch + (size_t)lane * segment_B + offset_B;
+}
+
+static ALWAYS_INLINE uint8_t *
+locate(struct model_warp *warp, const struct model_instr *instr, unsigned lane, int32_t offset_B,
+       unsigned size_B, enum model_access access)
+{
+   const uint64_t address = model_source64(warp, instr, 0, lane) + (int64_t)offset_B;
+   if (address >> 32 == MODEL_SHARED_POINTER >> 32 || address >> 32 == MODEL_SCRATCH_POINTER >> 32)
+      return locate_in_segment(warp, lane, address, size_B, access);
+   if (model_address_is_null(address))
+      return NULL;
+
+   if (unlikely(model_ledger_enabled) && size_B > 4 && address % 4)
+      model_ledger_use("shader/unaligned-wide-access");
+   return model_mem(warp->ctx, address, size_B, access);
+}
+
+static ALWAYS_INLINE void
+write_lane(struct model_warp *warp, const struct model_instr *instr, unsigned lane,
+           const void *bytes, unsigned size_B)
+{
+   uint32_t words[MAX_ACCESS_B / 4] = {0};
+   memcpy(words, bytes, size_B);
+   for (unsigned w = 0; w < DIV_ROUND_UP(size_B, 4); w++)
+      model_staging_out(warp, instr)[w].u[lane] = words[w];
+}
+
+static ALWAYS_INLINE void
+load(struct model_warp *warp, const struct model_instr *instr, unsigned size_B)
+{
+   static const uint32_t poison[] = {MODEL_POISON, MODEL_POISON, MODEL_POISON, MODEL_POISON};
+   const int32_t offset_B = model_instr_offset(instr);
+
+   u_foreach_bit(lane, warp->active) {
+      const void *bytes = locate(warp, instr, lane, offset_B, size_B, MODEL_READ);
+      write_lane(warp, instr, lane, bytes ?: poison, size_B);
+   }
+   warp->ctx->counters.bytes_read += util_bitcount(warp->active) * size_B;
+}
+
+static ALWAYS_INLINE void
+store(struct model_warp *warp, const struct model_instr *instr, unsigned size_B)
+{
+   const unsigned hint = model_instr_field(instr, MODEL_FIELD_MEMORY_ACCESS);
+   const uint32_t lanes =
+      hint == MODEL_ISA_MEMORY_ACCESS_FORCE ? warp->active : model_effective_lanes(warp);
+   const int32_t offset_B = model_instr_offset(instr);
+
+   /* The streams are a vertex's outputs, whose memory the tiler shares out. */
+   const bool streams =
+      hint == MODEL_ISA_MEMORY_ACCESS_ISTREAM || hint == MODEL_ISA_MEMORY_ACCESS_ESTREAM;
+
+   u_foreach_bit(lane, lanes) {
+      uint32_t words[MAX_ACCESS_B / 4];
+      for (unsigned w = 0; w < DIV_ROUND_UP(size_B, 4); w++)
+         words[w] = model_staging_in(warp, instr)[w].u[lane];
+
+      void *bytes =
+         locate(warp, instr, lane, offset_B, size_B, streams ? MODEL_UNTRACKED : MODEL_WRITE);
+      if (bytes)
+         memcpy(bytes, words, size_B);
+   }
+   warp->ctx->counters.bytes_written += util_bitcount(lanes) * size_B;
+}
+
+struct buffer {
+   uint64_t address;
+   uint32_t size_B;
+};
+
+/* Boards take the handle from one lane (PANVK-G57-REPORT.md 4.7). What is not there is empty. */
+static struct buffer
+find_buffer(struct model_warp *warp, const struct model_instr *instr)
+{
+   const uint32_t handle = model_source(warp, instr, 1)->u[model_leading_lane(warp)];
+   const uint64_t address = model_shader_descriptor(warp->ctx, warp->shader, handle);
+   if (!address) {
+      model_ledger_use("shader/handle-out-of-range");
+      return (struct buffer){0};
+   }
+
+   model_read_descriptor(warp->ctx, address, BUFFER, descriptor);
+   if (descriptor.type != MALI_DESCRIPTOR_TYPE_BUFFER && descriptor.size != 0) {
+      model_fault_at(warp->ctx, MODEL_STATUS_DATA_INVALID_FAULT, address, "descriptor-type",
+                     "handle 0x%x names a descriptor of type %u", handle, descriptor.type);
+   }
+   return (struct buffer){descriptor.address, descriptor.size};
+}
+
+static ALWAYS_INLINE void
+load_buffer(struct model_warp *warp, const struct model_instr *instr, unsigned size_B)
+{
+   const struct buffer buffer = find_buffer(warp, instr);
+
+   u_foreach_bit(lane, warp->active) {
+      const uint32_t offset_B = model_source(warp, instr, 0)->u[lane];
+      if (likely((uint64_t)offset_B + size_B <= buffer.size_B)) {
+         write_lane(warp, instr, lane,
+                    model_mem(warp->ctx, buffer.address + offset_B, size_B, MODEL_READ), size_B);
+      } else {
+         model_ledger_use("shader/load-out-of-bounds");
+         write_lane(warp, instr, lane, (uint8_t[MAX_ACCESS_B]){0}, size_B);
+      }
+   }
+   warp->ctx->counters.bytes_read += util_bitcount(warp->active) * size_B;
+}
+
+static void
+lea_buffer(struct model_warp *warp, const struct model_instr *instr)
+{
+   const struct buffer buffer = find_buffer(warp, instr);
+
+   u_foreach_bit(lane, warp->active) {
+      const uint32_t offset_B = model_source(warp, instr, 0)->u[lane];
+      const uint64_t address =
+         offset_B < buffer.size_B ? buffer.address + offset_B : MODEL_NULL_ADDRESS;
+      if (offset_B >= buffer.size_B)
+         model_ledger_use("shader/address-out-of-bounds");
+      write_lane(warp, instr, lane, &address, sizeof(address));
+   }
+}
+
+static uint32_t
+combine(enum model_isa_atomic_operation operation, uint32_t old, uint32_t operand)
+{
+   switch (operation) {
+   case MODEL_ISA_ATOMIC_OPERATION_AADD:
+      return old + operand;
+   case MODEL_ISA_ATOMIC_OPERATION_ASMIN:
+      return MIN2((int32_t)old, (int32_t)operand);
+   case MODEL_ISA_ATOMIC_OPERATION_ASMAX:
+      return MAX2((int32_t)old, (int32_t)operand);
+   case MODEL_ISA_ATOMIC_OPERATION_AUMIN:
+      return MIN2(old, operand);
+   case MODEL_ISA_ATOMIC_OPERATION_AUMAX:
+      return MAX2(old, operand);
+   case MODEL_ISA_ATOMIC_OPERATION_AAND:
+      return old & operand;
+   case MODEL_ISA_ATOMIC_OPERATION_AOR:
+      return old | operand;
+   case MODEL_ISA_ATOMIC_OPERATION_AXOR:
+      return old ^ operand;
+   case MODEL_ISA_ATOMIC_OPERATION_AXCHG:
+      break;
+   }
+   return operand;
+}
+
+static uint32_t
+update(const struct model_warp *warp, const struct model_instr *instr, unsigned lane, uint32_t old)
+{
+   if (instr->op == MODEL_OP_ATOM1_RETURN_I32) {
+      static const enum model_isa_atomic_operation operations[] = {
+         [MODEL_ISA_ATOMIC_OPERATION_WITH_1_AINC] = MODEL_ISA_ATOMIC_OPERATION_AADD,
+         [MODEL_ISA_ATOMIC_OPERATION_WITH_1_ADEC] = MODEL_ISA_ATOMIC_OPERATION_AADD,
+         [MODEL_ISA_ATOMIC_OPERATION_WITH_1_AUMAX1] = MODEL_ISA_ATOMIC_OPERATION_AUMAX,
+         [MODEL_ISA_ATOMIC_OPERATION_WITH_1_ASMAX1] = MODEL_ISA_ATOMIC_OPERATION_ASMAX,
+         [MODEL_ISA_ATOMIC_OPERATION_WITH_1_AOR1] = MODEL_ISA_ATOMIC_OPERATION_AOR,
+      };
+      const unsigned which = model_instr_field(instr, MODEL_FIELD_ATOMIC_OPERATION_WITH_1);
+      return combine(operations[which], old,
+                     which == MODEL_ISA_ATOMIC_OPERATION_WITH_1_ADEC ? UINT32_MAX : 1);
+   }
+
+   const union model_lanes *operands = model_staging_in(warp, instr);
+   if (model_instr_field(instr, MODEL_FIELD_COMPARE) && old != operands[1].u[lane])
+      return old;
+   return combine(model_instr_field(instr, MODEL_FIELD_ATOMIC_OPERATION), old, operands[0].u[lane]);
+}
+
+static void
+atomic(struct model_warp *warp, const struct model_instr *instr)
+{
+   const uint32_t lanes = model_effective_lanes(warp);
+   u_foreach_bit(lane, lanes) {
+      uint32_t *word = (void *)locate(warp, instr, lane, model_instr_offset(instr), 4, MODEL_ATOMIC);
+      if ((uintptr_t)word % 4) {
+         model_fault(warp->ctx, MODEL_STATUS_INSTR_ALIGN_FAULT, "misaligned-atomic",
+                     "the address is not a multiple of 4");
+      }
+
+      uint32_t old = word ? __atomic_load_n(word, __ATOMIC_RELAXED) : 0;
+      while (word && !__atomic_compare_exchange_n(word, &old, update(warp, instr, lane, old), true,
+                                                  __ATOMIC_SEQ_CST, __ATOMIC_RELAXED)) {
+      }
+      if (instr->write.count)
+         model_staging_out(warp, instr)->u[lane] = old;
+   }
+   warp->ctx->counters.bytes_read += util_bitcount(lanes) * 4;
+   warp->ctx->counters.bytes_written += util_bitcount(lanes) * 4;
+}
+
+#define EACH_SIZE(X) X(8) X(16) X(24) X(32) X(48) X(64) X(96) X(128)
+
+#define HANDLER(name, bits)                                                          \
+   static void name##_##bits(struct model_warp *warp, const struct model_instr *instr) \
+   {                                                                                 \
+      name(warp, instr, (bits) / 8);                                                 \
+   }
+#define HANDLERS(bits) HANDLER(load, bits) HANDLER(store, bits) HANDLER(load_buffer, bits)
+EACH_SIZE(HANDLERS)
+
+#define ROWS(bits)                                                                  \
+   [MODEL_OP_LOAD_I##bits] = load_##bits, [MODEL_OP_STORE_I##bits] = store_##bits, \
+   [MODEL_OP_LD_BUFFER_I##bits] = load_buffer_##bits,
+
+const model_message_fn model_memory_messages[MODEL_OP_COUNT] = {
+   [MODEL_OP_LEA_BUFFER] = lea_buffer,
+   [MODEL_OP_ATOM_I32] = atomic,
+   [MODEL_OP_ATOM_RETURN_I32] = atomic,
+   [MODEL_OP_ATOM1_RETURN_I32] = atomic,
+   EACH_SIZE(ROWS)};
+
+bool
+model_is_buffer_load(const struct model_instr *instr)
+{
+   return instr->info && model_instr_has(instr, MODEL_FIELD_UNSIGNED) &&
+          !model_instr_has(instr, MODEL_FIELD_OFFSET);
+}
+
+unsigned
+model_memory_effects(const struct model_instr *instr)
+{
+   if (instr->op == MODEL_OP_ST_CVT)
+      return MODEL_STORES;
+   if (instr->op == MODEL_OP_LD_TEX || instr->op == MODEL_OP_LD_TEX_IMM)
+      return MODEL_LOADS;
+   if (!instr->info || !model_memory_messages[instr->op] || instr->op == MODEL_OP_LEA_BUFFER)
+      return 0;
+   if (model_memory_messages[instr->op] == atomic)
+      return MODEL_LOADS | MODEL_STORES;
+   return instr->info->read.start ? MODEL_STORES : MODEL_LOADS;
+}

@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: MIT */
+/* Loads, stores and atomics. */
+
+#pragma once
+
+#include "hw/model/core/message.h"
+
+/* What the special values of the FAU point to. Nothing says that hardware's are ordinary addresses,
+ * so the model's are not: each is a window on the storage of whoever uses it. */
+#define MODEL_SHARED_POINTER  UINT64_C(0x700100000000)
+#define MODEL_SCRATCH_POINTER UINT64_C(0x700200000000)
+
+enum model_memory_effect {
+   MODEL_LOADS = 1 << 0,
+   MODEL_STORES = 1 << 1,
+};
+
+extern const model_message_fn model_memory_messages[MODEL_OP_COUNT];
+
+/* A mask of enum model_memory_effect. */
+unsigned model_memory_effects(const struct model_instr *instr);
+bool model_is_buffer_load(const struct model_instr *instr);
+
+/* The bytes that a load, a store or an atomic moves for each lane. */
+unsigned model_access_size_B(const struct model_instr *instr);

@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: MIT */
+/* The jobs that run no shader. */
+
+#include "util/os_time.h"
+
+#include "hw/model/descriptor.h"
+#include "hw/model/fault.h"
+#include "hw/model/job/hazards.h"
+#include "hw/model/job/types.h"
+
+uint64_t
+model_timestamp(void)
+{
+   return (uint64_t)os_time_get_nano() / 1000 * (MODEL_TIMESTAMP_HZ / 1000000);
+}
+
+void
+model_run_write_value_job(struct model_context *ctx)
+{
+   model_unpack_section(ctx, ctx->job->words, WRITE_VALUE_JOB, PAYLOAD, payload);
+   uint64_t value = 0;
+   unsigned size_B = sizeof(value);
+
+   switch (payload.type) {
+   case MALI_WRITE_VALUE_TYPE_CYCLE_COUNTER:
+   case MALI_WRITE_VALUE_TYPE_SYSTEM_TIMESTAMP:
+      /* The kernel starts the counters only for a chain that asks (panfrost_job.c). */
+      if (!ctx->job->counts_cycles)
+         model_trap(ctx, "stopped-counter", "the chain lacks PANFROST_JD_REQ_CYCLE_COUNT");
+      value = model_timestamp();
+      break;
+   case MALI_WRITE_VALUE_TYPE_ZERO:
+      break;
+   case MALI_WRITE_VALUE_TYPE_IMMEDIATE_8:
+   case MALI_WRITE_VALUE_TYPE_IMMEDIATE_16:
+   case MALI_WRITE_VALUE_TYPE_IMMEDIATE_32:
+   case MALI_WRITE_VALUE_TYPE_IMMEDIATE_64:
+      value = payload.immediate_value;
+      size_B = 1u << (payload.type - MALI_WRITE_VALUE_TYPE_IMMEDIATE_8);
+      break;
+   default:
+      model_fault(ctx, MODEL_STATUS_JOB_CONFIG_FAULT, "job-type", "there is no value of type %u",
+                  payload.type);
+   }
+
+   if (payload.address % size_B)
+      model_trap(ctx, "misaligned-descriptor", "the value's address is not a multiple of its size");
+   memcpy(model_mem(ctx, payload.address, size_B, MODEL_WRITE), &value, size_B);
+   ctx->counters.bytes_written += size_B;
+}
+
+void
+model_run_cache_flush_job(struct model_context *ctx)
+{
+   model_unpack_section(ctx, ctx->job->words, CACHE_FLUSH_JOB, PAYLOAD, payload);
+   if (payload.invalidate_shader_core_other)
+      model_hazards_invalidate_textures();
+}

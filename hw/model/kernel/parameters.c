@@ -1,0 +1,93 @@
+/* SPDX-License-Identifier: MIT */
+/* What the kernel says of itself and of the GPU. The values that no Mesa driver reads are 0. */
+
+#include <errno.h>
+#include <string.h>
+
+#include "genxml/gen_macros.h"
+
+#include "hw/model/job/types.h"
+#include "hw/model/kernel/device.h"
+#include "hw/model/options.h"
+
+#define LDR_TEXTURE_FORMATS                                                                     \
+   (1u << MALI_ETC2_RGB8 | 1u << MALI_ETC2_R11_UNORM | 1u << MALI_ETC2_RGBA8 |                  \
+    1u << MALI_ETC2_RG11_UNORM | 1u << MALI_ETC2_R11_SNORM | 1u << MALI_ETC2_RG11_SNORM |       \
+    1u << MALI_ETC2_RGB8A1 | 1u << MALI_ASTC_2D_LDR | 1u << MALI_ASTC_2D_HDR)
+
+/* The thread and tiler figures are a G57's, from gpuprops-without-context.md in panvk-g99-jm. */
+static const uint32_t constants[DRM_PANFROST_PARAM_SYSTEM_TIMESTAMP_FREQUENCY + 1] = {
+   [DRM_PANFROST_PARAM_TILER_PRESENT] = 1,
+   [DRM_PANFROST_PARAM_L2_PRESENT] = 1,
+   [DRM_PANFROST_PARAM_AS_PRESENT] = 0xff,
+   [DRM_PANFROST_PARAM_JS_PRESENT] = 0x7,
+   [DRM_PANFROST_PARAM_TILER_FEATURES] = 0x809,
+   [DRM_PANFROST_PARAM_MEM_FEATURES] = 1,
+   [DRM_PANFROST_PARAM_MMU_FEATURES] = 0x2830,
+   [DRM_PANFROST_PARAM_THREAD_FEATURES] = 4 << 24 | 32 * MODEL_THREADS_PER_CORE,
+   [DRM_PANFROST_PARAM_MAX_THREADS] = MODEL_THREADS_PER_CORE,
+   [DRM_PANFROST_PARAM_THREAD_MAX_WORKGROUP_SZ] = MODEL_MAX_WORKGROUP_THREADS,
+   [DRM_PANFROST_PARAM_THREAD_MAX_BARRIER_SZ] = MODEL_MAX_WORKGROUP_THREADS,
+   [DRM_PANFROST_PARAM_TEXTURE_FEATURES0] = LDR_TEXTURE_FORMATS,
+   [DRM_PANFROST_PARAM_NR_CORE_GROUPS] = 1,
+   [DRM_PANFROST_PARAM_SYSTEM_TIMESTAMP_FREQUENCY] = MODEL_TIMESTAMP_HZ,
+
+   /* Any bit here says that the chip has no AFBC (panfrost_query_afbc in Mesa's pan_props.c). */
+   [DRM_PANFROST_PARAM_AFBC_FEATURES] = 1,
+};
+
+int
+model_get_param(struct model_file *file, struct drm_panfrost_get_param *request)
+{
+   if (request->pad || request->param >= ARRAY_SIZE(constants))
+      return -EINVAL;
+
+   if (request->param == DRM_PANFROST_PARAM_GPU_PROD_ID)
+      request->value = model_options.soc->gpu_id;
+   else if (request->param == DRM_PANFROST_PARAM_SHADER_PRESENT)
+      request->value = model_options.soc->core_mask;
+   else if (request->param == DRM_PANFROST_PARAM_SYSTEM_TIMESTAMP)
+      request->value = model_timestamp();
+   else
+      request->value = constants[request->param];
+   return 0;
+}
+
+static void
+copy_field(char *buffer, __kernel_size_t *length, const char *text)
+{
+   if (buffer)
+      memcpy(buffer, text, MIN2(*length, strlen(text)));
+   *length = strlen(text);
+}
+
+int
+model_get_version(struct model_file *file, struct drm_version *request)
+{
+   request->version_major = 1;
+   request->version_minor = 3;
+   request->version_patchlevel = 0;
+   copy_field(request->name, &request->name_len, "panfrost");
+   copy_field(request->date, &request->date_len, "20180908");
+   copy_field(request->desc, &request->desc_len, "panfrost DRM");
+   return 0;
+}
+
+int
+model_get_cap(struct model_file *file, struct drm_get_cap *request)
+{
+   switch (request->capability) {
+   case DRM_CAP_PRIME:
+      request->value = DRM_PRIME_CAP_IMPORT | DRM_PRIME_CAP_EXPORT;
+      return 0;
+   case DRM_CAP_TIMESTAMP_MONOTONIC:
+   case DRM_CAP_SYNCOBJ:
+      request->value = 1;
+      return 0;
+   case DRM_CAP_SYNCOBJ_TIMELINE:
+      request->value = 0;
+      return 0;
+   default:
+      return -EOPNOTSUPP;
+   }
+}

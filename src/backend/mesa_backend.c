@@ -1,0 +1,132 @@
+/* SPDX-License-Identifier: MIT */
+/* Hands lowered NIR to Mesa's Valhall back end, which reads the G57's loads and stores as they are
+ * and knows the other intrinsics by NIR's names.
+ */
+
+#include "src/backend/backend.h"
+
+#include "compiler/nir/nir_builder.h"
+#include "hw/g57/limits.h"
+#include "panfrost/compiler/bifrost_compile.h"
+#include "panfrost/compiler/valhall/disassemble.h"
+#include "util/u_call_once.h"
+
+/* Results a cycle, from va_print_stats in Mesa's bifrost_compile.c. */
+#define FMA_RATE     64.0f
+#define CVT_RATE     64.0f
+#define SFU_RATE     16.0f
+#define TEXTURE_RATE 4.0f
+
+static nir_shader_compiler_options options;
+
+static void
+init_options(void)
+{
+   options = bifrost_nir_options_v9;
+   options.lower_uniforms_to_ubo = false;
+   options.lower_hadd64 = true;
+   options.lower_mul_2x32_64 = true;
+}
+
+const nir_shader_compiler_options *
+valk_nir_options(void)
+{
+   static util_once_flag once = UTIL_ONCE_FLAG_INIT;
+   util_call_once(&once, init_options);
+   return &options;
+}
+
+static nir_def *
+buffer_load(nir_builder *b, const nir_intrinsic_instr *load)
+{
+   const unsigned components = load->def.num_components, bits = load->def.bit_size;
+   nir_def *handle = load->src[0].ssa, *offset = load->src[1].ssa;
+
+   /* The back end orders every load but a uniform buffer's. */
+   if (nir_intrinsic_memory_modes(load) == nir_var_mem_ubo)
+      return nir_load_ubo(b, components, bits, handle, offset, .range = UINT32_MAX);
+   return nir_load_ssbo(b, components, bits, handle, offset, .access = nir_intrinsic_access(load));
+}
+
+static nir_def *
+equivalent(nir_builder *b, const nir_intrinsic_instr *intr)
+{
+   const nir_src *src = intr->src;
+   const nir_atomic_op op = nir_intrinsic_has_atomic_op(intr) ? nir_intrinsic_atomic_op(intr) : 0;
+
+   switch (intr->intrinsic) {
+   case nir_intrinsic_load_fau_g57:
+      return nir_load_push_constant(b, 1, 32, nir_imm_int(b, 4 * nir_intrinsic_base(intr)));
+   case nir_intrinsic_load_buffer_g57:
+      return buffer_load(b, intr);
+   case nir_intrinsic_global_atomic_g57:
+      return nir_global_atomic(b, 32, src[0].ssa, src[1].ssa, .atomic_op = op);
+   case nir_intrinsic_global_atomic_swap_g57:
+      return nir_global_atomic_swap(b, 32, src[0].ssa, src[1].ssa, src[2].ssa, .atomic_op = op);
+   case nir_intrinsic_shared_atomic_g57:
+      return nir_shared_atomic(b, 32, src[0].ssa, src[1].ssa, .atomic_op = op);
+   case nir_intrinsic_shared_atomic_swap_g57:
+      return nir_shared_atomic_swap(b, 32, src[0].ssa, src[1].ssa, src[2].ssa, .atomic_op = op);
+
+   /* This is the back end's only way to CLPER, whose lane need not be uniform. */
+   case nir_intrinsic_shuffle:
+      return nir_read_invocation(b, src[0].ssa, src[1].ssa);
+   default:
+      return NULL;
+   }
+}
+
+static bool
+rename_intrinsic(nir_builder *b, nir_intrinsic_instr *intr, void *data)
+{
+   b->cursor = nir_before_instr(&intr->instr);
+   nir_def *result = equivalent(b, intr);
+   if (result != NULL)
+      nir_def_replace(&intr->def, result);
+   return result != NULL;
+}
+
+static struct valk_code_statistics
+gather_statistics(const struct pan_shader_info *info)
+{
+   struct valk_code_statistics statistics = {
+      .instructions = info->stats.instructions,
+      .load_store_messages = info->stats.ls,
+      .loops = info->stats.loops,
+      .spills = info->stats.spills,
+      .fills = info->stats.fills,
+      .fma_cycles = info->stats.fma / FMA_RATE,
+      .cvt_cycles = info->stats.cvt / CVT_RATE,
+      .sfu_cycles = info->stats.sfu / SFU_RATE,
+      .texture_cycles = info->stats.t / TEXTURE_RATE,
+   };
+   statistics.cycles = MAX3(MAX3(statistics.fma_cycles, statistics.cvt_cycles, statistics.sfu_cycles),
+                            statistics.texture_cycles, (float)statistics.load_store_messages);
+   return statistics;
+}
+
+void
+valk_backend_compile(nir_shader *nir, struct util_dynarray *code, struct valk_code_info *info)
+{
+   NIR_PASS(_, nir, nir_shader_intrinsics_pass, rename_intrinsic, nir_metadata_control_flow, NULL);
+
+   /* Otherwise it would branch sixteen ways around handles that are already uniform. */
+   BITSET_ZERO(nir->info.images_used);
+
+   const struct panfrost_compile_inputs inputs = {.gpu_id = G57_GPU_ID, .optimized = true};
+   struct pan_shader_info result = {0};
+   bifrost_compile_shader_nir(nir, &inputs, code, &result);
+
+   *info = (struct valk_code_info){
+      .registers = result.work_reg_count,
+      .preload = result.preload >> 48,
+      .scratch_B = result.tls_size,
+      .statistics = gather_statistics(&result),
+   };
+}
+
+void
+valk_backend_disassemble(FILE *out, const void *code, size_t size_B)
+{
+   disassemble_valhall(out, code, size_B, false);
+}

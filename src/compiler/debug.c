@@ -1,0 +1,80 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "src/compiler/debug.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "util/macros.h"
+#include "util/u_call_once.h"
+
+#define SEPARATORS ", \t\r\n"
+
+static const struct {
+   const char *name;
+   enum valk_debug_flag flag;
+   const char *help;
+} options[] = {
+   {"validate", VALK_DEBUG_VALIDATE, "refuse a module that breaks any rule, however harmlessly"},
+   {"nir", VALK_DEBUG_NIR, "print each shader's NIR before and after lowering"},
+   {"asm", VALK_DEBUG_ASM, "print each shader's machine code"},
+   {"no-merge", VALK_DEBUG_NO_MERGE, "keep neighbouring loads and stores apart"},
+   {"no-push", VALK_DEBUG_NO_PUSH, "read descriptors from memory, never from the FAU"},
+   {"startup", VALK_DEBUG_STARTUP, "say why each render node is taken or passed over"},
+   {"sync", VALK_DEBUG_SYNC, "wait for each submission to end"},
+#if VALK_ORACLES
+   {"mesa-frontend", VALK_DEBUG_MESA_FRONTEND, "translate SPIR-V with Mesa's frontend"},
+#endif
+};
+
+static uint32_t flags;
+
+static bool
+is_word(const char *text, size_t length, const char *word)
+{
+   return strlen(word) == length && strncmp(text, word, length) == 0;
+}
+
+static void
+parse_flag(const char *text, size_t length)
+{
+   for (size_t i = 0; i < ARRAY_SIZE(options); i++) {
+      if (is_word(text, length, options[i].name)) {
+         flags |= options[i].flag;
+         return;
+      }
+   }
+
+   if (is_word(text, length, "help")) {
+      fputs("VALK_DEBUG takes these flags, separated by commas:\n", stderr);
+      for (size_t i = 0; i < ARRAY_SIZE(options); i++)
+         fprintf(stderr, "  %-14s %s\n", options[i].name, options[i].help);
+      return;
+   }
+
+   fputs("valk: VALK_DEBUG has no flag '", stderr);
+   for (size_t i = 0; i < length; i++)
+      fputc(isprint((unsigned char)text[i]) ? text[i] : '?', stderr);
+   fputs("'; VALK_DEBUG=help lists them\n", stderr);
+}
+
+static void
+parse_variable(void)
+{
+   const char *text = getenv("VALK_DEBUG") ?: "";
+   while (*(text += strspn(text, SEPARATORS)) != '\0') {
+      const size_t length = strcspn(text, SEPARATORS);
+      parse_flag(text, length);
+      text += length;
+   }
+}
+
+uint32_t
+valk_debug_flags(void)
+{
+   static util_once_flag once = UTIL_ONCE_FLAG_INIT;
+   util_call_once(&once, parse_variable);
+   return flags;
+}

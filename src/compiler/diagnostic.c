@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "src/compiler/diagnostic.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+enum valk_status
+valk_diagnose(struct valk_diagnostic *diagnostic, enum valk_status status, const char *rule,
+              const char *format, ...)
+{
+   if (diagnostic == NULL)
+      return status;
+
+   char cause[512];
+   va_list arguments;
+   va_start(arguments, format);
+   vsnprintf(cause, sizeof(cause), format, arguments);
+   va_end(arguments);
+
+   *diagnostic = (struct valk_diagnostic){.status = status};
+   snprintf(diagnostic->rule, sizeof(diagnostic->rule), "%s", rule);
+   snprintf(diagnostic->text, sizeof(diagnostic->text), "%s [%s]", cause, rule);
+   return status;
+}

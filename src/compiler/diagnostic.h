@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: MIT */
+
+#pragma once
+
+#include <valk/valk.h>
+
+#include "util/macros.h"
+
+/* Fills in a diagnostic, which may be NULL, that blames no instruction. Returns `status`. */
+enum valk_status valk_diagnose(struct valk_diagnostic *diagnostic, enum valk_status status,
+                               const char *rule, const char *format, ...) PRINTFLIKE(4, 5);

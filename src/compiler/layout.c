@@ -1,0 +1,110 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "src/compiler/layout.h"
+
+#include "src/compiler/diagnostic.h"
+
+#define HIGHEST_BINDING 65535
+
+/* What an array of no stated length is taken to hold. */
+#define RUNTIME_ARRAY_COUNT 1024
+
+struct layout {
+   nir_shader *nir;
+   struct valk_binding_map *bindings[VALK_MAX_SETS];
+   uint32_t counts[VALK_MAX_SETS];
+   struct valk_diagnostic *diagnostic;
+};
+
+static struct valk_binding_map *
+find_or_add(struct layout *layout, uint32_t set, uint32_t binding, uint32_t count)
+{
+   if (set >= VALK_MAX_SETS || binding > HIGHEST_BINDING || count > G57_MAX_TABLE_SLOTS / 2) {
+      valk_diagnose(layout->diagnostic, VALK_ERROR_LIMIT, "descriptor-layout",
+                    "set %u, binding %u is past set %u or binding %u, or has too many elements", set,
+                    binding, VALK_MAX_SETS - 1, HIGHEST_BINDING);
+      return NULL;
+   }
+
+   if (binding >= layout->counts[set]) {
+      layout->bindings[set] = rerzalloc(layout->nir, layout->bindings[set], struct valk_binding_map,
+                                        layout->counts[set], binding + 1);
+      layout->counts[set] = binding + 1;
+   }
+   return &layout->bindings[set][binding];
+}
+
+static enum valk_slot_kind
+kind_of(const nir_variable *variable)
+{
+   const glsl_type *type = glsl_without_array(variable->type);
+   if (variable->data.mode & (nir_var_mem_ubo | nir_var_mem_ssbo))
+      return VALK_SLOT_BUFFER;
+   if (glsl_type_is_bare_sampler(type))
+      return VALK_SLOT_SAMPLER;
+   return glsl_type_is_sampler(type) ? VALK_SLOT_TEXTURE_SAMPLER : VALK_SLOT_TEXTURE;
+}
+
+static bool
+add_variable(struct layout *layout, const nir_variable *variable)
+{
+   const uint32_t count =
+      glsl_type_is_array(variable->type) ? glsl_get_aoa_size(variable->type) ?: RUNTIME_ARRAY_COUNT : 1;
+   struct valk_binding_map *map =
+      find_or_add(layout, variable->data.descriptor_set, variable->data.binding, count);
+   if (map == NULL)
+      return false;
+
+   /* An image and a sampler may share a binding, which is then a combined one. */
+   const enum valk_slot_kind kind = kind_of(variable);
+   map->kind = map->kind == VALK_SLOT_UNUSED || map->kind == kind ? kind : VALK_SLOT_TEXTURE_SAMPLER;
+   map->count = MAX2(map->count, count);
+   return true;
+}
+
+static enum valk_status
+place_bindings(struct layout *layout, struct valk_shader_key *key)
+{
+   uint32_t first_dynamic_slot = VALK_FIRST_DYNAMIC_SLOT;
+   for (uint32_t set = 0; set < VALK_MAX_SETS; set++) {
+      uint32_t slots = 0, dynamic_slots = 0;
+      for (uint32_t i = 0; i < layout->counts[set]; i++) {
+         valk_place_binding(&layout->bindings[set][i], &slots, &dynamic_slots);
+         if (MAX2(slots, first_dynamic_slot + dynamic_slots) > G57_MAX_TABLE_SLOTS) {
+            return valk_diagnose(layout->diagnostic, VALK_ERROR_LIMIT, "descriptor-layout",
+                                 "set %u has more than %u descriptors", set, G57_MAX_TABLE_SLOTS);
+         }
+      }
+      key->sets[set] = (struct valk_set_map){layout->bindings[set], layout->counts[set], first_dynamic_slot};
+      first_dynamic_slot += dynamic_slots;
+   }
+   return VALK_OK;
+}
+
+enum valk_status
+valk_infer_layout(nir_shader *nir, const struct valk_binding *listed, size_t count,
+                  struct valk_shader_key *key, struct valk_diagnostic *diagnostic)
+{
+   struct layout layout = {.nir = nir, .diagnostic = diagnostic};
+   nir_foreach_variable_with_modes(variable, nir, nir_var_mem_ubo | nir_var_mem_ssbo | nir_var_uniform | nir_var_image) {
+      if (!add_variable(&layout, variable))
+         return VALK_ERROR_LIMIT;
+   }
+
+   for (const struct valk_binding *binding = listed; binding < listed + count; binding++) {
+      struct valk_binding_map *map = find_or_add(&layout, binding->set, binding->binding, binding->count);
+      if (map == NULL)
+         return VALK_ERROR_LIMIT;
+
+      *map = (struct valk_binding_map){
+         .kind = valk_slot_kind_of(binding->type),
+         .count = binding->count,
+         .read_late = binding->flags & VALK_BINDING_UPDATE_AFTER_BIND,
+      };
+      if (map->kind == VALK_SLOT_UNUSED) {
+         return valk_diagnose(diagnostic, VALK_ERROR_OPTIONS, "descriptor-layout",
+                              "%u is not a type of descriptor", binding->type);
+      }
+   }
+   return place_bindings(&layout, key);
+}

@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "src/lower/interface.h"
+
+#include <valk/valk.h>
+
+#include "util/macros.h"
+
+enum valk_slot_kind
+valk_slot_kind_of(uint32_t type)
+{
+   switch (type) {
+   case VALK_DESCRIPTOR_SAMPLER:
+      return VALK_SLOT_SAMPLER;
+   case VALK_DESCRIPTOR_COMBINED_IMAGE_SAMPLER:
+      return VALK_SLOT_TEXTURE_SAMPLER;
+   case VALK_DESCRIPTOR_SAMPLED_IMAGE:
+   case VALK_DESCRIPTOR_STORAGE_IMAGE:
+   case VALK_DESCRIPTOR_UNIFORM_TEXEL_BUFFER:
+   case VALK_DESCRIPTOR_STORAGE_TEXEL_BUFFER:
+   case VALK_DESCRIPTOR_INPUT_ATTACHMENT:
+      return VALK_SLOT_TEXTURE;
+   case VALK_DESCRIPTOR_UNIFORM_BUFFER:
+   case VALK_DESCRIPTOR_STORAGE_BUFFER:
+      return VALK_SLOT_BUFFER;
+   case VALK_DESCRIPTOR_UNIFORM_BUFFER_DYNAMIC:
+   case VALK_DESCRIPTOR_STORAGE_BUFFER_DYNAMIC:
+      return VALK_SLOT_DYNAMIC_BUFFER;
+   case VALK_DESCRIPTOR_INLINE_UNIFORM_BLOCK:
+      return VALK_SLOT_INLINE_BLOCK;
+   default:
+      return VALK_SLOT_UNUSED;
+   }
+}
+
+uint32_t
+valk_slots_of(enum valk_slot_kind kind, uint32_t count)
+{
+   if (kind == VALK_SLOT_UNUSED || kind == VALK_SLOT_DYNAMIC_BUFFER)
+      return 0;
+   if (kind == VALK_SLOT_INLINE_BLOCK)
+      return 1 + DIV_ROUND_UP(count, G57_DESCRIPTOR_SIZE_B);
+   return count * valk_slot_stride(kind);
+}
+
+void
+valk_place_binding(struct valk_binding_map *binding, uint32_t *slots, uint32_t *dynamic_slots)
+{
+   if (binding->kind == VALK_SLOT_DYNAMIC_BUFFER) {
+      binding->first_slot = *dynamic_slots;
+      *dynamic_slots += binding->count;
+   } else {
+      binding->first_slot = *slots;
+      *slots += valk_slots_of(binding->kind, binding->count);
+   }
+}

@@ -1,0 +1,59 @@
+/* SPDX-License-Identifier: MIT */
+/* The passes from NIR's variable modes to the G57's address spaces. docs/memory-modes.md follows
+ * each mode through them, and subprojects/packagefiles/mesa-g57-intrinsics.patch declares the
+ * intrinsics that they end in.
+ */
+
+#pragma once
+
+#include <valk/valk.h>
+
+#include "compiler/nir/nir_builder.h"
+#include "src/lower/interface.h"
+
+/* A pointer into a buffer is a descriptor's handle and an offset. */
+#define VALK_BUFFER_ADDRESS_FORMAT nir_address_format_32bit_index_offset
+
+struct valk_lowering {
+   const struct valk_shader_key *key;
+   bool no_merging;
+   bool no_descriptor_words;
+
+   /* What the passes find. The masks have a bit for each resource table. */
+   uint32_t table_mask;
+   uint32_t buffer_table_mask;
+   struct valk_uniform_map uniforms;
+
+   /* Why the shader cannot be compiled. No pass may run once one has set this. */
+   enum valk_status status;
+   const char *rule;
+   char cause[256];
+};
+
+void valk_refuse(struct valk_lowering *state, enum valk_status status, const char *rule,
+                 const char *format, ...) PRINTFLIKE(4, 5);
+
+/* Returns whether it changed the shader. */
+typedef bool valk_pass_fn(nir_shader *nir, struct valk_lowering *state);
+
+struct valk_pass {
+   const char *name;
+   const char *summary;
+   valk_pass_fn *run;
+};
+
+/* In order. An entry with no name ends the list. */
+extern const struct valk_pass valk_passes[];
+
+valk_pass_fn valk_check_interface, valk_lower_coherence, valk_lower_variables,
+   valk_lower_image_queries, valk_lower_image_bounds, valk_lower_descriptors, valk_lower_derefs,
+   valk_lower_system_values, valk_optimize, valk_merge_accesses, valk_lower_push_constants,
+   valk_split_accesses, valk_lower_buffers, valk_lower_segments, valk_lower_subgroups,
+   valk_lower_arithmetic, valk_pack_uniforms, valk_fold_immediates, valk_check_lowered;
+
+/* Copy propagation, constant folding and the removal of what is dead or repeated, once each. */
+bool valk_tidy(nir_shader *nir);
+bool valk_scalarize(nir_shader *nir);
+
+#define valk_system_value(b, components, member) \
+   nir_load_sysval_g57(b, components, 32, .base = offsetof(struct valk_system_values, member))

@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The G57's load/store caches are coherent, and the back end makes each access wait for the one
+ * before. So a coherent access needs no instruction of its own: it only has to happen, where the
+ * shader says. NIR forwards and drops accesses between barriers unless they are volatile, which
+ * would turn a loop that polls into one that spins on a register.
+ *
+ * What nobody writes is also marked as free to move, which needs the variables to be there still.
+ */
+
+#include "src/lower/lower.h"
+
+static bool
+pin_access(nir_builder *b, nir_intrinsic_instr *intr, void *data)
+{
+   if (!nir_intrinsic_has_access(intr) ||
+       (nir_intrinsic_access(intr) & (ACCESS_COHERENT | ACCESS_VOLATILE)) != ACCESS_COHERENT)
+      return false;
+
+   nir_intrinsic_set_access(intr, nir_intrinsic_access(intr) | ACCESS_VOLATILE);
+   return true;
+}
+
+bool
+valk_lower_coherence(nir_shader *nir, struct valk_lowering *state)
+{
+   bool progress = nir_shader_intrinsics_pass(nir, pin_access, nir_metadata_all, NULL);
+   NIR_PASS(progress, nir, nir_opt_access, &(nir_opt_access_options){.is_vulkan = true});
+   return progress;
+}

@@ -1,0 +1,95 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Replaces each use of a descriptor by its handle: a resource table and a slot in it. A dynamic
+ * buffer's offset is already in its descriptor, so it costs the shader nothing.
+ *
+ * The hardware takes a handle from one lane, so an image or a sampler marked NonUniform gets a loop
+ * over the handles in the warp. Buffers need none: see lower_buffers.c.
+ */
+
+#include "src/lower/bindings.h"
+
+static bool
+lower_intrinsic(nir_builder *b, nir_intrinsic_instr *intr, struct valk_lowering *state)
+{
+   switch (intr->intrinsic) {
+   case nir_intrinsic_vulkan_resource_index: {
+      const struct valk_descriptor buffer = valk_descriptor_at(
+         b, state, nir_intrinsic_desc_set(intr), nir_intrinsic_binding(intr), intr->src[0].ssa);
+      state->buffer_table_mask |= BITFIELD_BIT(buffer.table);
+      nir_def_replace(&intr->def, nir_vec2(b, valk_handle(b, buffer), nir_imm_int(b, 0)));
+      return true;
+   }
+   case nir_intrinsic_vulkan_resource_reindex: {
+      nir_def *handle = nir_iadd(b, nir_channel(b, intr->src[0].ssa, 0), nir_u2u32(b, intr->src[1].ssa));
+      nir_def_replace(&intr->def, nir_vec2(b, handle, nir_imm_int(b, 0)));
+      return true;
+   }
+   case nir_intrinsic_load_vulkan_descriptor:
+      nir_def_replace(&intr->def, intr->src[0].ssa);
+      return true;
+   default:
+      if (!valk_is_texel_access(intr))
+         return false;
+
+      nir_deref_instr *image = nir_src_as_deref(intr->src[0]);
+      nir_rewrite_image_intrinsic(intr, valk_handle(b, valk_descriptor_of(b, state, image, false)), false);
+      return true;
+   }
+}
+
+static bool
+lower_tex(nir_builder *b, nir_tex_instr *tex, struct valk_lowering *state)
+{
+   nir_def *image = nir_steal_tex_src(tex, nir_tex_src_texture_deref);
+   nir_def *sampler = nir_steal_tex_src(tex, nir_tex_src_sampler_deref);
+
+   struct valk_descriptor descriptor =
+      valk_descriptor_of(b, state, nir_instr_as_deref(image->parent_instr), false);
+   nir_tex_instr_add_src(tex, nir_tex_src_texture_offset, valk_handle(b, descriptor));
+
+   if (sampler != NULL && nir_tex_instr_need_sampler(tex)) {
+      descriptor = valk_descriptor_of(b, state, nir_instr_as_deref(sampler->parent_instr), true);
+   } else {
+      descriptor = (struct valk_descriptor){VALK_DRIVER_TABLE, nir_imm_int(b, VALK_FETCH_SAMPLER_SLOT)};
+      state->table_mask |= BITFIELD_BIT(VALK_DRIVER_TABLE);
+   }
+   nir_tex_instr_add_src(tex, nir_tex_src_sampler_offset, valk_handle(b, descriptor));
+   tex->texture_index = tex->sampler_index = 0;
+   return true;
+}
+
+struct pass {
+   struct valk_lowering *state;
+   bool has_images;
+};
+
+static bool
+lower_instr(nir_builder *b, nir_instr *instr, void *data)
+{
+   struct pass *pass = data;
+   b->cursor = nir_before_instr(instr);
+   if (instr->type == nir_instr_type_tex)
+      return pass->has_images = lower_tex(b, nir_instr_as_tex(instr), pass->state);
+   if (instr->type != nir_instr_type_intrinsic)
+      return false;
+
+   pass->has_images |= valk_is_texel_access(nir_instr_as_intrinsic(instr));
+   return lower_intrinsic(b, nir_instr_as_intrinsic(instr), pass->state);
+}
+
+bool
+valk_lower_descriptors(nir_shader *nir, struct valk_lowering *state)
+{
+   struct pass pass = {state};
+   const bool progress = nir_shader_instructions_pass(nir, lower_instr, nir_metadata_control_flow, &pass);
+
+   if (pass.has_images) {
+      NIR_PASS(_, nir, nir_opt_constant_folding);
+      NIR_PASS(_, nir, nir_lower_non_uniform_access,
+               &(nir_lower_non_uniform_access_options){
+                  .types = nir_lower_non_uniform_texture_access | nir_lower_non_uniform_image_access});
+      NIR_PASS(_, nir, nir_lower_image_atomics_to_global);
+   }
+   return progress;
+}

@@ -1,0 +1,110 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Branches around an image access that may be out of bounds or to a null descriptor. The hardware's
+ * own checks are not enough: it cuts coordinates to 16 bits, so 65536 is texel 0, and boards give
+ * the wrong alpha past the end of a texel buffer. A pipeline without robustness is left alone.
+ */
+
+#include "src/lower/access.h"
+#include "src/lower/bindings.h"
+
+static nir_def *
+all_below(nir_builder *b, nir_def *values, nir_def *limits)
+{
+   values = nir_u2u32(b, nir_trim_vector(b, values, limits->num_components));
+   return nir_ball(b, nir_ult(b, values, limits));
+}
+
+/* Zero, but one in each channel that the format lacks and reads as one. */
+static nir_def *
+absent_texel(nir_builder *b, struct valk_descriptor texture, const nir_def *like, nir_alu_type type)
+{
+   nir_def *one = nir_alu_type_get_base_type(type) == nir_type_float
+                     ? nir_imm_floatN_t(b, 1, like->bit_size)
+                     : nir_imm_intN_t(b, 1, like->bit_size);
+   nir_def *channels[4];
+   for (unsigned c = 0; c < like->num_components; c++) {
+      nir_def *swizzle = valk_read_field(b, texture, G57_TEXTURE_SWIZZLE(c));
+      channels[c] = nir_bcsel(b, nir_ieq_imm(b, swizzle, G57_SWIZZLE_ONE), one,
+                              nir_imm_zero(b, 1, like->bit_size));
+   }
+   return nir_vec(b, channels, like->num_components);
+}
+
+static bool
+guard_tex(nir_builder *b, nir_tex_instr *tex, struct valk_lowering *state)
+{
+   const struct valk_shader_key *key = state->key;
+   const bool is_fetch = tex->op == nir_texop_txf || tex->op == nir_texop_txf_ms;
+   const bool is_robust =
+      is_fetch && (tex->sampler_dim == GLSL_SAMPLER_DIM_BUF ? key->uniform_buffers : key->images);
+   if (!is_robust && !key->null_descriptors)
+      return false;
+
+   const struct valk_descriptor texture =
+      valk_descriptor_of(b, state, valk_tex_deref(tex, nir_tex_src_texture_deref), false);
+   nir_def *allowed = valk_is_present(b, texture);
+   if (!is_robust)
+      return valk_guard(b, &tex->instr, allowed, NULL);
+
+   nir_def *lod = valk_tex_source(tex, nir_tex_src_lod);
+   nir_def *sample = valk_tex_source(tex, nir_tex_src_ms_index);
+   nir_def *offset = valk_tex_source(tex, nir_tex_src_offset);
+   nir_def *position = valk_tex_source(tex, nir_tex_src_coord);
+   if (offset != NULL)
+      position = nir_iadd(b, position, nir_pad_vector_imm_int(b, offset, 0, position->num_components));
+
+   nir_def *size = valk_texture_size(b, texture, tex->sampler_dim, tex->is_array, lod);
+   allowed = nir_iand(b, allowed, all_below(b, position, size));
+   if (lod != NULL)
+      allowed = nir_iand(b, allowed, all_below(b, lod, valk_texture_levels(b, texture)));
+   if (sample != NULL)
+      allowed = nir_iand(b, allowed, all_below(b, sample, valk_texture_samples(b, texture)));
+   return valk_guard(b, &tex->instr, allowed, absent_texel(b, texture, &tex->def, tex->dest_type));
+}
+
+static bool
+guard_image(nir_builder *b, nir_intrinsic_instr *intr, struct valk_lowering *state)
+{
+   const struct valk_shader_key *key = state->key;
+   const enum glsl_sampler_dim dim = nir_intrinsic_image_dim(intr);
+   const bool is_robust = dim == GLSL_SAMPLER_DIM_BUF ? key->storage_buffers : key->images;
+   if (!is_robust && !key->null_descriptors)
+      return false;
+
+   const struct valk_descriptor texture =
+      valk_descriptor_of(b, state, nir_src_as_deref(intr->src[0]), false);
+   nir_def *allowed = valk_is_present(b, texture);
+   if (!is_robust)
+      return valk_guard(b, &intr->instr, allowed, NULL);
+
+   const bool has_layers = nir_intrinsic_image_array(intr) || dim == GLSL_SAMPLER_DIM_CUBE;
+   nir_def *size = valk_texture_size(b, texture, dim, has_layers, NULL);
+   allowed = nir_iand(b, allowed, all_below(b, intr->src[1].ssa, size));
+   return valk_guard(b, &intr->instr, allowed,
+                     intr->intrinsic == nir_intrinsic_image_deref_load
+                        ? absent_texel(b, texture, &intr->def, nir_intrinsic_dest_type(intr))
+                        : NULL);
+}
+
+static bool
+guard_instr(nir_builder *b, nir_instr *instr, void *state)
+{
+   /* Moving an instruction into a branch puts it ahead of the pass again. */
+   if (instr->pass_flags)
+      return false;
+
+   b->cursor = nir_before_instr(instr);
+   if (instr->type == nir_instr_type_tex)
+      return guard_tex(b, nir_instr_as_tex(instr), state);
+   return instr->type == nir_instr_type_intrinsic &&
+          valk_is_texel_access(nir_instr_as_intrinsic(instr)) &&
+          guard_image(b, nir_instr_as_intrinsic(instr), state);
+}
+
+bool
+valk_lower_image_bounds(nir_shader *nir, struct valk_lowering *state)
+{
+   nir_shader_clear_pass_flags(nir);
+   return nir_shader_instructions_pass(nir, guard_instr, nir_metadata_none, state);
+}

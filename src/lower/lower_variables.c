@@ -1,0 +1,79 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Leaves no Private or Function variable. Loops are unrolled first, since that makes most indices
+ * constant and the arrays registers. Of the arrays still indexed, one that never changes becomes
+ * constant data, a small one a tree of branches, and any other a range of scratch.
+ */
+
+#include "src/lower/lower.h"
+
+#define SMALLEST_CONSTANT_B        32
+#define LARGEST_ARRAY_IN_REGISTERS_B 256
+
+/* A vector is aligned to its size, so that none crosses one of packed scratch's boundaries. */
+static void
+scratch_layout(const glsl_type *type, unsigned *size_B, unsigned *align_B)
+{
+   if (!glsl_type_is_vector_or_scalar(type) && !glsl_type_is_matrix(type)) {
+      glsl_size_align_handle_array_and_structs(type, scratch_layout, size_B, align_B);
+      return;
+   }
+
+   const unsigned component_B = glsl_type_is_boolean(type) ? 4 : glsl_get_bit_size(type) / 8;
+   const unsigned column_B = component_B * glsl_get_vector_elements(type);
+   *align_B = util_next_power_of_two(column_B);
+   *size_B = (glsl_get_matrix_columns(type) - 1) * *align_B + column_B;
+}
+
+static bool
+has_temporaries(nir_shader *nir)
+{
+   nir_remove_dead_variables(nir, nir_var_function_temp, NULL);
+   return !exec_list_is_empty(&nir_shader_get_entrypoint(nir)->locals);
+}
+
+/* A store out of bounds is dropped, so a load after it must not be given the stored value. */
+static bool
+may_forward_stores(const struct valk_shader_key *key)
+{
+   return key->storage_buffers == VALK_ROBUST_NONE && !key->null_descriptors;
+}
+
+bool
+valk_lower_variables(nir_shader *nir, struct valk_lowering *state)
+{
+   NIR_PASS(_, nir, nir_lower_system_values);
+   NIR_PASS(_, nir, nir_lower_global_vars_to_local);
+   NIR_PASS(_, nir, nir_lower_var_copies);
+   NIR_PASS(_, nir, nir_lower_vars_to_ssa);
+   valk_tidy(nir);
+   if (may_forward_stores(state->key)) {
+      NIR_PASS(_, nir, nir_opt_copy_prop_vars);
+      NIR_PASS(_, nir, nir_opt_dead_write_vars);
+   }
+   if (!has_temporaries(nir))
+      return true;
+
+   NIR_PASS(_, nir, nir_split_struct_vars, nir_var_function_temp);
+   valk_optimize(nir, state);
+   NIR_PASS(_, nir, nir_lower_vars_to_ssa);
+   if (!has_temporaries(nir))
+      return true;
+
+   NIR_PASS(_, nir, nir_opt_large_constants, glsl_get_natural_size_align_bytes, SMALLEST_CONSTANT_B);
+   NIR_PASS(_, nir, nir_lower_vars_to_scratch, nir_var_function_temp, LARGEST_ARRAY_IN_REGISTERS_B,
+            glsl_get_natural_size_align_bytes, scratch_layout);
+   NIR_PASS(_, nir, nir_lower_indirect_derefs, nir_var_function_temp, UINT32_MAX);
+   NIR_PASS(_, nir, nir_lower_vars_to_ssa);
+   if (has_temporaries(nir)) {
+      NIR_PASS(_, nir, nir_lower_vars_to_explicit_types, nir_var_function_temp, scratch_layout);
+      NIR_PASS(_, nir, nir_lower_explicit_io, nir_var_function_temp, nir_address_format_32bit_offset);
+   }
+
+   if (nir->scratch_size > G57_MAX_SCRATCH_B) {
+      valk_refuse(state, VALK_ERROR_LIMIT, "scratch-size",
+                  "an invocation's arrays take %u bytes, and the limit is %u", nir->scratch_size,
+                  G57_MAX_SCRATCH_B);
+   }
+   return true;
+}

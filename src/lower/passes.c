@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: MIT */
+
+#include <stdarg.h>
+
+#include "src/lower/lower.h"
+
+const struct valk_pass valk_passes[] = {
+   {"interface", "checks the shader against its layout and the GPU's limits", valk_check_interface},
+   {"coherence", "keeps optimisations away from coherent accesses", valk_lower_coherence},
+   {"variables", "puts private variables in registers, constant data or scratch",
+    valk_lower_variables},
+   {"image-queries", "reads sizes and counts from descriptors", valk_lower_image_queries},
+   {"image-bounds", "guards robust image accesses and null images", valk_lower_image_bounds},
+   {"descriptors", "turns a set, a binding and an index into a handle", valk_lower_descriptors},
+   {"derefs", "turns access chains into offsets and addresses", valk_lower_derefs},
+   {"system-values", "finds the ids and sizes of a dispatch", valk_lower_system_values},
+   {"subgroups", "builds subgroup operations from ballots and shuffles", valk_lower_subgroups},
+   {"optimize", "runs NIR's optimisations", valk_optimize},
+   {"merge", "joins neighbouring loads and stores", valk_merge_accesses},
+   {"push-constants", "reads push constants by the word, or from memory", valk_lower_push_constants},
+   {"split", "cuts accesses to what one instruction moves", valk_split_accesses},
+   {"buffers", "takes uniform and storage buffers to their address spaces", valk_lower_buffers},
+   {"segments", "takes global, shared and scratch memory to theirs", valk_lower_segments},
+   {"arithmetic", "leaves only arithmetic that the G57 has", valk_lower_arithmetic},
+   {"uniforms", "packs what the driver supplies into the FAU", valk_pack_uniforms},
+   {"immediates", "moves constant offsets into loads and stores", valk_fold_immediates},
+   {"lowered", "checks that nothing is left that the back end cannot take", valk_check_lowered},
+   {0},
+};
+
+void
+valk_refuse(struct valk_lowering *state, enum valk_status status, const char *rule,
+            const char *format, ...)
+{
+   if (state->status != VALK_OK)
+      return;
+
+   va_list arguments;
+   va_start(arguments, format);
+   vsnprintf(state->cause, sizeof(state->cause), format, arguments);
+   va_end(arguments);
+   state->status = status;
+   state->rule = rule;
+}

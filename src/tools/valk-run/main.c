@@ -1,0 +1,156 @@
+/* SPDX-License-Identifier: MIT */
+/* valk-run: starts a program with Valk as its only Vulkan driver. docs/valk-run.md describes it. */
+
+#include <errno.h>
+#include <getopt.h>
+#include <libgen.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+#include <xf86drm.h>
+
+#include "util/ralloc.h"
+
+#include "hw/model/options.h"
+#include "src/kernel/kernel.h"
+
+#define MAX_DRM_DEVICES 64
+
+/* The last two are the shell's. */
+enum { STATUS_USAGE = 2, STATUS_CANNOT_RUN = 126, STATUS_NOT_FOUND = 127 };
+
+static const char usage[] =
+   "Usage: valk-run [--model] [--soc=NAME] [--stats] COMMAND [ARGUMENT...]\n"
+   "\n"
+   "Runs COMMAND with Valk as its only Vulkan driver: on a Mali-G57 if there is one, else on\n"
+   "the model. Exits as COMMAND does.\n"
+   "\n"
+   "  --model     use the model even if there is a G57\n"
+   "  --soc=NAME  make the model stand in for this chip; implies --model\n"
+   "  --stats     print the model's counters for each job and in total; implies --model\n"
+   "\n"
+   "VALK_MODEL=help lists the chips and the model's other flags; VALK_DEBUG=help, the driver's.\n";
+
+/* The path of the G57's render node, or NULL. */
+static const char *
+find_gpu(void)
+{
+   drmDevicePtr devices[MAX_DRM_DEVICES];
+   const int count = drmGetDevices2(0, devices, MAX_DRM_DEVICES);
+
+   for (int i = 0; i < count; i++) {
+      struct valk_kernel kernel;
+      if (devices[i]->bustype == DRM_BUS_PLATFORM &&
+          (devices[i]->available_nodes & (1 << DRM_NODE_RENDER)) &&
+          valk_kernel_open(&kernel, devices[i]->nodes[DRM_NODE_RENDER]) == 0) {
+         valk_kernel_close(&kernel);
+         return devices[i]->nodes[DRM_NODE_RENDER];
+      }
+   }
+   return NULL;
+}
+
+/* Finds a part of Valk from where this program is, so that the build folder can be moved. */
+static char *
+find_part(const char *relative_path)
+{
+   char *self = realpath("/proc/self/exe", NULL);
+   const char *path = ralloc_asprintf(NULL, "%s/%s", self ? dirname(self) : ".", relative_path);
+   char *part = realpath(path, NULL);
+   if (!part) {
+      fprintf(stderr, "valk-run: cannot find %s: %s; run ci/build\n", path, strerror(errno));
+      exit(STATUS_CANNOT_RUN);
+   }
+   return part;
+}
+
+static void
+append_to_variable(const char *name, const char *separator, const char *text)
+{
+   const char *old = getenv(name);
+   setenv(name, old && old[0] ? ralloc_asprintf(NULL, "%s%s%s", old, separator, text) : text, true);
+}
+
+/* LD_PRELOAD has no way to quote a space or a colon, but LD_LIBRARY_PATH allows spaces. */
+static void
+preload_model(void)
+{
+   char *library = find_part(MODEL_LIBRARY);
+   if (strchr(library, ':')) {
+      fprintf(stderr, "valk-run: cannot preload %s, because its path has a colon\n", library);
+      exit(STATUS_CANNOT_RUN);
+   }
+
+   if (strchr(library, ' ')) {
+      append_to_variable("LD_PRELOAD", ":", strrchr(library, '/') + 1);
+      append_to_variable("LD_LIBRARY_PATH", ":", dirname(library));
+   } else {
+      append_to_variable("LD_PRELOAD", ":", library);
+   }
+}
+
+static void
+select_valk(void)
+{
+   const char *manifest = find_part(DRIVER_MANIFEST);
+   setenv("VK_DRIVER_FILES", manifest, true);
+   setenv("VK_ICD_FILENAMES", manifest, true);
+   unsetenv("VK_ADD_DRIVER_FILES");
+}
+
+/* Returns whether the model was asked for. */
+static bool
+parse_arguments(int argc, char **argv)
+{
+   static const struct option options[] = {
+      {"model", no_argument, NULL, 'm'},   {"soc", required_argument, NULL, 'c'},
+      {"stats", no_argument, NULL, 's'},   {"help", no_argument, NULL, 'h'},
+      {"version", no_argument, NULL, 'v'}, {0},
+   };
+
+   bool wants_model = false;
+   for (int option; (option = getopt_long(argc, argv, "+h", options, NULL)) != -1;) {
+      wants_model = true;
+      if (option == 'c') {
+         append_to_variable("VALK_MODEL", ",", ralloc_asprintf(NULL, "soc=%s", optarg));
+      } else if (option == 's') {
+         append_to_variable("VALK_MODEL", ",", "stats");
+      } else if (option == 'h' || option == 'v') {
+         fputs(option == 'h' ? usage : "valk-run " VALK_VERSION "\n", stdout);
+         exit(EXIT_SUCCESS);
+      } else if (option != 'm') {
+         fputs("See valk-run --help.\n", stderr);
+         exit(STATUS_USAGE);
+      }
+   }
+   return wants_model;
+}
+
+int
+main(int argc, char **argv)
+{
+   const bool wants_model = parse_arguments(argc, argv);
+   if (!model_parse_options(&model_options, getenv("VALK_MODEL") ?: "", "valk-run"))
+      return STATUS_USAGE;
+   if (model_options.help)
+      model_print_options_help(stderr);
+   if (optind == argc) {
+      if (!model_options.help)
+         fputs(usage, stderr);
+      return model_options.help ? EXIT_SUCCESS : STATUS_USAGE;
+   }
+
+   select_valk();
+   const char *node = wants_model ? NULL : find_gpu();
+   if (node) {
+      fprintf(stderr, "valk-run: on the Mali-G57 at %s\n", node);
+   } else {
+      preload_model();
+      fprintf(stderr, "valk-run: on the model of the %s\n", model_options.soc->description);
+   }
+
+   execvp(argv[optind], &argv[optind]);
+   const int error = errno;
+   fprintf(stderr, "valk-run: cannot run %s: %s\n", argv[optind], strerror(error));
+   return error == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN;
+}

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: MIT */
+
+#pragma once
+
+#include "genxml/gen_macros.h"
+#include "src/lower/interface.h"
+#include "vk_descriptor_set_layout.h"
+
+struct valk_descriptor_layout {
+   struct vk_descriptor_set_layout vk;
+
+   /* By binding number. A binding's immutable samplers are NULL if it has none. */
+   uint32_t binding_count;
+   struct valk_binding_map *bindings;
+   struct mali_sampler_packed **immutable_samplers;
+
+   uint32_t slot_count;
+   uint32_t dynamic_buffer_count;
+
+   /* Whether each set says how many descriptors the last binding has. */
+   bool has_variable_count;
+};
+
+VK_DEFINE_NONDISP_HANDLE_CASTS(valk_descriptor_layout, vk.base, VkDescriptorSetLayout,
+                               VK_OBJECT_TYPE_DESCRIPTOR_SET_LAYOUT)
+
+static inline struct valk_descriptor_layout *
+valk_descriptor_layout_from_vk(struct vk_descriptor_set_layout *layout)
+{
+   return container_of(layout, struct valk_descriptor_layout, vk);
+}

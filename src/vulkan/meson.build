@@ -1,0 +1,81 @@
+# SPDX-License-Identifier: MIT
+
+entrypoints = custom_target(
+  'valk_entrypoints',
+  output : ['valk_entrypoints.h', 'valk_entrypoints.c'],
+  command : [
+    python, mesa.get_variable('vk_entrypoints_gen'),
+    '--xml', mesa.get_variable('vk_api_xml'),
+    '--proto', '--weak', '--prefix', 'valk', '--beta', 'false',
+    '--out-h', '@OUTPUT0@', '--out-c', '@OUTPUT1@',
+  ],
+)
+
+meta_shaders = []
+foreach name : ['copy_bytes', 'copy_queries', 'copy_texels', 'fill', 'patch_dispatch']
+  meta_shaders += custom_target(
+    input : 'meta' / name + '.comp',
+    output : name + '.spv.h',
+    depend_files : 'meta/memory.glsl',
+    command : [
+      find_program('glslangValidator'),
+      '--quiet', '--target-env', 'vulkan1.2', '-g0', '--vn', name, '-o', '@OUTPUT@', '@INPUT@',
+    ],
+  )
+endforeach
+
+version = meson.project_version().split('.')
+
+products += shared_library(
+  'vulkan_valk',
+  files(
+    'buffer.c',
+    'chain.c',
+    'cmd_buffer.c',
+    'cmd_copy_buffer.c',
+    'cmd_copy_image.c',
+    'cmd_descriptors.c',
+    'cmd_dispatch.c',
+    'descriptor_layout.c',
+    'descriptor_pool.c',
+    'descriptor_set.c',
+    'device.c',
+    'device_memory.c',
+    'event.c',
+    'executable.c',
+    'features.c',
+    'format.c',
+    'heap.c',
+    'image.c',
+    'instance.c',
+    'meta.c',
+    'physical_device.c',
+    'program.c',
+    'properties.c',
+    'query.c',
+    'queue.c',
+    'sampler.c',
+    'shader.c',
+    'view.c',
+  ),
+  entrypoints,
+  meta_shaders,
+  c_args : [
+    '-DPAN_ARCH=9',
+    '-DVALK_MAJOR=' + version[0],
+    '-DVALK_MINOR=' + version[1],
+    '-DVALK_PATCH=' + version[2],
+  ],
+  include_directories : inc_panfrost,
+  dependencies : [
+    dep_compiler,
+    dep_valk_kernel,
+    mesa.get_variable('idep_pan_packers'),
+    mesa.get_variable('idep_vulkan_runtime'),
+    mesa.get_variable('idep_vulkan_util'),
+  ],
+  link_with : mesa.get_variable('libpanfrost_lib'),
+  link_args : ['-Wl,--wrap=vk_spirv_to_nir,--build-id=sha1,--gc-sections,-Bsymbolic'],
+)
+
+configure_file(input : 'valk_icd.json', output : 'valk_icd.json', copy : true)

@@ -1,0 +1,32 @@
+// SPDX-License-Identifier: MIT
+// vkCmdCopyQueryPoolResults, with an invocation for each query. query.c has a query's layout.
+
+#version 460
+#extension GL_GOOGLE_include_directive : require
+#include "memory.glsl"
+
+const uint RESULT_64_BIT = 1, RESULT_WITH_AVAILABILITY = 4, RESULT_PARTIAL = 8;
+
+layout(local_size_x = 16) in;
+layout(push_constant) uniform Arguments { uint to, from, stride, count, flags; };
+
+void put(uint position, uvec2 number)
+{
+   uint result = to + gl_GlobalInvocationID.x * stride;
+   if ((flags & RESULT_64_BIT) != 0)
+      AT(Bytes8, result + 8 * position) = number;
+   else
+      AT(Bytes4, result + 4 * position) = number.x;
+}
+
+void main()
+{
+   if (gl_GlobalInvocationID.x >= count)
+      return;
+
+   uvec4 query = AT(Bytes16, from + 16 * gl_GlobalInvocationID.x);
+   if (query.z != 0 || (flags & RESULT_PARTIAL) != 0)
+      put(0, query.xy);
+   if ((flags & RESULT_WITH_AVAILABILITY) != 0)
+      put(1, uvec2(query.z, 0));
+}

@@ -1,0 +1,35 @@
+// SPDX-License-Identifier: MIT
+// Memory by address. Every address fits a word, and the G57 needs no access to be aligned.
+
+#extension GL_EXT_buffer_reference : require
+#extension GL_EXT_buffer_reference_uvec2 : require
+#extension GL_EXT_scalar_block_layout : require
+#extension GL_EXT_shader_explicit_arithmetic_types : require
+
+layout(buffer_reference, scalar, buffer_reference_align = 1) buffer Bytes1 { uint8_t value; };
+layout(buffer_reference, scalar, buffer_reference_align = 2) buffer Bytes2 { uint16_t value; };
+layout(buffer_reference, scalar, buffer_reference_align = 4) buffer Bytes4 { uint value; };
+layout(buffer_reference, scalar, buffer_reference_align = 4) buffer Bytes8 { uvec2 value; };
+layout(buffer_reference, scalar, buffer_reference_align = 4) buffer Bytes16 { uvec4 value; };
+
+#define AT(type, address) type(uvec2(address, 0)).value
+
+#define COPY_PIECE(type, bytes)             \
+   if ((size & bytes) != 0) {               \
+      AT(type, to) = AT(type, from);        \
+      to += bytes;                          \
+      from += bytes;                        \
+   }
+
+// Copies at most 16 bytes.
+void copy(uint to, uint from, uint size)
+{
+   if (size == 16) {
+      AT(Bytes16, to) = AT(Bytes16, from);
+   } else {
+      COPY_PIECE(Bytes8, 8)
+      COPY_PIECE(Bytes4, 4)
+      COPY_PIECE(Bytes2, 2)
+      COPY_PIECE(Bytes1, 1)
+   }
+}

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: MIT */
+/* Shaders, which Mesa's runtime builds pipelines and pipeline caches from. */
+
+#pragma once
+
+#include "src/vulkan/program.h"
+#include "vk_shader.h"
+
+struct valk_shader {
+   struct vk_shader vk;
+   struct valk_program program;
+
+   /* Of each set in the layout. They follow each other in the driver's table. */
+   uint8_t dynamic_buffer_counts[VALK_MAX_SETS];
+};
+
+extern const struct vk_device_shader_ops valk_device_shader_ops;
+
+/* executable.c: VK_KHR_pipeline_executable_properties. */
+
+VkResult valk_get_executables(struct vk_device *device, const struct vk_shader *shader,
+                              uint32_t *count, VkPipelineExecutablePropertiesKHR *properties);
+VkResult valk_get_statistics(struct vk_device *device, const struct vk_shader *shader,
+                             uint32_t executable, uint32_t *count,
+                             VkPipelineExecutableStatisticKHR *statistics);
+VkResult valk_get_representations(struct vk_device *device, const struct vk_shader *shader,
+                                  uint32_t executable, uint32_t *count,
+                                  VkPipelineExecutableInternalRepresentationKHR *representations);
