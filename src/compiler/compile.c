@@ -85,9 +85,10 @@ static bool
 needs_own_warps(const nir_instr *instr)
 {
    if (instr->type == nir_instr_type_tex) {
+      /* NIR folds a constant handle into the instruction. */
       const nir_tex_instr *tex = nir_instr_as_tex(instr);
-      return !nir_src_is_const(tex->src[nir_tex_instr_src_index(tex, nir_tex_src_texture_offset)].src) ||
-             !nir_src_is_const(tex->src[nir_tex_instr_src_index(tex, nir_tex_src_sampler_offset)].src);
+      return nir_tex_instr_src_index(tex, nir_tex_src_texture_offset) >= 0 ||
+             nir_tex_instr_src_index(tex, nir_tex_src_sampler_offset) >= 0;
    }
    if (instr->type != nir_instr_type_intrinsic)
       return false;

@@ -47,6 +47,9 @@ valk_lower_variables(nir_shader *nir, struct valk_lowering *state)
    NIR_PASS(_, nir, nir_lower_var_copies);
    NIR_PASS(_, nir, nir_lower_vars_to_ssa);
    valk_tidy(nir);
+
+   /* Only here: it would also take an access out of the loop that makes its handle uniform. */
+   NIR_PASS(_, nir, nir_opt_loop);
    if (may_forward_stores(state->key)) {
       NIR_PASS(_, nir, nir_opt_copy_prop_vars);
       NIR_PASS(_, nir, nir_opt_dead_write_vars);

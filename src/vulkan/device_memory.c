@@ -1,6 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Each allocation is one buffer of the kernel's, of the one memory type, which is coherent. */
+/*
+ * Each allocation is one buffer of the kernel's. Before version 1.6 the kernel maps those only
+ * write-combined, where reads are slow, so the cached type is mapped as a copy in ordinary memory,
+ * which flushing writes out and invalidating reads in.
+ */
 
 #include "src/vulkan/device_memory.h"
 
@@ -17,7 +21,7 @@ valk_get_memory_requirements(uint64_t size_B, VkMemoryRequirements2 *requirement
    requirements->memoryRequirements = (VkMemoryRequirements){
       .size = MAX2(align64(size_B, VALK_CACHE_LINE_B), size_B),
       .alignment = VALK_CACHE_LINE_B,
-      .memoryTypeBits = 1,
+      .memoryTypeBits = BITFIELD_MASK(VALK_MEMORY_TYPE_COUNT),
    };
 
    VkMemoryDedicatedRequirements *dedicated =
@@ -60,6 +64,7 @@ valk_FreeMemory(VkDevice device_handle, VkDeviceMemory handle,
    if (memory == NULL)
       return;
 
+   free(memory->cache);
    valk_bo_destroy(&device->kernel, &memory->bo);
    vk_device_memory_destroy(&device->vk, allocator, &memory->vk);
 }
@@ -74,7 +79,18 @@ valk_MapMemory2KHR(VkDevice device_handle, const VkMemoryMapInfoKHR *info, void 
    if (status != 0)
       return vk_errorf(device, VK_ERROR_MEMORY_MAP_FAILED, "%s", strerror(-status));
 
-   *data = (uint8_t *)memory->bo.map + info->offset;
+   if (memory->vk.memory_type_index == VALK_MEMORY_COHERENT) {
+      *data = (uint8_t *)memory->bo.map + info->offset;
+      return VK_SUCCESS;
+   }
+
+   memory->cache = memory->cache ?: aligned_alloc(VALK_KERNEL_PAGE_B, memory->bo.size_B);
+   if (memory->cache == NULL)
+      return vk_error(device, VK_ERROR_MEMORY_MAP_FAILED);
+
+   *data = memcpy(memory->cache + info->offset, (uint8_t *)memory->bo.map + info->offset,
+                  vk_device_memory_range(&memory->vk, info->offset, info->size));
+   memory->mapped_end_B = info->offset + vk_device_memory_range(&memory->vk, info->offset, info->size);
    return VK_SUCCESS;
 }
 
@@ -87,17 +103,31 @@ valk_UnmapMemory2KHR(VkDevice device, const VkMemoryUnmapInfoKHR *info)
    return VK_SUCCESS;
 }
 
+static VkResult
+copy_cached(uint32_t count, const VkMappedMemoryRange *ranges, bool is_flush)
+{
+   for (const VkMappedMemoryRange *range = ranges; range < ranges + count; range++) {
+      VK_FROM_HANDLE(valk_device_memory, memory, range->memory);
+      if (memory->cache == NULL)
+         continue;
+
+      uint8_t *cached = memory->cache + range->offset, *real = (uint8_t *)memory->bo.map + range->offset;
+      memcpy(is_flush ? real : cached, is_flush ? cached : real, MIN2(range->size, memory->mapped_end_B - range->offset));
+   }
+   return VK_SUCCESS;
+}
+
 VKAPI_ATTR VkResult VKAPI_CALL
 valk_FlushMappedMemoryRanges(VkDevice device, uint32_t count, const VkMappedMemoryRange *ranges)
 {
-   return VK_SUCCESS;
+   return copy_cached(count, ranges, true);
 }
 
 VKAPI_ATTR VkResult VKAPI_CALL
 valk_InvalidateMappedMemoryRanges(VkDevice device, uint32_t count,
                                   const VkMappedMemoryRange *ranges)
 {
-   return VK_SUCCESS;
+   return copy_cached(count, ranges, false);
 }
 
 VKAPI_ATTR void VKAPI_CALL

@@ -5,9 +5,20 @@
 #include "src/kernel/kernel.h"
 #include "vk_device_memory.h"
 
+/* Programs take the first type that is host-visible and never flush, so the coherent one leads. */
+enum valk_memory_type {
+   VALK_MEMORY_COHERENT,
+   VALK_MEMORY_CACHED,
+   VALK_MEMORY_TYPE_COUNT,
+};
+
 struct valk_device_memory {
    struct vk_device_memory vk;
    struct valk_bo bo;
+
+   /* What the program sees of cached memory, once it is mapped. */
+   uint8_t *cache;
+   uint64_t mapped_end_B;
 };
 
 VK_DEFINE_NONDISP_HANDLE_CASTS(valk_device_memory, vk.base, VkDeviceMemory,

@@ -8,6 +8,7 @@
 #include <xf86drm.h>
 
 #include "src/compiler/debug.h"
+#include "src/vulkan/device_memory.h"
 #include "util/build_id.h"
 #include "util/mesa-blake3.h"
 #include "util/os_misc.h"
@@ -171,11 +172,11 @@ valk_GetPhysicalDeviceMemoryProperties2(VkPhysicalDevice handle,
                                         VkPhysicalDeviceMemoryProperties2 *properties)
 {
    VK_FROM_HANDLE(valk_physical_device, physical, handle);
+   const VkMemoryPropertyFlags unified = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT | VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT;
    properties->memoryProperties = (VkPhysicalDeviceMemoryProperties){
-      .memoryTypeCount = 1,
-      .memoryTypes[0].propertyFlags = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT |
-                                      VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT |
-                                      VK_MEMORY_PROPERTY_HOST_COHERENT_BIT,
+      .memoryTypeCount = VALK_MEMORY_TYPE_COUNT,
+      .memoryTypes[VALK_MEMORY_COHERENT] = {unified | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT},
+      .memoryTypes[VALK_MEMORY_CACHED] = {unified | VK_MEMORY_PROPERTY_HOST_CACHED_BIT},
       .memoryHeapCount = 1,
       .memoryHeaps[0] = {physical->heap_size_B, VK_MEMORY_HEAP_DEVICE_LOCAL_BIT},
    };
