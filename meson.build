@@ -60,6 +60,11 @@ if get_option('b_ndebug') == 'false'
   add_project_arguments('-ggdb', language : 'c')
 endif
 
+if get_option('fuzz')
+  add_project_arguments('-fsanitize=fuzzer-no-link,undefined', '-fno-sanitize-recover=all', language : 'c')
+  add_project_link_arguments('-fsanitize=undefined', language : ['c', 'cpp'])
+endif
+
 inc_valk = include_directories('.', 'include')
 inc_mesa = [mesa.get_variable('inc_include'), mesa.get_variable('inc_src')]
 inc_panfrost = mesa.get_variable('inc_panfrost')

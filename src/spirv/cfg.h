@@ -12,7 +12,7 @@
  *       loop header:      repeat { its instructions, opens->first..., opens->continuation }
  *
  * The two arms of a selection share its list. They are usually disjoint chains, but SPIR-V lets
- * them join before the merge block, and lets one run into the other: see forward_count.
+ * them join before the merge block, and lets one run into the other.
  */
 
 #pragma once
@@ -39,7 +39,7 @@ enum vspv_construct_kind {
 
 struct vspv_construct {
    enum vspv_construct_kind kind;
-   uint32_t index; /* below the function's construct_count */
+
    uint32_t depth; /* headers around its blocks */
    struct vspv_construct *parent;
    struct vspv_block *header; /* that opens it; for a case or a continue construct, its parent's */
@@ -54,7 +54,7 @@ struct vspv_construct {
    struct vspv_block *back_edge_block; /* a loop's only one; or NULL */
 
    /* A switch's cases, one for each distinct target but the merge block. A case that falls through
-    * comes just before the one that it falls into.
+    * comes before the one that it falls into.
     */
    struct vspv_construct **cases;
    uint32_t case_count;
@@ -92,11 +92,11 @@ struct vspv_block {
    const struct vspv_inst *merge_inst; /* or NULL */
 
    /* In the terminator's order: true then false; or the default, then one for each literal (which
-    * are distinct). Without OpSelectionMerge, two FORWARD edges have the same target.
+    * are distinct).
     */
    struct vspv_edge *edges;
    uint32_t edge_count;
-   uint32_t forward_count; /* distinct reachable blocks with a FORWARD edge to this one */
+   uint32_t predecessor_count; /* distinct blocks that branch to this one, reachable or not */
 
    /* A block that no branch reaches is still listed if it is a merge block or a continue target, or
     * follows one. Its instructions must be skipped, since they need not respect dominance, and so
@@ -123,12 +123,12 @@ struct vspv_function {
    uint32_t index;               /* in the module's `functions` */
    const struct vspv_type *type; /* a VSPV_TYPE_FUNCTION */
    const struct vspv_def **parameters;
-   uint32_t first_def, def_count; /* see vspv_def.index */
+
 
    struct vspv_block *blocks; /* in the module's order; nothing branches to the first */
    uint32_t block_count;
    struct vspv_construct *body;
-   uint32_t construct_count;
+
 
    const struct vspv_call *calls; /* that it makes */
    const struct vspv_mode *modes; /* if it is an entry point */

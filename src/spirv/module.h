@@ -85,16 +85,16 @@ enum vspv_import {
 struct vspv_def {
    enum vspv_def_kind kind;
    uint32_t id;
-   /* Dense, for side tables. Ids defined in a function, its parameters and labels included, take
-    * def_count consecutive indices from the function's first_def.
-    */
-   uint32_t index;
+   uint32_t index; /* dense, for side tables */
    uint32_t used_by; /* for a global variable, the VSPV_MODEL_* bits of the code that uses it */
    const struct vspv_inst *inst;
    const struct vspv_type *type; /* a value's type, a function's return type, or the type itself */
    const struct vspv_decorations *decorations; /* never NULL */
    const char *name;                           /* from OpName, not escaped; or NULL */
    struct vspv_block *block;                   /* that defines it, or that it labels; or NULL */
+
+   /* Of a variable: the one constant that it is ever given, or NULL. */
+   const struct vspv_constant *sole_contents;
    union {
       const struct vspv_constant *constant; /* VSPV_DEF_CONSTANT */
       struct vspv_function *function;       /* VSPV_DEF_FUNCTION */
@@ -102,6 +102,12 @@ struct vspv_def {
       /* A variable, or a pointer made from one by access chains and copies: the variable. */
       const struct vspv_def *root;
    };
+};
+
+/* Something valid that cannot be translated. It only matters to an entry point that reaches it. */
+struct vspv_obstacle {
+   const struct vspv_inst *inst;
+   const char *cause;
 };
 
 struct vspv_mode {

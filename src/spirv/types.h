@@ -113,10 +113,11 @@ enum vspv_holds {
    VSPV_HOLDS_BUILTIN = 1 << 10,       /* a member decorated BuiltIn */
    VSPV_HOLDS_BLOCK = 1 << 11,         /* a Block or BufferBlock */
    VSPV_HOLDS_LAYOUT = 1 << 12,        /* an Offset, ArrayStride, MatrixStride or majorness */
-   VSPV_HOLDS_NO_LAYOUT = 1 << 13,     /* a member or an array that lacks its own */
+   VSPV_HOLDS_WIDE_SCALAR = 1 << 13,   /* a number of 64 bits */
    VSPV_HOLDS_SPECIALIZED = 1 << 14,   /* a length that specialization can change */
    VSPV_HOLDS_OTHER = 1 << 15,         /* VSPV_TYPE_OTHER, or no data at all: void, a function */
    VSPV_HOLDS_INNER_UNSIZED = 1 << 16, /* a runtime array anywhere but at the very end */
+   VSPV_HOLDS_FIXED_POINTER = 1 << 17, /* a pointer of a class that has no variable pointers */
 };
 
 struct vspv_type;

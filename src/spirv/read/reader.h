@@ -1,0 +1,233 @@
+/* SPDX-License-Identifier: MIT */
+/* What the parts of the reader, and the rules, share.
+ *
+ * Each function returns false once it has filled in the diagnostic. A rule is named by its VUID,
+ * less "VUID-StandaloneSpirv-", or else by some words in lower case.
+ */
+
+#pragma once
+
+#include "util/hash_table.h"
+#include "util/ralloc.h"
+#include "util/set.h"
+#include "util/u_dynarray.h"
+
+#include "src/spirv/grammar.h"
+#include "src/spirv/models.h"
+#include "src/spirv/module.h"
+#include "src/spirv/storage_class.h"
+
+#define VSPV_VERSION(major, minor) ((major) << 16 | (minor) << 8)
+
+/* Says that some code runs in these execution models only. */
+struct vspv_restriction {
+   const struct vspv_restriction *next;
+   const struct vspv_inst *inst;
+   uint32_t models;
+   const char *rule;
+};
+
+/* What the reader keeps of an id until it has been through the whole module. */
+struct vspv_notes {
+   struct vspv_member_note *members;
+   const struct vspv_mode *modes;
+
+   /* Of a variable. */
+   const struct vspv_function *last_user;
+   bool is_overwritten;
+
+   /* Of a function. */
+   const struct vspv_restriction *restrictions;
+   uint32_t excluded_models;
+};
+
+struct vspv_member_note {
+   struct vspv_member_note *next;
+   const struct vspv_inst *inst;
+   uint32_t member;
+   const char *name;
+   struct vspv_decorations decorations;
+};
+
+struct vspv_variable_use {
+   struct vspv_def *variable;
+   const struct vspv_function *function;
+};
+
+struct vspv_reader {
+   struct vspv_module *module;
+   const struct vspv_options *options;
+   struct vspv_diagnostic *diagnostic;
+   bool is_strict;
+
+   linear_ctx *arena; /* lasts as long as the module */
+   void *scratch;     /* a ralloc context that does not */
+
+   /* Without debug lines and non-semantic instructions. The ids that instruction N reads are at the
+    * word offsets from uses[first_use[N]] up to uses[first_use[N + 1]].
+    */
+   struct vspv_inst *insts;
+   uint32_t inst_count;
+   uint32_t *uses;
+   uint32_t *first_use;
+
+   struct vspv_notes *notes; /* by vspv_def.index */
+   struct util_dynarray capabilities, extensions, entry_points, variables, variable_uses;
+   struct set *shapes;
+
+   uint64_t folded_elements;
+   bool rounds_halves_to_zero;
+   const struct vspv_constant *workgroup_size;
+
+   /* What is being checked. The two differ within an OpSpecConstantOp. */
+   const struct vspv_inst *inst, *blamed;
+   struct vspv_function *function;
+   struct vspv_block *block;
+};
+
+#define vspv_fail_as(r, status, rule, ...) vspv_refuse((r)->module, (r)->blamed, (r)->diagnostic, status, rule, __VA_ARGS__)
+#define vspv_fail(r, rule, ...)            vspv_fail_as(r, VSPV_INVALID, rule, __VA_ARGS__)
+
+/* These return from the calling function, whose reader is `r`. EXPECT is for a rule that can be
+ * broken harmlessly, which only the full level enforces.
+ */
+#define REQUIRE(condition, rule, ...)            \
+   do {                                          \
+      if (unlikely(!(condition)))                \
+         return vspv_fail(r, rule, __VA_ARGS__); \
+   } while (0)
+#define EXPECT(condition, rule, ...) REQUIRE(!r->is_strict || (condition), rule, __VA_ARGS__)
+#define TRY(call)     \
+   do {               \
+      if (!(call))    \
+         return false; \
+   } while (0)
+
+static inline void
+vspv_visit(struct vspv_reader *r, const struct vspv_inst *inst)
+{
+   r->inst = r->blamed = inst;
+}
+
+static inline uint32_t
+vspv_word(const struct vspv_reader *r, uint32_t word)
+{
+   return r->inst->words[word];
+}
+
+/* What the id in a word of the current instruction names. The id must be known to be defined. */
+static inline struct vspv_def *
+vspv_operand(const struct vspv_reader *r, uint32_t word)
+{
+   return r->module->defs[r->inst->words[word]];
+}
+
+static inline struct vspv_notes *
+vspv_notes(const struct vspv_reader *r, const struct vspv_def *def)
+{
+   return &r->notes[def->index];
+}
+
+static inline bool
+vspv_can(const struct vspv_reader *r, SpvCapability capability)
+{
+   return vspv_has_capability(r->module, capability);
+}
+
+extern const struct vspv_decorations vspv_no_decorations;
+
+/* It has no kind that any rule accepts. */
+extern const struct vspv_type vspv_no_type;
+
+/* Each is vspv_no_type unless the operand is a value, or a type. */
+
+static inline const struct vspv_type *
+vspv_value_type(const struct vspv_reader *r, uint32_t word)
+{
+   const struct vspv_def *def = vspv_operand(r, word);
+   return def->kind >= VSPV_DEF_CONSTANT ? def->type : &vspv_no_type;
+}
+
+static inline const struct vspv_type *
+vspv_named_type(const struct vspv_reader *r, uint32_t word)
+{
+   const struct vspv_def *def = vspv_operand(r, word);
+   return def->kind == VSPV_DEF_TYPE ? def->type : &vspv_no_type;
+}
+
+static inline const struct vspv_type *
+vspv_result_type(const struct vspv_reader *r)
+{
+   return vspv_named_type(r, 1);
+}
+
+/* NULL unless the operand is a constant integer. */
+static inline const struct vspv_constant *
+vspv_integer(const struct vspv_reader *r, uint32_t word)
+{
+   const struct vspv_def *def = vspv_operand(r, word);
+   return def->kind == VSPV_DEF_CONSTANT && def->type->kind == VSPV_TYPE_INT ? def->constant : NULL;
+}
+
+/* binary.c */
+bool vspv_read_binary(struct vspv_reader *r, const void *data, size_t size_B);
+
+/* operands.c: checks the current instruction's form, and appends its ids to r->uses. */
+bool vspv_read_operands(struct vspv_reader *r, const struct vspv_term *op, uint32_t **uses);
+
+/* requirements.c */
+bool vspv_declare_capability(struct vspv_reader *r, SpvCapability capability);
+bool vspv_check_enabled(struct vspv_reader *r, const struct vspv_enum *values, const struct vspv_term *term);
+bool vspv_check_capability_declarations(struct vspv_reader *r);
+
+/* sections.c */
+bool vspv_read_sections(struct vspv_reader *r);
+
+/* Notes that the current instruction cannot be translated, and returns true. */
+bool vspv_obstruct(struct vspv_reader *r, const char *format, ...) PRINTFLIKE(2, 3);
+
+/* entry_points.c */
+bool vspv_read_entry_point(struct vspv_reader *r);
+bool vspv_read_mode(struct vspv_reader *r);
+bool vspv_finish_entry_points(struct vspv_reader *r);
+
+/* decorations.c */
+bool vspv_read_annotation(struct vspv_reader *r);
+void vspv_merge_decorations(struct vspv_decorations *into, const struct vspv_decorations *from);
+struct vspv_member_note *vspv_note_member(struct vspv_reader *r, const struct vspv_def *type, uint32_t member);
+
+/* types.c and shapes.c */
+bool vspv_read_type(struct vspv_reader *r);
+const struct vspv_type *vspv_find_shape(struct vspv_reader *r, const struct vspv_type *type);
+
+/* Whether a value of one type may stand where the other is wanted. */
+bool vspv_types_agree(const struct vspv_reader *r, const struct vspv_type *a, const struct vspv_type *b);
+
+/* constants.c and folding.c */
+bool vspv_read_constant(struct vspv_reader *r);
+bool vspv_fold(struct vspv_reader *r, const struct vspv_constant **result);
+struct vspv_constant *vspv_new_constant(struct vspv_reader *r, const struct vspv_type *type, uint32_t element_count);
+
+/* functions.c: reads every instruction from `first` on. */
+bool vspv_read_functions(struct vspv_reader *r, uint32_t first);
+
+/* Says that the current function can run in these models only. */
+void vspv_restrict(struct vspv_reader *r, uint32_t models, const char *rule);
+
+/* structure.c and dominance.c. The order has every forward edge go to a later block. */
+bool vspv_find_structure(struct vspv_reader *r);
+void vspv_find_dominators(struct vspv_reader *r, struct vspv_block **order, uint32_t count);
+
+/* calls.c */
+bool vspv_follow_calls(struct vspv_reader *r);
+
+/* In src/spirv/rules. */
+bool vspv_check_instruction(struct vspv_reader *r);
+bool vspv_check_phi(struct vspv_reader *r);
+
+/* Obstructs unless values of the type can be chosen between, kept and returned. */
+bool vspv_check_first_class(struct vspv_reader *r, const struct vspv_type *type);
+
+bool vspv_read_variable(struct vspv_reader *r);
+bool vspv_check_used_variables(struct vspv_reader *r);
+bool vspv_check_builtins(struct vspv_reader *r);

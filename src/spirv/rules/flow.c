@@ -1,0 +1,107 @@
+/* SPDX-License-Identifier: MIT */
+/* Branches, phis, calls and returns. read/structure.c checks where the branches go. */
+
+#include <stdlib.h>
+
+#include "src/spirv/rules/rules.h"
+
+bool
+vspv_check_phi(struct vspv_reader *r)
+{
+   const struct vspv_type *type = vspv_result_type(r);
+   TRY(vspv_check_result(r, ANY_VALUE));
+   for (uint32_t word = 3; word < r->inst->word_count; word += 2)
+      TRY(vspv_check_operand(r, word, SAME));
+
+   EXPECT(type->kind != VSPV_TYPE_POINTER || vspv_is_physical(type) || vspv_has_variable_pointers(r), "variable-pointers",
+          "a phi of pointers needs a variable pointers capability");
+   return vspv_check_first_class(r, type);
+}
+
+static int
+compare_literals(const void *a, const void *b)
+{
+   return (*(const uint64_t *)a > *(const uint64_t *)b) - (*(const uint64_t *)a < *(const uint64_t *)b);
+}
+
+static bool
+check_switch(struct vspv_reader *r)
+{
+   const unsigned bits = vspv_value_type(r, 1)->bit_size;
+   const uint32_t count = r->block->edge_count - 1, stride = bits == 64 ? 3 : 2;
+   uint64_t *literals = ralloc_array(r->scratch, uint64_t, count + 1);
+
+   for (uint32_t i = 0; i < count; i++)
+      literals[i] = (vspv_word(r, 3 + i * stride) | (uint64_t)vspv_word(r, 4 + i * stride) << 32) & BITFIELD64_MASK(bits);
+   qsort(literals, count, sizeof(*literals), compare_literals);
+
+   for (uint32_t i = 1; i < count; i++)
+      REQUIRE(literals[i] != literals[i - 1], "switch", "two cases have the same value");
+   ralloc_free(literals);
+   return true;
+}
+
+static bool
+check_return(struct vspv_reader *r)
+{
+   const struct vspv_type *type = r->function->type->element;
+   if (r->inst->opcode == SpvOpReturn) {
+      REQUIRE(type->kind == VSPV_TYPE_VOID, "return", "the function must return a value");
+      return true;
+   }
+
+   REQUIRE(vspv_types_agree(r, vspv_value_type(r, 1), type), "return", "the value does not have the function's return type");
+   return vspv_check_first_class(r, type);
+}
+
+static bool
+check_argument(struct vspv_reader *r, uint32_t word, const struct vspv_type *parameter)
+{
+   REQUIRE(vspv_types_agree(r, vspv_value_type(r, word), parameter), "call", "%%%u does not have the parameter's type", vspv_word(r, word));
+
+   /* A callee could otherwise write to a uniform buffer, or take a texel's address for a word's. */
+   if (parameter->kind == VSPV_TYPE_POINTER && (parameter->storage_class == SpvStorageClassUniform || parameter->storage_class == SpvStorageClassImage))
+      return vspv_obstruct(r, "a pointer to %s cannot be an argument", vspv_storage_class_name(parameter->storage_class));
+   return true;
+}
+
+static bool
+check_call(struct vspv_reader *r)
+{
+   const struct vspv_def *callee = vspv_operand(r, 3);
+   REQUIRE(callee->kind == VSPV_DEF_FUNCTION, "call", "%%%u is not a function", callee->id);
+
+   const struct vspv_type *type = callee->function->type;
+   REQUIRE(vspv_result_type(r) == type->element, "call", "the result does not have the function's return type");
+   REQUIRE(r->inst->word_count - 4 == type->length, "call", "the function takes %u arguments", type->length);
+   for (uint32_t i = 0; i < type->length; i++)
+      TRY(check_argument(r, 4 + i, type->parameters[i]));
+
+   struct vspv_call *call = linear_alloc(r->arena, struct vspv_call);
+   *call = (struct vspv_call){r->inst, callee->function, r->block, r->function->calls};
+   r->function->calls = call;
+   return true;
+}
+
+const struct vspv_rule vspv_flow_rules[] = {
+   {SpvOpLoopMerge},
+   {SpvOpSelectionMerge},
+   {SpvOpBranch},
+   {SpvOpBranchConditional, {BOOL}},
+   {SpvOpSwitch, {INT}, check_switch},
+   {SpvOpReturn, {0}, check_return},
+   {SpvOpReturnValue, {ANY_VALUE}, check_return},
+   {SpvOpUnreachable},
+   {SpvOpFunctionCall, {NOT_A_VALUE}, check_call},
+   {SpvOpKill, {0}, NULL, VSPV_MODEL_FRAGMENT},
+   {SpvOpTerminateInvocation, {0}, NULL, VSPV_MODEL_FRAGMENT},
+   {SpvOpDemoteToHelperInvocation, {0}, NULL, VSPV_MODEL_FRAGMENT},
+   {SpvOpIsHelperInvocationEXT, {BOOL}, NULL, VSPV_MODEL_FRAGMENT},
+   {SpvOpEmitVertex, {0}, vspv_not_translated, VSPV_MODEL_GEOMETRY},
+   {SpvOpEndPrimitive, {0}, vspv_not_translated, VSPV_MODEL_GEOMETRY},
+   {SpvOpEmitStreamVertex, {INT | CONSTANT}, vspv_not_translated, VSPV_MODEL_GEOMETRY},
+   {SpvOpEndStreamPrimitive, {INT | CONSTANT}, vspv_not_translated, VSPV_MODEL_GEOMETRY},
+   {SpvOpEmitMeshTasksEXT, {I32(1), I32(1), I32(1)}, vspv_not_translated, VSPV_MODEL_TASK},
+   {SpvOpSetMeshOutputsEXT, {I32(1), I32(1)}, vspv_not_translated, VSPV_MODEL_MESH},
+   {0},
+};
