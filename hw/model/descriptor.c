@@ -14,8 +14,9 @@ model_check_descriptor(struct model_context *ctx, enum model_layout_id id, const
 
    for (unsigned i = 0; i < layout->size_B / 4; i++) {
       if (unlikely(word[i] & layout->reserved[i])) {
-         model_trap(ctx, "reserved-bits", "word %u of a %s descriptor sets the reserved bits 0x%08x",
-                    i, layout->name, word[i] & layout->reserved[i]);
+         model_trap(ctx, "reserved-bits",
+                    "word %u of a %s descriptor sets the reserved bits 0x%08x", i, layout->name,
+                    word[i] & layout->reserved[i]);
       }
    }
 

@@ -14,10 +14,8 @@ const char *
 model_access_name(enum model_access access)
 {
    static const char *const names[] = {
-      [MODEL_READ] = "read",
-      [MODEL_WRITE] = "write",
-      [MODEL_ATOMIC] = "atomic",
-      [MODEL_TEXTURE_READ] = "texture read",
+      [MODEL_READ] = "read",        [MODEL_WRITE] = "write",
+      [MODEL_ATOMIC] = "atomic",    [MODEL_TEXTURE_READ] = "texture read",
       [MODEL_UNTRACKED] = "access",
    };
    return names[access];

@@ -23,8 +23,8 @@
 static void *
 map_anonymous(void *where, uint64_t size_B, int flags)
 {
-   void *map = mmap(where, size_B, PROT_READ | PROT_WRITE, MAP_ANONYMOUS | MAP_NORESERVE | flags,
-                    -1, 0);
+   void *map =
+      mmap(where, size_B, PROT_READ | PROT_WRITE, MAP_ANONYMOUS | MAP_NORESERVE | flags, -1, 0);
    return map == MAP_FAILED ? NULL : map;
 }
 

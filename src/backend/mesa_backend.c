@@ -100,8 +100,9 @@ gather_statistics(const struct pan_shader_info *info)
       .sfu_cycles = info->stats.sfu / SFU_RATE,
       .texture_cycles = info->stats.t / TEXTURE_RATE,
    };
-   statistics.cycles = MAX3(MAX3(statistics.fma_cycles, statistics.cvt_cycles, statistics.sfu_cycles),
-                            statistics.texture_cycles, (float)statistics.load_store_messages);
+   statistics.cycles =
+      MAX3(MAX3(statistics.fma_cycles, statistics.cvt_cycles, statistics.sfu_cycles),
+           statistics.texture_cycles, (float)statistics.load_store_messages);
    return statistics;
 }
 

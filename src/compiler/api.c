@@ -79,7 +79,8 @@ describe_source(const void *spirv, size_t size, const struct valk_compile_option
       .specializations = options->specializations,
       .specialization_count = options->specialization_count,
       .validate = options->flags & VALK_COMPILE_VALIDATE,
-      .is_for_reading = options->dump != NULL && options->dump_step != NULL && strcmp(options->dump_step, "nir") == 0,
+      .is_for_reading = options->dump != NULL && options->dump_step != NULL &&
+                        strcmp(options->dump_step, "nir") == 0,
    };
 }
 
@@ -97,8 +98,8 @@ valk_validate(const void *spirv, size_t size, const struct valk_compile_options 
 }
 
 static enum valk_status
-compile_nir(nir_shader *nir, const struct valk_compile_options *options, struct valk_binary **binary,
-            struct valk_diagnostic *diagnostic)
+compile_nir(nir_shader *nir, const struct valk_compile_options *options,
+            struct valk_binary **binary, struct valk_diagnostic *diagnostic)
 {
    const uint32_t flags = options->flags;
    const enum valk_robustness buffers = flags & VALK_COMPILE_ROBUST_BUFFERS_2 ? VALK_ROBUST_2
@@ -131,7 +132,8 @@ valk_compile(const void *spirv, size_t size, const struct valk_compile_options *
    glsl_type_singleton_init_or_ref();
    const struct valk_spirv_source source = describe_source(spirv, size, &options);
    nir_shader *nir = valk_spirv_to_nir(&source, NULL, diagnostic);
-   const enum valk_status status = nir ? compile_nir(nir, &options, binary, diagnostic) : diagnostic->status;
+   const enum valk_status status =
+      nir ? compile_nir(nir, &options, binary, diagnostic) : diagnostic->status;
    ralloc_free(nir);
    glsl_type_singleton_decref();
    return status;

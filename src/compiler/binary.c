@@ -29,22 +29,27 @@ valk_binary_code(const struct valk_binary *binary, size_t *size)
 }
 
 int
-valk_binary_statistic(const struct valk_binary *binary, size_t index, struct valk_statistic *statistic)
+valk_binary_statistic(const struct valk_binary *binary, size_t index,
+                      struct valk_statistic *statistic)
 {
    const struct valk_binary_info *info = &binary->info;
    const struct valk_code_statistics *code = &info->code.statistics;
    const struct valk_statistic all[] = {
-      {"Code Size", "Bytes of machine code, with the padding for prefetch", info->code_size_B, true},
+      {"Code Size", "Bytes of machine code, with the padding for prefetch", info->code_size_B,
+       true},
       {"Instructions", "Instructions in the code", code->instructions, true},
-      {"Load/store messages", "Instructions for the load/store unit", code->load_store_messages, true},
-      {"Registers", "Registers for each thread; above 32, half as many run", info->code.registers, true},
+      {"Load/store messages", "Instructions for the load/store unit", code->load_store_messages,
+       true},
+      {"Registers", "Registers for each thread; above 32, half as many run", info->code.registers,
+       true},
       {"Uniform words", "Words of the FAU that the driver fills", info->uniforms.count, true},
       {"Shared bytes", "Workgroup storage for each workgroup", info->shared_B, true},
       {"Scratch bytes", "Arrays and spills for each thread", info->code.scratch_B, true},
       {"Loops", "Loops that were not unrolled", code->loops, true},
       {"Spills", "Stores of registers to scratch", code->spills, true},
       {"Fills", "Loads of registers from scratch", code->fills, true},
-      {"Estimated cycles", "Of the busiest unit, with each instruction run once", code->cycles, false},
+      {"Estimated cycles", "Of the busiest unit, with each instruction run once", code->cycles,
+       false},
    };
 
    if (index >= ARRAY_SIZE(all))
@@ -124,7 +129,8 @@ valk_binary_deserialize(const void *data, size_t size, struct valk_binary **bina
    if (body_B < sizeof(*copy) || util_hash_crc32(copy, body_B) != header.checksum ||
        !is_consistent(&copy->info, body_B - sizeof(*copy))) {
       free(copy);
-      return valk_diagnose(diagnostic, VALK_ERROR_CORRUPT, "binary", "the binary is damaged or cut off");
+      return valk_diagnose(diagnostic, VALK_ERROR_CORRUPT, "binary",
+                           "the binary is damaged or cut off");
    }
 
    *binary = copy;

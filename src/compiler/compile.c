@@ -122,7 +122,8 @@ gather_flags(nir_shader *nir, const struct valk_uniform_map *uniforms)
       }
    }
 
-   if (valk_find_system_value(uniforms, offsetof(struct valk_system_values, push_constants_address)) >= 0)
+   if (valk_find_system_value(uniforms,
+                              offsetof(struct valk_system_values, push_constants_address)) >= 0)
       flags |= VALK_BINARY_INDEXES_PUSH_CONSTANTS;
    return flags;
 }
@@ -181,7 +182,9 @@ valk_compile_nir(nir_shader *nir, const struct valk_shader_key *key, const struc
 
    *binary = NULL;
    if (!lower(nir, &state, dump))
-      return state.status == VALK_OK ? VALK_OK : valk_diagnose(diagnostic, state.status, state.rule, "%s", state.cause);
+      return state.status == VALK_OK
+                ? VALK_OK
+                : valk_diagnose(diagnostic, state.status, state.rule, "%s", state.cause);
 
    *binary = assemble(nir, &state);
    if (*binary == NULL)

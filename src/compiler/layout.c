@@ -21,8 +21,8 @@ find_or_add(struct layout *layout, uint32_t set, uint32_t binding, uint32_t coun
 {
    if (set >= VALK_MAX_SETS || binding > HIGHEST_BINDING || count > G57_MAX_TABLE_SLOTS / 2) {
       valk_diagnose(layout->diagnostic, VALK_ERROR_LIMIT, "descriptor-layout",
-                    "set %u, binding %u is past set %u or binding %u, or has too many elements", set,
-                    binding, VALK_MAX_SETS - 1, HIGHEST_BINDING);
+                    "set %u, binding %u is past set %u or binding %u, or has too many elements",
+                    set, binding, VALK_MAX_SETS - 1, HIGHEST_BINDING);
       return NULL;
    }
 
@@ -48,8 +48,9 @@ kind_of(const nir_variable *variable)
 static bool
 add_variable(struct layout *layout, const nir_variable *variable)
 {
-   const uint32_t count =
-      glsl_type_is_array(variable->type) ? glsl_get_aoa_size(variable->type) ?: RUNTIME_ARRAY_COUNT : 1;
+   const uint32_t count = glsl_type_is_array(variable->type)
+                             ? glsl_get_aoa_size(variable->type) ?: RUNTIME_ARRAY_COUNT
+                             : 1;
    struct valk_binding_map *map =
       find_or_add(layout, variable->data.descriptor_set, variable->data.binding, count);
    if (map == NULL)
@@ -57,7 +58,8 @@ add_variable(struct layout *layout, const nir_variable *variable)
 
    /* An image and a sampler may share a binding, which is then a combined one. */
    const enum valk_slot_kind kind = kind_of(variable);
-   map->kind = map->kind == VALK_SLOT_UNUSED || map->kind == kind ? kind : VALK_SLOT_TEXTURE_SAMPLER;
+   map->kind =
+      map->kind == VALK_SLOT_UNUSED || map->kind == kind ? kind : VALK_SLOT_TEXTURE_SAMPLER;
    map->count = MAX2(map->count, count);
    return true;
 }
@@ -75,7 +77,8 @@ place_bindings(struct layout *layout, struct valk_shader_key *key)
                                  "set %u has more than %u descriptors", set, G57_MAX_TABLE_SLOTS);
          }
       }
-      key->sets[set] = (struct valk_set_map){layout->bindings[set], layout->counts[set], first_dynamic_slot};
+      key->sets[set] =
+         (struct valk_set_map){layout->bindings[set], layout->counts[set], first_dynamic_slot};
       first_dynamic_slot += dynamic_slots;
    }
    return VALK_OK;
@@ -86,13 +89,15 @@ valk_infer_layout(nir_shader *nir, const struct valk_binding *listed, size_t cou
                   struct valk_shader_key *key, struct valk_diagnostic *diagnostic)
 {
    struct layout layout = {.nir = nir, .diagnostic = diagnostic};
-   nir_foreach_variable_with_modes(variable, nir, nir_var_mem_ubo | nir_var_mem_ssbo | nir_var_uniform | nir_var_image) {
+   nir_foreach_variable_with_modes(
+      variable, nir, nir_var_mem_ubo | nir_var_mem_ssbo | nir_var_uniform | nir_var_image) {
       if (!add_variable(&layout, variable))
          return VALK_ERROR_LIMIT;
    }
 
    for (const struct valk_binding *binding = listed; binding < listed + count; binding++) {
-      struct valk_binding_map *map = find_or_add(&layout, binding->set, binding->binding, binding->count);
+      struct valk_binding_map *map =
+         find_or_add(&layout, binding->set, binding->binding, binding->count);
       if (map == NULL)
          return VALK_ERROR_LIMIT;
 

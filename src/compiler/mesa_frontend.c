@@ -46,8 +46,9 @@ valk_mesa_spirv_to_nir(const struct valk_spirv_source *source, void *mem_ctx)
       values[i].value.u64 = source->specializations[i].value;
    }
 
-   nir_shader *nir = spirv_to_nir(source->data, source->size_B / 4, values, source->specialization_count,
-                                  source->stage, source->entry_point, &options, valk_nir_options());
+   nir_shader *nir =
+      spirv_to_nir(source->data, source->size_B / 4, values, source->specialization_count,
+                   source->stage, source->entry_point, &options, valk_nir_options());
    ralloc_free(values);
    if (nir != NULL) {
       ralloc_steal(mem_ctx, nir);

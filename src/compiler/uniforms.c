@@ -23,7 +23,8 @@ valk_write_uniforms(const struct valk_uniform_map *map, const struct valk_unifor
       else if (word.source == VALK_UNIFORM_SYSTEM_VALUE)
          words[i] = read_word(values->system, sizeof(*values->system), word.offset_B);
       else
-         words[i] = read_word(values->tables[word.table].data, values->tables[word.table].size_B, word.offset_B);
+         words[i] = read_word(values->tables[word.table].data, values->tables[word.table].size_B,
+                              word.offset_B);
    }
 }
 

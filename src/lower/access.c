@@ -99,7 +99,12 @@ valk_copy_access(nir_intrinsic_instr *to, const nir_intrinsic_instr *from, enum 
       nir_intrinsic_set_align(to, moved_value(from)->bit_size / 8, 0);
 }
 
-enum operation { LOAD, STORE, ATOMIC, ATOMIC_SWAP };
+enum operation {
+   LOAD,
+   STORE,
+   ATOMIC,
+   ATOMIC_SWAP
+};
 
 static enum operation
 operation_of(const nir_intrinsic_instr *access)
@@ -110,7 +115,8 @@ operation_of(const nir_intrinsic_instr *access)
 }
 
 nir_intrinsic_instr *
-valk_redirect(nir_builder *b, nir_intrinsic_instr *access, enum g57_space_id space, nir_def *address)
+valk_redirect(nir_builder *b, nir_intrinsic_instr *access, enum g57_space_id space,
+              nir_def *address)
 {
    static const nir_intrinsic_op ops[G57_SPACE_COUNT][4] = {
       [G57_SPACE_GLOBAL] = {nir_intrinsic_load_global_g57, nir_intrinsic_store_global_g57,
@@ -138,7 +144,8 @@ valk_redirect(nir_builder *b, nir_intrinsic_instr *access, enum g57_space_id spa
    /* An atomic's operands come last, whatever makes up its address. */
    if (operation >= ATOMIC) {
       const unsigned count = operation == ATOMIC_SWAP ? 2 : 1;
-      const nir_src *operands = &access->src[nir_intrinsic_infos[access->intrinsic].num_srcs - count];
+      const nir_src *operands =
+         &access->src[nir_intrinsic_infos[access->intrinsic].num_srcs - count];
       for (unsigned i = 0; i < count; i++)
          result->src[1 + i] = nir_src_for_ssa(operands[i].ssa);
       nir_intrinsic_set_atomic_op(result, nir_intrinsic_atomic_op(access));

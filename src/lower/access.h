@@ -6,8 +6,8 @@
 #include "hw/g57/spaces.h"
 #include "src/lower/lower.h"
 
-/* Moves `instr` under `if (condition)` and sets its pass_flags. Elsewhere its result is `otherwise`,
- * or zero if that is NULL. Returns true.
+/* Moves `instr` under `if (condition)` and sets its pass_flags. Elsewhere its result is
+ * `otherwise`, or zero if that is NULL. Returns true.
  */
 bool valk_guard(nir_builder *b, nir_instr *instr, nir_def *condition, nir_def *otherwise);
 

@@ -19,12 +19,14 @@ valk_descriptor_at(nir_builder *b, struct valk_lowering *state, uint32_t set, ui
    const struct valk_binding_map *map = valk_find_binding(state->key, set, binding);
    const bool is_dynamic = map->kind == VALK_SLOT_DYNAMIC_BUFFER;
    const unsigned table = is_dynamic ? VALK_DRIVER_TABLE : VALK_SET_TABLE(set);
-   const uint32_t first = map->first_slot + (is_dynamic ? state->key->sets[set].first_dynamic_slot : 0);
+   const uint32_t first =
+      map->first_slot + (is_dynamic ? state->key->sets[set].first_dynamic_slot : 0);
 
    state->table_mask |= BITFIELD_BIT(table);
    return (struct valk_descriptor){
       .table = table,
-      .slot = nir_iadd_imm(b, nir_imul_imm(b, nir_u2u32(b, index), valk_slot_stride(map->kind)), first),
+      .slot =
+         nir_iadd_imm(b, nir_imul_imm(b, nir_u2u32(b, index), valk_slot_stride(map->kind)), first),
       .read_late = map->read_late,
    };
 }
@@ -55,8 +57,9 @@ valk_handle(nir_builder *b, struct valk_descriptor descriptor)
 nir_def *
 valk_table_address(nir_builder *b, unsigned table)
 {
-   return nir_load_sysval_g57(
-      b, 1, 32, .base = offsetof(struct valk_system_values, table_address) + table * sizeof(uint32_t));
+   return nir_load_sysval_g57(b, 1, 32,
+                              .base = offsetof(struct valk_system_values, table_address) +
+                                      table * sizeof(uint32_t));
 }
 
 nir_def *
@@ -85,7 +88,8 @@ valk_texture_size(nir_builder *b, struct valk_descriptor texture, enum glsl_samp
                   bool is_array, nir_def *lod)
 {
    const struct g57_field axes[] = {G57_TEXTURE_LAST_X, G57_TEXTURE_LAST_Y, G57_TEXTURE_LAST_Z};
-   unsigned count = dim == GLSL_SAMPLER_DIM_CUBE ? 2 : glsl_get_sampler_dim_coordinate_components(dim);
+   unsigned count =
+      dim == GLSL_SAMPLER_DIM_CUBE ? 2 : glsl_get_sampler_dim_coordinate_components(dim);
 
    nir_def *size[4];
    for (unsigned axis = 0; axis < count; axis++) {

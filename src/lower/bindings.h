@@ -30,8 +30,8 @@ nir_def *valk_read_field(nir_builder *b, struct valk_descriptor descriptor, stru
 nir_def *valk_is_present(nir_builder *b, struct valk_descriptor texture);
 
 /* As a shader sees it: the extent of level `lod`, if that is not NULL, and then any layers. */
-nir_def *valk_texture_size(nir_builder *b, struct valk_descriptor texture, enum glsl_sampler_dim dim,
-                           bool is_array, nir_def *lod);
+nir_def *valk_texture_size(nir_builder *b, struct valk_descriptor texture,
+                           enum glsl_sampler_dim dim, bool is_array, nir_def *lod);
 nir_def *valk_texture_levels(nir_builder *b, struct valk_descriptor texture);
 nir_def *valk_texture_samples(nir_builder *b, struct valk_descriptor texture);
 

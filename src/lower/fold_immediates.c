@@ -38,7 +38,8 @@ static nir_def *
 take_constants(struct split *split, nir_scalar sum, unsigned depth)
 {
    if (depth > 0 && nir_scalar_is_alu(sum) && nir_scalar_alu_op(sum) == nir_op_iadd) {
-      const nir_scalar terms[] = {nir_scalar_chase_alu_src(sum, 0), nir_scalar_chase_alu_src(sum, 1)};
+      const nir_scalar terms[] = {nir_scalar_chase_alu_src(sum, 0),
+                                  nir_scalar_chase_alu_src(sum, 1)};
       for (unsigned i = 0; i < 2; i++) {
          if (takes(split, terms[i], terms[!i]))
             return take_constants(split, terms[!i], depth - 1);

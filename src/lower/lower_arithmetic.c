@@ -48,7 +48,8 @@ choose_width(const nir_instr *instr, void *data)
    return bits == 8 || (bits == 16 && !is_native_for_halves(alu->op)) ? 32 : 0;
 }
 
-/* A narrow integer is converted by way of a word, which is also where a Boolean becomes a number. */
+/* A narrow integer is converted by way of a word, which is also where a Boolean becomes a number.
+ */
 static bool
 convert_through_word(nir_builder *b, nir_alu_instr *alu, void *data)
 {
@@ -96,7 +97,8 @@ valk_lower_arithmetic(nir_shader *nir, struct valk_lowering *state)
 
    bool widened = false;
    NIR_PASS(widened, nir, nir_lower_bit_size, choose_width, NULL);
-   NIR_PASS(widened, nir, nir_shader_alu_pass, convert_through_word, nir_metadata_control_flow, NULL);
+   NIR_PASS(widened, nir, nir_shader_alu_pass, convert_through_word, nir_metadata_control_flow,
+            NULL);
    if (widened)
       valk_tidy(nir);
    return true;

@@ -2,10 +2,10 @@
 /*
  * Takes each access to a uniform or storage buffer the cheapest way that is right.
  *
- * A load whose handle is the same in all lanes is an LD_BUFFER, which checks its own bounds. Nothing
- * writes through a handle, and the hardware reads a handle from one lane only. So every other access
- * takes the buffer's address from the descriptor, which is usually a word of the FAU, and becomes a
- * global one. Only those are guarded by a branch, and only in a robust pipeline.
+ * A load whose handle is the same in all lanes is an LD_BUFFER, which checks its own bounds.
+ * Nothing writes through a handle, and the hardware reads a handle from one lane only. So every
+ * other access takes the buffer's address from the descriptor, which is usually a word of the FAU,
+ * and becomes a global one. Only those are guarded by a branch, and only in a robust pipeline.
  */
 
 #include "src/lower/access.h"
@@ -45,7 +45,8 @@ read_word(nir_builder *b, const struct valk_lowering *state, nir_def *handle, un
       nir_def *here = valk_table_address(b, table);
       table_address = table_address ? nir_bcsel(b, is_here, here, table_address) : here;
    }
-   return nir_load_descriptor_g57(b, 1, 32, table_address, nir_iand_imm(b, handle, G57_MAX_TABLE_SLOTS - 1),
+   return nir_load_descriptor_g57(b, 1, 32, table_address,
+                                  nir_iand_imm(b, handle, G57_MAX_TABLE_SLOTS - 1),
                                   .base = 4 * word, .table_g57 = -1);
 }
 
@@ -53,10 +54,12 @@ read_word(nir_builder *b, const struct valk_lowering *state, nir_def *handle, un
 static bool
 read_inline_block(nir_builder *b, const struct valk_lowering *state, nir_intrinsic_instr *load)
 {
-   if (!nir_src_is_const(load->src[0]) || !nir_src_is_const(load->src[1]) || load->def.bit_size != 32)
+   if (!nir_src_is_const(load->src[0]) || !nir_src_is_const(load->src[1]) ||
+       load->def.bit_size != 32)
       return false;
 
-   const struct valk_binding_map *map = binding_with_handle(state->key, nir_src_as_uint(load->src[0]));
+   const struct valk_binding_map *map =
+      binding_with_handle(state->key, nir_src_as_uint(load->src[0]));
    const uint64_t offset_B = nir_src_as_uint(load->src[1]);
    if (map == NULL || map->kind != VALK_SLOT_INLINE_BLOCK || map->read_late || offset_B % 4 != 0 ||
        offset_B + valk_access_size_B(load) > MIN2(map->count, G57_FAU_WORDS * 4))
@@ -91,7 +94,8 @@ access_by_address(nir_builder *b, const struct valk_lowering *state, nir_intrins
    if (key->null_descriptors ||
        (space == G57_SPACE_UNIFORM_BUFFER ? key->uniform_buffers : key->storage_buffers)) {
       nir_def *size = read_word(b, state, handle, G57_BUFFER_SIZE.word);
-      in_bounds = nir_ult(b, offset, nir_usub_sat(b, size, nir_imm_int(b, valk_access_size_B(intr) - 1)));
+      in_bounds =
+         nir_ult(b, offset, nir_usub_sat(b, size, nir_imm_int(b, valk_access_size_B(intr) - 1)));
    }
 
    nir_def *address = nir_iadd(b, read_word(b, state, handle, G57_BUFFER_ADDRESS.word), offset);

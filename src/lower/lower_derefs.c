@@ -19,8 +19,8 @@ lower_shared(nir_shader *nir, struct valk_lowering *state)
 
    if (nir->info.shared_size > G57_MAX_SHARED_B) {
       valk_refuse(state, VALK_ERROR_LIMIT, "VUID-RuntimeSpirv-Workgroup-06530",
-                  "the Workgroup variables take %u bytes, and the limit is %u", nir->info.shared_size,
-                  G57_MAX_SHARED_B);
+                  "the Workgroup variables take %u bytes, and the limit is %u",
+                  nir->info.shared_size, G57_MAX_SHARED_B);
    } else if (nir->info.zero_initialize_shared_memory && nir->info.shared_size > 0) {
       nir->info.shared_size = align(nir->info.shared_size, G57_MAX_ACCESS_B);
       NIR_PASS(_, nir, nir_zero_initialize_shared_memory, nir->info.shared_size, G57_MAX_ACCESS_B);

@@ -21,7 +21,8 @@ lower_intrinsic(nir_builder *b, nir_intrinsic_instr *intr, struct valk_lowering 
       return true;
    }
    case nir_intrinsic_vulkan_resource_reindex: {
-      nir_def *handle = nir_iadd(b, nir_channel(b, intr->src[0].ssa, 0), nir_u2u32(b, intr->src[1].ssa));
+      nir_def *handle =
+         nir_iadd(b, nir_channel(b, intr->src[0].ssa, 0), nir_u2u32(b, intr->src[1].ssa));
       nir_def_replace(&intr->def, nir_vec2(b, handle, nir_imm_int(b, 0)));
       return true;
    }
@@ -33,7 +34,8 @@ lower_intrinsic(nir_builder *b, nir_intrinsic_instr *intr, struct valk_lowering 
          return false;
 
       nir_deref_instr *image = nir_src_as_deref(intr->src[0]);
-      nir_rewrite_image_intrinsic(intr, valk_handle(b, valk_descriptor_of(b, state, image, false)), false);
+      nir_rewrite_image_intrinsic(intr, valk_handle(b, valk_descriptor_of(b, state, image, false)),
+                                  false);
       return true;
    }
 }
@@ -51,7 +53,8 @@ lower_tex(nir_builder *b, nir_tex_instr *tex, struct valk_lowering *state)
    if (sampler != NULL && nir_tex_instr_need_sampler(tex)) {
       descriptor = valk_descriptor_of(b, state, nir_instr_as_deref(sampler->parent_instr), true);
    } else {
-      descriptor = (struct valk_descriptor){VALK_DRIVER_TABLE, nir_imm_int(b, VALK_FETCH_SAMPLER_SLOT)};
+      descriptor =
+         (struct valk_descriptor){VALK_DRIVER_TABLE, nir_imm_int(b, VALK_FETCH_SAMPLER_SLOT)};
       state->table_mask |= BITFIELD_BIT(VALK_DRIVER_TABLE);
    }
    nir_tex_instr_add_src(tex, nir_tex_src_sampler_offset, valk_handle(b, descriptor));
@@ -82,13 +85,15 @@ bool
 valk_lower_descriptors(nir_shader *nir, struct valk_lowering *state)
 {
    struct pass pass = {state};
-   const bool progress = nir_shader_instructions_pass(nir, lower_instr, nir_metadata_control_flow, &pass);
+   const bool progress =
+      nir_shader_instructions_pass(nir, lower_instr, nir_metadata_control_flow, &pass);
 
    if (pass.has_images) {
       NIR_PASS(_, nir, nir_opt_constant_folding);
-      NIR_PASS(_, nir, nir_lower_non_uniform_access,
-               &(nir_lower_non_uniform_access_options){
-                  .types = nir_lower_non_uniform_texture_access | nir_lower_non_uniform_image_access});
+      NIR_PASS(
+         _, nir, nir_lower_non_uniform_access,
+         &(nir_lower_non_uniform_access_options){.types = nir_lower_non_uniform_texture_access |
+                                                          nir_lower_non_uniform_image_access});
       NIR_PASS(_, nir, nir_lower_image_atomics_to_global);
    }
    return progress;

@@ -52,7 +52,8 @@ guard_tex(nir_builder *b, nir_tex_instr *tex, struct valk_lowering *state)
    nir_def *offset = valk_tex_source(tex, nir_tex_src_offset);
    nir_def *position = valk_tex_source(tex, nir_tex_src_coord);
    if (offset != NULL)
-      position = nir_iadd(b, position, nir_pad_vector_imm_int(b, offset, 0, position->num_components));
+      position =
+         nir_iadd(b, position, nir_pad_vector_imm_int(b, offset, 0, position->num_components));
 
    nir_def *size = valk_texture_size(b, texture, tex->sampler_dim, tex->is_array, lod);
    allowed = nir_iand(b, allowed, all_below(b, position, size));

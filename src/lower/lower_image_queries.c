@@ -15,7 +15,8 @@ answer(nir_builder *b, const struct valk_lowering *state, struct valk_descriptor
 {
    if (state->key->null_descriptors)
       value = nir_bcsel(b, valk_is_present(b, texture), value, nir_imm_int(b, 0));
-   nir_def_replace(query, nir_u2uN(b, nir_trim_vector(b, value, query->num_components), query->bit_size));
+   nir_def_replace(query,
+                   nir_u2uN(b, nir_trim_vector(b, value, query->num_components), query->bit_size));
    return true;
 }
 
@@ -51,7 +52,8 @@ lower_image(nir_builder *b, nir_intrinsic_instr *intr, struct valk_lowering *sta
    const enum glsl_sampler_dim dim = nir_intrinsic_image_dim(intr);
    nir_def *size = valk_texture_size(b, texture, dim, nir_intrinsic_image_array(intr), NULL);
    if (dim == GLSL_SAMPLER_DIM_CUBE && nir_intrinsic_image_array(intr))
-      size = nir_vector_insert_imm(b, size, nir_udiv_imm(b, nir_channel(b, size, 2), CUBE_FACES), 2);
+      size =
+         nir_vector_insert_imm(b, size, nir_udiv_imm(b, nir_channel(b, size, 2), CUBE_FACES), 2);
    return answer(b, state, texture, &intr->def, size);
 }
 
@@ -78,5 +80,6 @@ valk_lower_image_queries(nir_shader *nir, struct valk_lowering *state)
 
    bool progress = false;
    NIR_PASS(progress, nir, nir_lower_tex, &options);
-   return nir_shader_instructions_pass(nir, lower_instr, nir_metadata_control_flow, state) || progress;
+   return nir_shader_instructions_pass(nir, lower_instr, nir_metadata_control_flow, state) ||
+          progress;
 }

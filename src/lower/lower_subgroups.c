@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The G57 has two operations across a warp: WMASK, a ballot, and CLPER, which gives each lane a word
- * of any other. NIR builds the rest from ballots and shuffles, and this makes those one word wide.
+ * The G57 has two operations across a warp: WMASK, a ballot, and CLPER, which gives each lane a
+ * word of any other. NIR builds the rest from ballots and shuffles, and this makes those one word
+ * wide.
  */
 
 #include "src/lower/lower.h"
@@ -37,7 +38,8 @@ lower_intrinsic(nir_builder *b, nir_intrinsic_instr *intr, void *data)
    case nir_intrinsic_shuffle: {
       nir_def *channels[NIR_MAX_VEC_COMPONENTS];
       for (unsigned c = 0; c < intr->def.num_components; c++)
-         channels[c] = shuffle_words(b, nir_channel(b, intr->src[0].ssa, c), nir_u2u32(b, intr->src[1].ssa));
+         channels[c] =
+            shuffle_words(b, nir_channel(b, intr->src[0].ssa, c), nir_u2u32(b, intr->src[1].ssa));
       result = nir_vec(b, channels, intr->def.num_components);
       break;
    }
@@ -79,5 +81,6 @@ valk_lower_subgroups(nir_shader *nir, struct valk_lowering *state)
 
    bool progress = false;
    NIR_PASS(progress, nir, nir_lower_subgroups, &options);
-   return nir_shader_intrinsics_pass(nir, lower_intrinsic, nir_metadata_control_flow, NULL) || progress;
+   return nir_shader_intrinsics_pass(nir, lower_intrinsic, nir_metadata_control_flow, NULL) ||
+          progress;
 }

@@ -23,8 +23,10 @@ replacement(nir_builder *b, const nir_intrinsic_instr *intr)
       return nir_imm_int(b, DIV_ROUND_UP(size[0] * size[1] * size[2], G57_WARP_SIZE));
    case nir_intrinsic_load_subgroup_id: {
       nir_def *id = nir_load_local_invocation_id(b);
-      nir_def *row = nir_iadd(b, nir_channel(b, id, 1), nir_imul_imm(b, nir_channel(b, id, 2), size[1]));
-      return nir_udiv_imm(b, nir_iadd(b, nir_channel(b, id, 0), nir_imul_imm(b, row, size[0])), G57_WARP_SIZE);
+      nir_def *row =
+         nir_iadd(b, nir_channel(b, id, 1), nir_imul_imm(b, nir_channel(b, id, 2), size[1]));
+      return nir_udiv_imm(b, nir_iadd(b, nir_channel(b, id, 0), nir_imul_imm(b, row, size[0])),
+                          G57_WARP_SIZE);
    }
    default:
       return NULL;
@@ -50,5 +52,6 @@ valk_lower_system_values(nir_shader *nir, struct valk_lowering *state)
 
    bool progress = false;
    NIR_PASS(progress, nir, nir_lower_compute_system_values, &options);
-   return nir_shader_intrinsics_pass(nir, lower_intrinsic, nir_metadata_control_flow, NULL) || progress;
+   return nir_shader_intrinsics_pass(nir, lower_intrinsic, nir_metadata_control_flow, NULL) ||
+          progress;
 }

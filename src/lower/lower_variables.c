@@ -7,7 +7,7 @@
 
 #include "src/lower/lower.h"
 
-#define SMALLEST_CONSTANT_B        32
+#define SMALLEST_CONSTANT_B          32
 #define LARGEST_ARRAY_IN_REGISTERS_B 256
 
 /* A vector is aligned to its size, so that none crosses one of packed scratch's boundaries. */
@@ -63,14 +63,16 @@ valk_lower_variables(nir_shader *nir, struct valk_lowering *state)
    if (!has_temporaries(nir))
       return true;
 
-   NIR_PASS(_, nir, nir_opt_large_constants, glsl_get_natural_size_align_bytes, SMALLEST_CONSTANT_B);
+   NIR_PASS(_, nir, nir_opt_large_constants, glsl_get_natural_size_align_bytes,
+            SMALLEST_CONSTANT_B);
    NIR_PASS(_, nir, nir_lower_vars_to_scratch, nir_var_function_temp, LARGEST_ARRAY_IN_REGISTERS_B,
             glsl_get_natural_size_align_bytes, scratch_layout);
    NIR_PASS(_, nir, nir_lower_indirect_derefs, nir_var_function_temp, UINT32_MAX);
    NIR_PASS(_, nir, nir_lower_vars_to_ssa);
    if (has_temporaries(nir)) {
       NIR_PASS(_, nir, nir_lower_vars_to_explicit_types, nir_var_function_temp, scratch_layout);
-      NIR_PASS(_, nir, nir_lower_explicit_io, nir_var_function_temp, nir_address_format_32bit_offset);
+      NIR_PASS(_, nir, nir_lower_explicit_io, nir_var_function_temp,
+               nir_address_format_32bit_offset);
    }
 
    if (nir->scratch_size > G57_MAX_SCRATCH_B) {

@@ -17,11 +17,13 @@ may_merge(unsigned align_mul, unsigned align_offset, unsigned bit_size, unsigned
       return false;
 
    /* Reading the bytes between two loads of a buffer costs only the registers that they land in. */
-   const bool is_buffer_load = low->intrinsic == nir_intrinsic_load_ubo || low->intrinsic == nir_intrinsic_load_ssbo;
+   const bool is_buffer_load =
+      low->intrinsic == nir_intrinsic_load_ubo || low->intrinsic == nir_intrinsic_load_ssbo;
    if (hole_B > 0 && !is_buffer_load)
       return false;
 
-   /* robustBufferAccess lets an access fail with another within 16 bytes; its successor does not. */
+   /* robustBufferAccess lets an access fail with another within 16 bytes; its successor does not.
+    */
    if ((space == G57_SPACE_UNIFORM_BUFFER && key->uniform_buffers == VALK_ROBUST_2) ||
        (space == G57_SPACE_STORAGE_BUFFER && key->storage_buffers == VALK_ROBUST_2))
       return false;
@@ -43,7 +45,8 @@ valk_merge_accesses(nir_shader *nir, struct valk_lowering *state)
    const nir_load_store_vectorize_options options = {
       .callback = may_merge,
       .cb_data = (void *)state->key,
-      .modes = nir_var_mem_ubo | nir_var_mem_ssbo | nir_var_mem_shared | nir_var_mem_global | nir_var_shader_temp,
+      .modes = nir_var_mem_ubo | nir_var_mem_ssbo | nir_var_mem_shared | nir_var_mem_global |
+               nir_var_shader_temp,
       .robust_modes = (state->key->uniform_buffers ? nir_var_mem_ubo : 0) |
                       (state->key->storage_buffers ? nir_var_mem_ssbo : 0),
    };

@@ -38,8 +38,10 @@ place_descriptor_word(nir_builder *b, nir_intrinsic_instr *intr, void *data)
    nir_def *slot = intr->src[1].ssa, *word = NULL;
 
    if (table >= 0 && nir_src_is_const(intr->src[1]) && !state->no_descriptor_words) {
-      const uint32_t offset_B = nir_src_as_uint(intr->src[1]) * G57_DESCRIPTOR_SIZE_B + nir_intrinsic_base(intr);
-      word = place(b, &state->uniforms, (struct valk_uniform){VALK_UNIFORM_TABLE, table, offset_B}, DESCRIPTOR_WORDS);
+      const uint32_t offset_B =
+         nir_src_as_uint(intr->src[1]) * G57_DESCRIPTOR_SIZE_B + nir_intrinsic_base(intr);
+      word = place(b, &state->uniforms, (struct valk_uniform){VALK_UNIFORM_TABLE, table, offset_B},
+                   DESCRIPTOR_WORDS);
    }
 
    if (word != NULL) {
@@ -67,7 +69,8 @@ place_driver_words(nir_builder *b, nir_intrinsic_instr *intr, void *data)
          .source = is_push_constant ? VALK_UNIFORM_PUSH_CONSTANT : VALK_UNIFORM_SYSTEM_VALUE,
          .offset_B = nir_intrinsic_base(intr) + 4 * c,
       };
-      words[c] = read & BITFIELD_BIT(c) ? place(b, &state->uniforms, word, G57_FAU_WORDS) : nir_imm_int(b, 0);
+      words[c] = read & BITFIELD_BIT(c) ? place(b, &state->uniforms, word, G57_FAU_WORDS)
+                                        : nir_imm_int(b, 0);
    }
    nir_def_replace(&intr->def, nir_vec(b, words, intr->def.num_components));
    return true;
@@ -76,6 +79,8 @@ place_driver_words(nir_builder *b, nir_intrinsic_instr *intr, void *data)
 bool
 valk_pack_uniforms(nir_shader *nir, struct valk_lowering *state)
 {
-   const bool progress = nir_shader_intrinsics_pass(nir, place_descriptor_word, nir_metadata_control_flow, state);
-   return nir_shader_intrinsics_pass(nir, place_driver_words, nir_metadata_control_flow, state) || progress;
+   const bool progress =
+      nir_shader_intrinsics_pass(nir, place_descriptor_word, nir_metadata_control_flow, state);
+   return nir_shader_intrinsics_pass(nir, place_driver_words, nir_metadata_control_flow, state) ||
+          progress;
 }

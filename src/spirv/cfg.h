@@ -124,11 +124,9 @@ struct vspv_function {
    const struct vspv_type *type; /* a VSPV_TYPE_FUNCTION */
    const struct vspv_def **parameters;
 
-
    struct vspv_block *blocks; /* in the module's order; nothing branches to the first */
    uint32_t block_count;
    struct vspv_construct *body;
-
 
    const struct vspv_call *calls; /* that it makes */
    const struct vspv_mode *modes; /* if it is an entry point */

@@ -43,7 +43,9 @@ static const uint32_t *
 word_of(const struct vspv_module *module, uint32_t id, SpvOp opcode, uint32_t index)
 {
    const struct vspv_def *def = find_def(module, id);
-   return def && def->inst->opcode == opcode && index < def->inst->word_count ? &def->inst->words[index] : NULL;
+   return def && def->inst->opcode == opcode && index < def->inst->word_count
+             ? &def->inst->words[index]
+             : NULL;
 }
 
 struct source_place {
@@ -52,7 +54,8 @@ struct source_place {
 };
 
 static void
-follow_debug_info(const struct vspv_module *module, const uint32_t *words, uint32_t count, struct source_place *place)
+follow_debug_info(const struct vspv_module *module, const uint32_t *words, uint32_t count,
+                  struct source_place *place)
 {
    const struct vspv_def *set = count >= 5 ? find_def(module, words[3]) : NULL;
    if (!set || set->kind != VSPV_DEF_IMPORT || set->import != VSPV_IMPORT_DEBUG_INFO)
@@ -61,7 +64,8 @@ follow_debug_info(const struct vspv_module *module, const uint32_t *words, uint3
    if (words[4] == DEBUG_LINE && count >= 7) {
       const uint32_t *file = word_of(module, words[5], SpvOpExtInst, 5);
       const uint32_t *line = word_of(module, words[6], SpvOpConstant, 3);
-      *place = (struct source_place){file ? (const char *)word_of(module, *file, SpvOpString, 2) : NULL, line ? *line : 0};
+      *place = (struct source_place){
+         file ? (const char *)word_of(module, *file, SpvOpString, 2) : NULL, line ? *line : 0};
    } else if (words[4] == DEBUG_NO_LINE) {
       *place = (struct source_place){0};
    }
@@ -72,10 +76,12 @@ static struct source_place
 find_source_place(const struct vspv_module *module, const struct vspv_inst *inst)
 {
    struct source_place place = {0};
-   for (const uint32_t *words = module->words + HEADER_WORDS; words < inst->words; words += *words >> 16) {
+   for (const uint32_t *words = module->words + HEADER_WORDS; words < inst->words;
+        words += *words >> 16) {
       const SpvOp opcode = *words & SpvOpCodeMask;
       if (opcode == SpvOpLine)
-         place = (struct source_place){(const char *)word_of(module, words[1], SpvOpString, 2), words[2]};
+         place = (struct source_place){(const char *)word_of(module, words[1], SpvOpString, 2),
+                                       words[2]};
       else if (opcode == SpvOpNoLine || opcode == SpvOpLabel)
          place = (struct source_place){0};
       else if (opcode == SpvOpExtInst)
@@ -85,11 +91,14 @@ find_source_place(const struct vspv_module *module, const struct vspv_inst *inst
 }
 
 static void
-describe_place(const struct vspv_module *module, const struct vspv_inst *inst, struct vspv_diagnostic *diagnostic, FILE *out)
+describe_place(const struct vspv_module *module, const struct vspv_inst *inst,
+               struct vspv_diagnostic *diagnostic, FILE *out)
 {
    char text[NAME_SIZE_B];
    const struct vspv_term *op = vspv_find_op(inst->opcode);
-   const uint32_t id_word = !op ? 0 : op->section == VSPV_SECTION_ANNOTATIONS ? 1 : vspv_result_word(op);
+   const uint32_t id_word = !op                                       ? 0
+                            : op->section == VSPV_SECTION_ANNOTATIONS ? 1
+                                                                      : vspv_result_word(op);
    const struct source_place place = find_source_place(module, inst);
 
    diagnostic->instruction = vspv_opcode_name(inst->opcode);
@@ -115,12 +124,14 @@ name_rule(struct vspv_diagnostic *diagnostic, const char *rule)
 {
    const char last = rule[strlen(rule) - 1];
    const bool is_short_vuid = last >= '0' && last <= '9' && strncmp(rule, "VUID-", 5) != 0;
-   snprintf(diagnostic->rule, sizeof(diagnostic->rule), "%s%s", is_short_vuid ? "VUID-StandaloneSpirv-" : "", rule);
+   snprintf(diagnostic->rule, sizeof(diagnostic->rule), "%s%s",
+            is_short_vuid ? "VUID-StandaloneSpirv-" : "", rule);
 }
 
 bool
-vspv_refuse(const struct vspv_module *module, const struct vspv_inst *inst, struct vspv_diagnostic *diagnostic,
-            enum vspv_status status, const char *rule, const char *format, ...)
+vspv_refuse(const struct vspv_module *module, const struct vspv_inst *inst,
+            struct vspv_diagnostic *diagnostic, enum vspv_status status, const char *rule,
+            const char *format, ...)
 {
    *diagnostic = (struct vspv_diagnostic){.status = status};
    name_rule(diagnostic, rule);

@@ -7,7 +7,8 @@
 static int
 compare_to_term(const void *key, const void *element)
 {
-   const uint32_t value = *(const uint32_t *)key, other = ((const struct vspv_term *)element)->value;
+   const uint32_t value = *(const uint32_t *)key,
+                  other = ((const struct vspv_term *)element)->value;
    return (value > other) - (value < other);
 }
 
@@ -17,11 +18,11 @@ vspv_find_term(const struct vspv_enum *values, uint32_t value)
    return bsearch(&value, values->terms, values->count, sizeof(*values->terms), compare_to_term);
 }
 
-#define NAMER(function, type, values)                                          \
-   const char *function(type value)                                            \
-   {                                                                           \
+#define NAMER(function, type, values)                                            \
+   const char *function(type value)                                              \
+   {                                                                             \
       const struct vspv_term *term = vspv_find_term(&vspv_enum_##values, value); \
-      return term ? term->name : "unknown";                                    \
+      return term ? term->name : "unknown";                                      \
    }
 
 NAMER(vspv_opcode_name, SpvOp, Op)

@@ -25,7 +25,11 @@ enum vspv_operand_kind {
    VSPV_OPERAND_ENUM,
 };
 
-enum vspv_quantifier { VSPV_ONE, VSPV_OPTIONAL, VSPV_ANY_NUMBER };
+enum vspv_quantifier {
+   VSPV_ONE,
+   VSPV_OPTIONAL,
+   VSPV_ANY_NUMBER
+};
 
 /* SPIR-V 1.6 section 2.4, "Logical Layout of a Module". Types and constants may be mixed. */
 enum vspv_section {
@@ -78,7 +82,9 @@ const struct vspv_term *vspv_find_term(const struct vspv_enum *values, uint32_t 
 static inline const struct vspv_term *
 vspv_find_op(uint32_t opcode)
 {
-   return opcode < VSPV_OPCODE_BOUND && vspv_opcode_places[opcode] ? &vspv_enum_Op.terms[vspv_opcode_places[opcode] - 1] : NULL;
+   return opcode < VSPV_OPCODE_BOUND && vspv_opcode_places[opcode]
+             ? &vspv_enum_Op.terms[vspv_opcode_places[opcode] - 1]
+             : NULL;
 }
 
 static inline bool

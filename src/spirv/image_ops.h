@@ -32,13 +32,16 @@ vspv_image_mask_word(struct vspv_image_op op)
 }
 
 /* The word of one operand, which is a single bit of `mask`; or 0 if the mask lacks it. */
-uint32_t vspv_image_operand_word(uint32_t mask_word, SpvImageOperandsMask mask, SpvImageOperandsMask operand);
+uint32_t vspv_image_operand_word(uint32_t mask_word, SpvImageOperandsMask mask,
+                                 SpvImageOperandsMask operand);
 
 /* How many coordinates find a place within one layer. A cube takes a direction. */
 static inline uint32_t
 vspv_plane_dimensions(const struct vspv_image_type *image)
 {
-   return image->dim == SpvDim1D || image->dim == SpvDimBuffer ? 1 : image->dim == SpvDim3D || image->dim == SpvDimCube ? 3 : 2;
+   return image->dim == SpvDim1D || image->dim == SpvDimBuffer ? 1
+          : image->dim == SpvDim3D || image->dim == SpvDimCube ? 3
+                                                               : 2;
 }
 
 /* In a storage cube, the third coordinate counts faces and layers together. */

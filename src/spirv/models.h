@@ -39,7 +39,8 @@ vspv_model_bit(SpvExecutionModel model)
       return VSPV_MODEL_RAY_GENERATION << (model - SpvExecutionModelRayGenerationKHR);
    if (model == SpvExecutionModelTaskNV || model == SpvExecutionModelTaskEXT)
       return VSPV_MODEL_TASK;
-   return model == SpvExecutionModelMeshNV || model == SpvExecutionModelMeshEXT ? VSPV_MODEL_MESH : 0;
+   return model == SpvExecutionModelMeshNV || model == SpvExecutionModelMeshEXT ? VSPV_MODEL_MESH
+                                                                                : 0;
 }
 
 /* The name of the first model in a set that is not empty. */
@@ -49,5 +50,7 @@ vspv_first_model_name(uint32_t models)
    const uint32_t bit = __builtin_ctz(models), first_ray = __builtin_ctz(VSPV_MODEL_RAY_GENERATION);
    if (bit >= first_ray)
       return vspv_model_name(SpvExecutionModelRayGenerationKHR + bit - first_ray);
-   return bit <= SpvExecutionModelGLCompute ? vspv_model_name(bit) : models & VSPV_MODEL_TASK ? "Task" : "Mesh";
+   return bit <= SpvExecutionModelGLCompute ? vspv_model_name(bit)
+          : models & VSPV_MODEL_TASK        ? "Task"
+                                            : "Mesh";
 }

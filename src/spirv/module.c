@@ -10,7 +10,8 @@
 #define LISTED_ENTRY_POINTS 6
 
 struct vspv_module *
-vspv_module_create(const void *data, size_t size_B, const struct vspv_options *options, struct vspv_diagnostic *diagnostic)
+vspv_module_create(const void *data, size_t size_B, const struct vspv_options *options,
+                   struct vspv_diagnostic *diagnostic)
 {
    struct vspv_module *module = rzalloc(NULL, struct vspv_module);
    if (!module) {
@@ -29,7 +30,8 @@ vspv_module_create(const void *data, size_t size_B, const struct vspv_options *o
    module->max_inlined_size = options->max_inlined_size ?: VSPV_MAX_INLINED_SIZE;
 
    const bool is_sound = vspv_read_binary(&reader, data, size_B) && vspv_read_sections(&reader) &&
-                         vspv_follow_calls(&reader) && vspv_check_used_variables(&reader) && vspv_check_builtins(&reader);
+                         vspv_follow_calls(&reader) && vspv_check_used_variables(&reader) &&
+                         vspv_check_builtins(&reader);
    ralloc_free(reader.scratch);
    if (is_sound)
       return module;
@@ -77,20 +79,25 @@ list_entry_points(const struct vspv_module *module, char *list, size_t size_B)
    for (uint32_t i = 0; i < MIN2(module->entry_point_count, LISTED_ENTRY_POINTS); i++) {
       char name[40];
       const struct vspv_entry_point *entry = &module->entry_points[i];
-      used_B += snprintf(list + used_B, size_B - used_B, "%s\"%s\" (%s)", i ? ", " : "",
-                         vspv_escape(name, sizeof(name), entry->name), vspv_model_name(entry->model));
+      used_B +=
+         snprintf(list + used_B, size_B - used_B, "%s\"%s\" (%s)", i ? ", " : "",
+                  vspv_escape(name, sizeof(name), entry->name), vspv_model_name(entry->model));
    }
-   snprintf(list + used_B, size_B - used_B, "%s", module->entry_point_count > LISTED_ENTRY_POINTS ? " and more" : "");
+   snprintf(list + used_B, size_B - used_B, "%s",
+            module->entry_point_count > LISTED_ENTRY_POINTS ? " and more" : "");
 }
 
 const struct vspv_entry_point *
-vspv_find_entry_point(const struct vspv_module *module, const char *name, SpvExecutionModel model, struct vspv_diagnostic *diagnostic)
+vspv_find_entry_point(const struct vspv_module *module, const char *name, SpvExecutionModel model,
+                      struct vspv_diagnostic *diagnostic)
 {
    const struct vspv_entry_point *found = NULL;
    uint32_t count = 0;
-   for (const struct vspv_entry_point *entry = module->entry_points; entry < module->entry_points + module->entry_point_count; entry++) {
+   for (const struct vspv_entry_point *entry = module->entry_points;
+        entry < module->entry_points + module->entry_point_count; entry++) {
       if ((!name || strcmp(name, entry->name) == 0) &&
-          (model == SpvExecutionModelMax || vspv_model_bit(model) == vspv_model_bit(entry->model))) {
+          (model == SpvExecutionModelMax ||
+           vspv_model_bit(model) == vspv_model_bit(entry->model))) {
          found = entry;
          count++;
       }
@@ -101,7 +108,9 @@ vspv_find_entry_point(const struct vspv_module *module, const char *name, SpvExe
    char list[512];
    list_entry_points(module, list, sizeof(list));
    vspv_refuse(module, NULL, diagnostic, VSPV_UNSUPPORTED, "entry-point", "%s; the module has %s",
-               count ? "choose an entry point by its name and stage" : "no entry point has that name and stage", list);
+               count ? "choose an entry point by its name and stage"
+                     : "no entry point has that name and stage",
+               list);
    return NULL;
 }
 
@@ -125,15 +134,19 @@ vspv_find_mode(const struct vspv_entry_point *entry, SpvExecutionMode wanted)
 }
 
 bool
-vspv_check_translatable(const struct vspv_module *module, const struct vspv_entry_point *entry, struct vspv_diagnostic *diagnostic)
+vspv_check_translatable(const struct vspv_module *module, const struct vspv_entry_point *entry,
+                        struct vspv_diagnostic *diagnostic)
 {
    const struct vspv_obstacle *obstacle = module->obstacle ?: entry->function->obstacle;
    if (obstacle)
-      return vspv_refuse(module, obstacle->inst, diagnostic, VSPV_UNSUPPORTED, "untranslatable", "%s", obstacle->cause);
+      return vspv_refuse(module, obstacle->inst, diagnostic, VSPV_UNSUPPORTED, "untranslatable",
+                         "%s", obstacle->cause);
 
    if (entry->function->inlined_size + module->global_size > module->max_inlined_size) {
-      return vspv_refuse(module, entry->inst, diagnostic, VSPV_OVER_LIMIT, "inlined-size",
-                         "with its calls inlined, the shader has more than %u instructions and values", module->max_inlined_size);
+      return vspv_refuse(
+         module, entry->inst, diagnostic, VSPV_OVER_LIMIT, "inlined-size",
+         "with its calls inlined, the shader has more than %u instructions and values",
+         module->max_inlined_size);
    }
    return true;
 }

@@ -85,7 +85,7 @@ enum vspv_import {
 struct vspv_def {
    enum vspv_def_kind kind;
    uint32_t id;
-   uint32_t index; /* dense, for side tables */
+   uint32_t index;   /* dense, for side tables */
    uint32_t used_by; /* for a global variable, the VSPV_MODEL_* bits of the code that uses it */
    const struct vspv_inst *inst;
    const struct vspv_type *type; /* a value's type, a function's return type, or the type itself */

@@ -23,18 +23,26 @@ static const struct vspv_storage classes[] = {
    {CLASS(Uniform), nir_var_mem_ubo, LAID_OUT | BOUND | SHARED, VSPV_MODELS_ALL},
    {CLASS(UniformConstant), nir_var_uniform, READ_ONLY | BOUND, VSPV_MODELS_ALL},
    {CLASS(PushConstant), nir_var_mem_push_const, READ_ONLY | LAID_OUT, VSPV_MODELS_ALL},
-   {CLASS(PhysicalStorageBuffer), nir_var_mem_global, LAID_OUT | SHARED | POINTERS, VSPV_MODELS_ALL},
+   {CLASS(PhysicalStorageBuffer), nir_var_mem_global, LAID_OUT | SHARED | POINTERS,
+    VSPV_MODELS_ALL},
    {CLASS(Image), nir_var_image, SHARED, VSPV_MODELS_ALL},
    {CLASS(Input), nir_var_shader_in, READ_ONLY, VSPV_MODELS_ALL},
-   {CLASS(Output), nir_var_shader_out, INITIAL, VSPV_MODELS_ALL & ~(VSPV_MODEL_COMPUTE | VSPV_MODELS_RAY), "None-04644"},
-   {CLASS(Workgroup), nir_var_mem_shared, SHARED | INITIAL | POINTERS, VSPV_MODELS_WORKGROUP, "None-04645"},
+   {CLASS(Output), nir_var_shader_out, INITIAL,
+    VSPV_MODELS_ALL & ~(VSPV_MODEL_COMPUTE | VSPV_MODELS_RAY), "None-04644"},
+   {CLASS(Workgroup), nir_var_mem_shared, SHARED | INITIAL | POINTERS, VSPV_MODELS_WORKGROUP,
+    "None-04645"},
    {CLASS(RayPayloadKHR), nir_var_shader_temp, 0, VSPV_MODELS_TRACING, "RayPayloadKHR-04698"},
-   {CLASS(IncomingRayPayloadKHR), nir_var_shader_call_data, 0, VSPV_MODEL_ANY_HIT | VSPV_MODEL_CLOSEST_HIT | VSPV_MODEL_MISS, "IncomingRayPayloadKHR-04699"},
+   {CLASS(IncomingRayPayloadKHR), nir_var_shader_call_data, 0,
+    VSPV_MODEL_ANY_HIT | VSPV_MODEL_CLOSEST_HIT | VSPV_MODEL_MISS, "IncomingRayPayloadKHR-04699"},
    {CLASS(HitAttributeKHR), nir_var_ray_hit_attrib, 0, VSPV_MODELS_HIT, "HitAttributeKHR-04701"},
-   {CLASS(CallableDataKHR), nir_var_shader_temp, 0, VSPV_MODELS_TRACING | VSPV_MODEL_CALLABLE, "CallableDataKHR-04704"},
-   {CLASS(IncomingCallableDataKHR), nir_var_shader_call_data, 0, VSPV_MODEL_CALLABLE, "IncomingCallableDataKHR-04705"},
-   {CLASS(ShaderRecordBufferKHR), nir_var_mem_constant, READ_ONLY | LAID_OUT, VSPV_MODELS_RAY, "ShaderRecordBufferKHR-07119"},
-   {CLASS(TaskPayloadWorkgroupEXT), nir_var_mem_task_payload, VSPV_STORAGE_ATOMICS, VSPV_MODEL_TASK | VSPV_MODEL_MESH},
+   {CLASS(CallableDataKHR), nir_var_shader_temp, 0, VSPV_MODELS_TRACING | VSPV_MODEL_CALLABLE,
+    "CallableDataKHR-04704"},
+   {CLASS(IncomingCallableDataKHR), nir_var_shader_call_data, 0, VSPV_MODEL_CALLABLE,
+    "IncomingCallableDataKHR-04705"},
+   {CLASS(ShaderRecordBufferKHR), nir_var_mem_constant, READ_ONLY | LAID_OUT, VSPV_MODELS_RAY,
+    "ShaderRecordBufferKHR-07119"},
+   {CLASS(TaskPayloadWorkgroupEXT), nir_var_mem_task_payload, VSPV_STORAGE_ATOMICS,
+    VSPV_MODEL_TASK | VSPV_MODEL_MESH},
    {CLASS(HitObjectAttributeNV), 0, 0, VSPV_MODELS_TRACING},
    {CLASS(TileImageEXT), 0, 0, VSPV_MODEL_FRAGMENT},
    {CLASS(CrossWorkgroup), nir_var_mem_global, FORBIDDEN},
@@ -57,9 +65,11 @@ uint32_t
 vspv_variable_mode(const struct vspv_type *pointer)
 {
    const struct vspv_type *type = vspv_type_without_arrays(pointer->element);
-   if (pointer->storage_class == SpvStorageClassUniform && (type->decorations->flags & VSPV_DEC_BUFFER_BLOCK))
+   if (pointer->storage_class == SpvStorageClassUniform &&
+       (type->decorations->flags & VSPV_DEC_BUFFER_BLOCK))
       return nir_var_mem_ssbo;
-   if (pointer->storage_class == SpvStorageClassUniformConstant && type->kind == VSPV_TYPE_IMAGE && type->image.sampled == 2)
+   if (pointer->storage_class == SpvStorageClassUniformConstant && type->kind == VSPV_TYPE_IMAGE &&
+       type->image.sampled == 2)
       return nir_var_image;
    return vspv_storage(pointer->storage_class)->mode;
 }

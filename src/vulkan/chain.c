@@ -22,15 +22,17 @@ valk_add_job_needs(struct valk_job_needs *needs, const struct valk_job_list *lis
       needs->copies_B += copy_size_B(job);
       needs->thread_scratch_B = MAX2(needs->thread_scratch_B, job->scratch_B);
       if (job->shared_B > 0) {
-         needs->core_shared_B = MAX2(needs->core_shared_B,
-                                     (uint64_t)pan_wls_adjust_size(job->shared_B) * job->shared_instances);
+         needs->core_shared_B =
+            MAX2(needs->core_shared_B,
+                 (uint64_t)pan_wls_adjust_size(job->shared_B) * job->shared_instances);
       }
    }
 }
 
 /* Only the kernel's flush between chains is known to empty the texture cache. */
 static bool
-needs_new_chain(const struct valk_chain_builder *builder, const struct valk_job *job, bool is_barrier)
+needs_new_chain(const struct valk_chain_builder *builder, const struct valk_job *job,
+                bool is_barrier)
 {
    return builder->job_count == 0 || builder->job_count == LONGEST_CHAIN ||
           (job->reads_textures && (is_barrier || builder->last_barrier != 0));
@@ -62,12 +64,15 @@ write_header(struct valk_chain_builder *builder, const struct valk_job *job, boo
    const uint16_t previous = builder->job_count++;
    is_barrier &= previous != 0;
 
-   pan_pack(header, JOB_HEADER, cfg) {
+   pan_pack(header, JOB_HEADER, cfg)
+   {
       cfg.type = job->type;
       cfg.index = builder->job_count;
       cfg.barrier = is_barrier;
       cfg.suppress_prefetch = job->patches_next;
-      cfg.dependency_1 = builder->last_job_patches ? previous : is_barrier ? 0 : builder->last_barrier;
+      cfg.dependency_1 = builder->last_job_patches ? previous
+                         : is_barrier              ? 0
+                                                   : builder->last_barrier;
       cfg.dependency_2 = job->shared_B > 0 ? builder->last_sharer : 0;
    }
 
@@ -88,8 +93,11 @@ write_compute(const struct valk_chain_builder *builder, const struct valk_job *j
 {
    const uint64_t address = builder->bo->address + builder->used_B;
    const struct pan_tls_info storage = {
-      .tls = {.ptr = builder->scratch_address, .size = job->scratch_B ? builder->thread_scratch_B : 0},
-      .wls = {.ptr = builder->shared_address, .size = job->shared_B, .instances = job->shared_instances},
+      .tls = {.ptr = builder->scratch_address,
+              .size = job->scratch_B ? builder->thread_scratch_B : 0},
+      .wls = {.ptr = builder->shared_address,
+              .size = job->shared_B,
+              .instances = job->shared_instances},
    };
    GENX(pan_emit_tls)(&storage, (void *)(copy + VALK_JOB_STORAGE_OFFSET_B));
 
@@ -99,7 +107,8 @@ write_compute(const struct valk_chain_builder *builder, const struct valk_job *j
    if (job->patches_next)
       fau[job->target_word] = address + copy_size_B(job);
 
-   pan_section_pack(copy, COMPUTE_JOB, PAYLOAD, cfg) {
+   pan_section_pack(copy, COMPUTE_JOB, PAYLOAD, cfg)
+   {
       cfg = job->compute;
       cfg.compute.thread_storage = address + VALK_JOB_STORAGE_OFFSET_B;
       cfg.compute.fau = address + VALK_JOB_FAU_OFFSET_B;
@@ -124,8 +133,7 @@ valk_append_jobs(struct valk_chain_builder *builder, const struct valk_job_list 
       if (job->type == MALI_JOB_TYPE_COMPUTE) {
          write_compute(builder, job, list->words.data, copy);
       } else if (job->type == MALI_JOB_TYPE_WRITE_VALUE) {
-         pan_section_pack(copy, WRITE_VALUE_JOB, PAYLOAD, cfg)
-            cfg = job->write_value;
+         pan_section_pack(copy, WRITE_VALUE_JOB, PAYLOAD, cfg) cfg = job->write_value;
          util_dynarray_top_ptr(&builder->chains, struct valk_chain)->writes_timestamps |=
             job->write_value.type == MALI_WRITE_VALUE_TYPE_SYSTEM_TIMESTAMP;
       }

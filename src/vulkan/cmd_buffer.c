@@ -43,7 +43,8 @@ reset(struct vk_command_buffer *vk_cmd, VkCommandBufferResetFlags flags)
 static VkResult
 create(struct vk_command_pool *pool, VkCommandBufferLevel level, struct vk_command_buffer **cmd_out)
 {
-   struct valk_cmd_buffer *cmd = vk_zalloc(&pool->alloc, sizeof(*cmd), 8, VK_SYSTEM_ALLOCATION_SCOPE_OBJECT);
+   struct valk_cmd_buffer *cmd =
+      vk_zalloc(&pool->alloc, sizeof(*cmd), 8, VK_SYSTEM_ALLOCATION_SCOPE_OBJECT);
    if (cmd == NULL)
       return vk_error(pool, VK_ERROR_OUT_OF_HOST_MEMORY);
 
@@ -82,8 +83,9 @@ static bool
 add_block(struct valk_cmd_buffer *cmd, uint32_t size_B)
 {
    struct valk_block *block = util_dynarray_grow(&cmd->blocks, struct valk_block, 1);
-   const VkResult result = block == NULL ? VK_ERROR_OUT_OF_HOST_MEMORY
-                                         : valk_heap_alloc(heap_of(cmd), size_B, UPLOAD_ALIGNMENT_B, block);
+   const VkResult result = block == NULL
+                              ? VK_ERROR_OUT_OF_HOST_MEMORY
+                              : valk_heap_alloc(heap_of(cmd), size_B, UPLOAD_ALIGNMENT_B, block);
    if (result == VK_SUCCESS)
       cmd->unused = *block;
    else
@@ -95,10 +97,12 @@ struct valk_block
 valk_cmd_upload(struct valk_cmd_buffer *cmd, const void *data, uint32_t size_B)
 {
    const uint32_t taken_B = align(size_B, UPLOAD_ALIGNMENT_B);
-   if (size_B == 0 || (taken_B > cmd->unused.size_B && !add_block(cmd, MAX2(taken_B, UPLOAD_BLOCK_B))))
+   if (size_B == 0 ||
+       (taken_B > cmd->unused.size_B && !add_block(cmd, MAX2(taken_B, UPLOAD_BLOCK_B))))
       return (struct valk_block){0};
 
-   const struct valk_block piece = {cmd->unused.address, memcpy(cmd->unused.map, data, size_B), size_B};
+   const struct valk_block piece = {cmd->unused.address, memcpy(cmd->unused.map, data, size_B),
+                                    size_B};
    cmd->unused.address += taken_B;
    cmd->unused.map = (uint8_t *)cmd->unused.map + taken_B;
    cmd->unused.size_B -= taken_B;
@@ -120,7 +124,8 @@ valk_cmd_add_job(struct valk_cmd_buffer *cmd, enum mali_job_type type)
 }
 
 void
-valk_cmd_write_value(struct valk_cmd_buffer *cmd, uint64_t address, enum mali_write_value_type type, uint64_t value)
+valk_cmd_write_value(struct valk_cmd_buffer *cmd, uint64_t address, enum mali_write_value_type type,
+                     uint64_t value)
 {
    valk_cmd_barrier(cmd);
    struct valk_job *job = valk_cmd_add_job(cmd, MALI_JOB_TYPE_WRITE_VALUE);
@@ -165,5 +170,6 @@ VKAPI_ATTR void VKAPI_CALL
 valk_CmdExecuteCommands(VkCommandBuffer handle, uint32_t count, const VkCommandBuffer *secondaries)
 {
    for (uint32_t i = 0; i < count; i++)
-      append_secondary(valk_cmd_buffer_from_handle(handle), valk_cmd_buffer_from_handle(secondaries[i]));
+      append_secondary(valk_cmd_buffer_from_handle(handle),
+                       valk_cmd_buffer_from_handle(secondaries[i]));
 }

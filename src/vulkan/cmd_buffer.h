@@ -34,7 +34,8 @@ struct valk_cmd_buffer {
    struct valk_job_list list;
    struct valk_cmd_state state;
 
-   /* GPU memory that the jobs only read: blocks of the device's heap, and what is left of the last. */
+   /* GPU memory that the jobs only read: blocks of the device's heap, and what is left of the last.
+    */
    struct util_dynarray blocks;
    struct valk_block unused;
 };
@@ -43,13 +44,15 @@ VK_DEFINE_HANDLE_CASTS(valk_cmd_buffer, vk.base, VkCommandBuffer, VK_OBJECT_TYPE
 
 extern const struct vk_command_buffer_ops valk_cmd_buffer_ops;
 
-/* These three leave an error for vkEndCommandBuffer, and return NULL or zeros, if memory runs out. */
+/* These three leave an error for vkEndCommandBuffer, and return NULL or zeros, if memory runs out.
+ */
 
 struct valk_block valk_cmd_upload(struct valk_cmd_buffer *cmd, const void *data, uint32_t size_B);
 struct valk_job *valk_cmd_add_job(struct valk_cmd_buffer *cmd, enum mali_job_type type);
 
 /* With the FAU filled from `values`. `resources` is as the Shader Environment has it. */
-struct valk_job *valk_cmd_add_dispatch(struct valk_cmd_buffer *cmd, const struct valk_program *program,
+struct valk_job *valk_cmd_add_dispatch(struct valk_cmd_buffer *cmd,
+                                       const struct valk_program *program,
                                        const struct valk_uniform_values *values, uint64_t resources,
                                        const uint32_t counts[3]);
 
@@ -61,7 +64,8 @@ valk_cmd_barrier(struct valk_cmd_buffer *cmd)
 }
 
 /* Once every job before it has ended. */
-void valk_cmd_write_value(struct valk_cmd_buffer *cmd, uint64_t address, enum mali_write_value_type type, uint64_t value);
+void valk_cmd_write_value(struct valk_cmd_buffer *cmd, uint64_t address,
+                          enum mali_write_value_type type, uint64_t value);
 
 /* The size is a multiple of 4. */
 void valk_cmd_fill(struct valk_cmd_buffer *cmd, uint64_t address, uint32_t size_B, uint32_t value);

@@ -43,7 +43,8 @@ begin_push(struct valk_cmd_buffer *cmd, VkPipelineLayout layout, uint32_t set)
 static void
 end_push(struct valk_cmd_buffer *cmd, const struct valk_descriptor_table *table, uint32_t set)
 {
-   cmd->state.sets[set].table = valk_cmd_upload(cmd, table->slots, table->layout->slot_count * G57_DESCRIPTOR_SIZE_B);
+   cmd->state.sets[set].table =
+      valk_cmd_upload(cmd, table->slots, table->layout->slot_count * G57_DESCRIPTOR_SIZE_B);
    cmd->state.resources = 0;
 }
 
@@ -58,11 +59,14 @@ valk_CmdPushDescriptorSet2KHR(VkCommandBuffer handle, const VkPushDescriptorSetI
 }
 
 VKAPI_ATTR void VKAPI_CALL
-valk_CmdPushDescriptorSetWithTemplate2KHR(VkCommandBuffer handle, const VkPushDescriptorSetWithTemplateInfoKHR *info)
+valk_CmdPushDescriptorSetWithTemplate2KHR(VkCommandBuffer handle,
+                                          const VkPushDescriptorSetWithTemplateInfoKHR *info)
 {
    VK_FROM_HANDLE(valk_cmd_buffer, cmd, handle);
    const struct valk_descriptor_table table = begin_push(cmd, info->layout, info->set);
-   valk_write_template(&table, vk_descriptor_update_template_from_handle(info->descriptorUpdateTemplate), info->pData);
+   valk_write_template(&table,
+                       vk_descriptor_update_template_from_handle(info->descriptorUpdateTemplate),
+                       info->pData);
    end_push(cmd, &table, info->set);
 }
 
@@ -84,7 +88,8 @@ upload_driver_table(struct valk_cmd_buffer *cmd)
 
    uint32_t count = VALK_FIRST_DYNAMIC_SLOT;
    for (uint32_t set = 0; set < VALK_MAX_SETS; set++) {
-      for (uint32_t d = 0; d < cmd->state.shader->dynamic_buffer_counts[set] && count < ARRAY_SIZE(slots); d++)
+      for (uint32_t d = 0;
+           d < cmd->state.shader->dynamic_buffer_counts[set] && count < ARRAY_SIZE(slots); d++)
          valk_pack_buffer(&slots[count++], cmd->state.sets[set].dynamic_buffers[d]);
    }
    cmd->state.driver_table = valk_cmd_upload(cmd, slots, count * sizeof(slots[0]));
@@ -93,7 +98,8 @@ upload_driver_table(struct valk_cmd_buffer *cmd)
 static const struct valk_block *
 table_at(const struct valk_cmd_state *state, unsigned table)
 {
-   return table == VALK_DRIVER_TABLE ? &state->driver_table : &state->sets[table - VALK_SET_TABLE(0)].table;
+   return table == VALK_DRIVER_TABLE ? &state->driver_table
+                                     : &state->sets[table - VALK_SET_TABLE(0)].table;
 }
 
 static void
@@ -104,7 +110,8 @@ upload_resources(struct valk_cmd_buffer *cmd, uint32_t table_mask)
 
    struct mali_resource_packed resources[VALK_TABLE_COUNT] = {0};
    u_foreach_bit(table, table_mask) {
-      pan_pack(&resources[table], RESOURCE, cfg) {
+      pan_pack(&resources[table], RESOURCE, cfg)
+      {
          cfg.address = table_at(&cmd->state, table)->address;
          cfg.size = table_at(&cmd->state, table)->size_B;
       }
@@ -112,7 +119,8 @@ upload_resources(struct valk_cmd_buffer *cmd, uint32_t table_mask)
 
    /* The count goes in the low bits of the address. */
    const uint32_t count = util_last_bit(table_mask);
-   cmd->state.resources = valk_cmd_upload(cmd, resources, count * sizeof(resources[0])).address | count;
+   cmd->state.resources =
+      valk_cmd_upload(cmd, resources, count * sizeof(resources[0])).address | count;
 }
 
 void
@@ -124,7 +132,8 @@ valk_cmd_flush_descriptors(struct valk_cmd_buffer *cmd, struct valk_uniform_valu
    if (state->resources == 0)
       upload_resources(cmd, info->table_mask);
    if ((info->flags & VALK_BINARY_INDEXES_PUSH_CONSTANTS) && state->push_constants_address == 0)
-      state->push_constants_address = valk_cmd_upload(cmd, state->push_constants, sizeof(state->push_constants)).address;
+      state->push_constants_address =
+         valk_cmd_upload(cmd, state->push_constants, sizeof(state->push_constants)).address;
 
    values->push_constants = state->push_constants;
    system->push_constants_address = state->push_constants_address;

@@ -10,13 +10,14 @@ static uint32_t
 workgroups_per_core(const struct valk_gpu_info *gpu, const struct valk_binary_info *info)
 {
    const uint32_t *size = info->workgroup_size;
-   const uint32_t threads = gpu->threads_per_core / (info->code.registers > G57_FULL_OCCUPANCY_REGISTERS ? 2 : 1);
+   const uint32_t threads =
+      gpu->threads_per_core / (info->code.registers > G57_FULL_OCCUPANCY_REGISTERS ? 2 : 1);
    return MAX2(threads / align(size[0] * size[1] * size[2], G57_WARP_SIZE), 1);
 }
 
 static void
-describe_grid(struct valk_job *job, const struct valk_gpu_info *gpu, const struct valk_binary_info *info,
-              const uint32_t counts[3])
+describe_grid(struct valk_job *job, const struct valk_gpu_info *gpu,
+              const struct valk_binary_info *info, const uint32_t counts[3])
 {
    struct MALI_COMPUTE_PAYLOAD *payload = &job->compute;
    payload->workgroup_size_x = info->workgroup_size[0];
@@ -27,7 +28,8 @@ describe_grid(struct valk_job *job, const struct valk_gpu_info *gpu, const struc
    payload->workgroup_count_z = counts[2];
    payload->allow_merging_workgroups = info->flags & VALK_BINARY_MERGES_WORKGROUPS;
 
-   /* A task stays on one core. It is a run along X that fills one, unless that leaves others idle. */
+   /* A task stays on one core. It is a run along X that fills one, unless that leaves others idle.
+    */
    const uint32_t at_once = workgroups_per_core(gpu, info);
    const uint64_t total = (uint64_t)counts[0] * counts[1] * counts[2];
    payload->task_axis = MALI_TASK_AXIS_X;
@@ -39,7 +41,8 @@ describe_grid(struct valk_job *job, const struct valk_gpu_info *gpu, const struc
 
 struct valk_job *
 valk_cmd_add_dispatch(struct valk_cmd_buffer *cmd, const struct valk_program *program,
-                      const struct valk_uniform_values *values, uint64_t resources, const uint32_t counts[3])
+                      const struct valk_uniform_values *values, uint64_t resources,
+                      const uint32_t counts[3])
 {
    const struct valk_binary_info *info = &program->binary->info;
    const uint32_t first_word = util_dynarray_num_elements(&cmd->list.words, uint32_t);
@@ -106,16 +109,19 @@ valk_CmdDispatchIndirect(VkCommandBuffer handle, VkBuffer buffer, VkDeviceSize o
 
    struct valk_patch_arguments arguments = {.counts = valk_buffer_address(buffer, offset_B)};
    for (unsigned axis = 0; axis < 3; axis++) {
-      const int word = valk_find_system_value(&cmd->state.shader->program.binary->info.uniforms,
-                                              offsetof(struct valk_system_values, num_workgroups) + 4 * axis);
+      const int word =
+         valk_find_system_value(&cmd->state.shader->program.binary->info.uniforms,
+                                offsetof(struct valk_system_values, num_workgroups) + 4 * axis);
       arguments.uniform_words[axis] = word < 0 ? 0 : VALK_JOB_FAU_OFFSET_B / 4 + word;
    }
 
-   struct valk_job *patcher = valk_meta_dispatch(cmd, VALK_META_PATCH_DISPATCH, &arguments, (uint32_t[]){1, 1, 1});
+   struct valk_job *patcher =
+      valk_meta_dispatch(cmd, VALK_META_PATCH_DISPATCH, &arguments, (uint32_t[]){1, 1, 1});
    if (patcher == NULL)
       return;
    patcher->patches_next = true;
-   patcher->target_word = valk_meta_argument_word(cmd, VALK_META_PATCH_DISPATCH, offsetof(struct valk_patch_arguments, job));
+   patcher->target_word = valk_meta_argument_word(cmd, VALK_META_PATCH_DISPATCH,
+                                                  offsetof(struct valk_patch_arguments, job));
 
    /* Any grid may come, so there is storage for the largest and the tasks suit the smallest. */
    struct valk_job *job = dispatch(cmd, (uint32_t[3]){0}, (uint32_t[]){UINT16_MAX, 1, 1});

@@ -11,8 +11,9 @@
 #include "vk_log.h"
 #include "vk_util.h"
 
-#define READ_LATE_FLAGS                                                                        \
-   (VK_DESCRIPTOR_BINDING_UPDATE_AFTER_BIND_BIT | VK_DESCRIPTOR_BINDING_UPDATE_UNUSED_WHILE_PENDING_BIT | \
+#define READ_LATE_FLAGS                                     \
+   (VK_DESCRIPTOR_BINDING_UPDATE_AFTER_BIND_BIT |           \
+    VK_DESCRIPTOR_BINDING_UPDATE_UNUSED_WHILE_PENDING_BIT | \
     VK_DESCRIPTOR_BINDING_VARIABLE_DESCRIPTOR_COUNT_BIT)
 
 static VkDescriptorBindingFlags
@@ -60,7 +61,8 @@ fill_bindings(struct valk_descriptor_layout *layout, const VkDescriptorSetLayout
 
 VKAPI_ATTR VkResult VKAPI_CALL
 valk_CreateDescriptorSetLayout(VkDevice device_handle, const VkDescriptorSetLayoutCreateInfo *info,
-                               const VkAllocationCallbacks *allocator, VkDescriptorSetLayout *handle)
+                               const VkAllocationCallbacks *allocator,
+                               VkDescriptorSetLayout *handle)
 {
    VK_FROM_HANDLE(vk_device, device, device_handle);
    size_t binding_count = 0, sampler_count = 0;
@@ -115,7 +117,8 @@ valk_GetDescriptorSetLayoutSupport(VkDevice device, const VkDescriptorSetLayoutC
       return;
 
    const uint32_t free_slots = room - MIN2(slots - variable_slots, room);
-   variable->maxVariableDescriptorCount = variable_kind == VALK_SLOT_UNUSED         ? 0
-                                          : variable_kind == VALK_SLOT_INLINE_BLOCK ? VALK_MAX_INLINE_BLOCK_B
-                                                                                    : free_slots / valk_slot_stride(variable_kind);
+   variable->maxVariableDescriptorCount = variable_kind == VALK_SLOT_UNUSED ? 0
+                                          : variable_kind == VALK_SLOT_INLINE_BLOCK
+                                             ? VALK_MAX_INLINE_BLOCK_B
+                                             : free_slots / valk_slot_stride(variable_kind);
 }

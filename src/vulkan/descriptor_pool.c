@@ -16,15 +16,18 @@ struct valk_descriptor_pool {
    uint32_t sets_left;
 };
 
-VK_DEFINE_NONDISP_HANDLE_CASTS(valk_descriptor_pool, base, VkDescriptorPool, VK_OBJECT_TYPE_DESCRIPTOR_POOL)
+VK_DEFINE_NONDISP_HANDLE_CASTS(valk_descriptor_pool, base, VkDescriptorPool,
+                               VK_OBJECT_TYPE_DESCRIPTOR_POOL)
 
 static void
-free_set(struct valk_device *device, struct valk_descriptor_pool *pool, struct valk_descriptor_set *set)
+free_set(struct valk_device *device, struct valk_descriptor_pool *pool,
+         struct valk_descriptor_set *set)
 {
    pool->sets_left++;
    list_del(&set->link);
    valk_heap_free(&device->heap, &set->block);
-   vk_descriptor_set_layout_unref(&device->vk, (struct vk_descriptor_set_layout *)&set->table.layout->vk);
+   vk_descriptor_set_layout_unref(&device->vk,
+                                  (struct vk_descriptor_set_layout *)&set->table.layout->vk);
    vk_object_free(&device->vk, NULL, set);
 }
 
@@ -39,16 +42,19 @@ describe_inline_blocks(const struct valk_descriptor_set *set, uint32_t slot_coun
          continue;
 
       const uint32_t offset_B = map->first_slot * G57_DESCRIPTOR_SIZE_B;
-      const uint32_t slots = MIN2(valk_slots_of(map->kind, map->count), slot_count - map->first_slot);
-      valk_pack_buffer(set->table.slots + offset_B,
-                       (struct valk_buffer_range){set->block.address + offset_B + G57_DESCRIPTOR_SIZE_B,
-                                                  (slots - 1) * G57_DESCRIPTOR_SIZE_B});
+      const uint32_t slots =
+         MIN2(valk_slots_of(map->kind, map->count), slot_count - map->first_slot);
+      valk_pack_buffer(
+         set->table.slots + offset_B,
+         (struct valk_buffer_range){set->block.address + offset_B + G57_DESCRIPTOR_SIZE_B,
+                                    (slots - 1) * G57_DESCRIPTOR_SIZE_B});
    }
 }
 
 static VkResult
 allocate_set(struct valk_device *device, struct valk_descriptor_pool *pool,
-             struct valk_descriptor_layout *layout, uint32_t variable_count, VkDescriptorSet *handle)
+             struct valk_descriptor_layout *layout, uint32_t variable_count,
+             VkDescriptorSet *handle)
 {
    if (pool->sets_left == 0)
       return VK_ERROR_OUT_OF_POOL_MEMORY;
@@ -60,13 +66,15 @@ allocate_set(struct valk_device *device, struct valk_descriptor_pool *pool,
    }
 
    struct valk_descriptor_set *set = vk_object_zalloc(
-      &device->vk, NULL, sizeof(*set) + layout->dynamic_buffer_count * sizeof(set->dynamic_buffers[0]),
+      &device->vk, NULL,
+      sizeof(*set) + layout->dynamic_buffer_count * sizeof(set->dynamic_buffers[0]),
       VK_OBJECT_TYPE_DESCRIPTOR_SET);
    if (set == NULL)
       return vk_error(device, VK_ERROR_OUT_OF_HOST_MEMORY);
 
-   const VkResult result = valk_heap_alloc(&device->heap, (uint64_t)slot_count * G57_DESCRIPTOR_SIZE_B,
-                                           G57_DESCRIPTOR_SIZE_B, &set->block);
+   const VkResult result =
+      valk_heap_alloc(&device->heap, (uint64_t)slot_count * G57_DESCRIPTOR_SIZE_B,
+                      G57_DESCRIPTOR_SIZE_B, &set->block);
    if (result != VK_SUCCESS) {
       vk_object_free(&device->vk, NULL, set);
       return vk_error(device, result);
@@ -86,17 +94,20 @@ allocate_set(struct valk_device *device, struct valk_descriptor_pool *pool,
 }
 
 VKAPI_ATTR VkResult VKAPI_CALL
-valk_FreeDescriptorSets(VkDevice device, VkDescriptorPool pool, uint32_t count, const VkDescriptorSet *sets)
+valk_FreeDescriptorSets(VkDevice device, VkDescriptorPool pool, uint32_t count,
+                        const VkDescriptorSet *sets)
 {
    for (uint32_t i = 0; i < count; i++) {
       if (sets[i] != VK_NULL_HANDLE)
-         free_set(valk_device_from_handle(device), valk_descriptor_pool_from_handle(pool), valk_descriptor_set_from_handle(sets[i]));
+         free_set(valk_device_from_handle(device), valk_descriptor_pool_from_handle(pool),
+                  valk_descriptor_set_from_handle(sets[i]));
    }
    return VK_SUCCESS;
 }
 
 VKAPI_ATTR VkResult VKAPI_CALL
-valk_AllocateDescriptorSets(VkDevice device, const VkDescriptorSetAllocateInfo *info, VkDescriptorSet *sets)
+valk_AllocateDescriptorSets(VkDevice device, const VkDescriptorSetAllocateInfo *info,
+                            VkDescriptorSet *sets)
 {
    const VkDescriptorSetVariableDescriptorCountAllocateInfo *variable =
       vk_find_struct_const(info->pNext, DESCRIPTOR_SET_VARIABLE_DESCRIPTOR_COUNT_ALLOCATE_INFO);
@@ -105,7 +116,8 @@ valk_AllocateDescriptorSets(VkDevice device, const VkDescriptorSetAllocateInfo *
    for (uint32_t i = 0; i < info->descriptorSetCount; i++) {
       const VkResult result = allocate_set(
          valk_device_from_handle(device), valk_descriptor_pool_from_handle(info->descriptorPool),
-         valk_descriptor_layout_from_handle(info->pSetLayouts[i]), has_counts ? variable->pDescriptorCounts[i] : 0, &sets[i]);
+         valk_descriptor_layout_from_handle(info->pSetLayouts[i]),
+         has_counts ? variable->pDescriptorCounts[i] : 0, &sets[i]);
       if (result != VK_SUCCESS) {
          valk_FreeDescriptorSets(device, info->descriptorPool, i, sets);
          memset(sets, 0, info->descriptorSetCount * sizeof(*sets));
@@ -120,7 +132,8 @@ valk_CreateDescriptorPool(VkDevice device_handle, const VkDescriptorPoolCreateIn
                           const VkAllocationCallbacks *allocator, VkDescriptorPool *handle)
 {
    VK_FROM_HANDLE(vk_device, device, device_handle);
-   struct valk_descriptor_pool *pool = vk_object_zalloc(device, allocator, sizeof(*pool), VK_OBJECT_TYPE_DESCRIPTOR_POOL);
+   struct valk_descriptor_pool *pool =
+      vk_object_zalloc(device, allocator, sizeof(*pool), VK_OBJECT_TYPE_DESCRIPTOR_POOL);
    if (pool == NULL)
       return vk_error(device, VK_ERROR_OUT_OF_HOST_MEMORY);
 
@@ -140,11 +153,13 @@ valk_ResetDescriptorPool(VkDevice device, VkDescriptorPool handle, VkDescriptorP
 }
 
 VKAPI_ATTR void VKAPI_CALL
-valk_DestroyDescriptorPool(VkDevice device, VkDescriptorPool handle, const VkAllocationCallbacks *allocator)
+valk_DestroyDescriptorPool(VkDevice device, VkDescriptorPool handle,
+                           const VkAllocationCallbacks *allocator)
 {
    if (handle == VK_NULL_HANDLE)
       return;
 
    valk_ResetDescriptorPool(device, handle, 0);
-   vk_object_free(vk_device_from_handle(device), allocator, valk_descriptor_pool_from_handle(handle));
+   vk_object_free(vk_device_from_handle(device), allocator,
+                  valk_descriptor_pool_from_handle(handle));
 }

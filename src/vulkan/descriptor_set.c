@@ -49,7 +49,8 @@ has_immutable_sampler(const struct cursor *cursor)
 void
 valk_pack_buffer(void *slot, struct valk_buffer_range range)
 {
-   pan_cast_and_pack(slot, BUFFER, cfg) {
+   pan_cast_and_pack(slot, BUFFER, cfg)
+   {
       cfg.address = range.address;
       cfg.size = range.size_B;
    }
@@ -65,7 +66,8 @@ valk_write_immutable_samplers(const struct valk_descriptor_table *table, uint32_
       for (uint32_t i = 0; samplers != NULL && i < map->count; i++) {
          const uint32_t slot = map->first_slot + (i + 1) * valk_slot_stride(map->kind) - 1;
          if (slot < slot_count)
-            memcpy(table->slots + (size_t)slot * G57_DESCRIPTOR_SIZE_B, &samplers[i], sizeof(samplers[i]));
+            memcpy(table->slots + (size_t)slot * G57_DESCRIPTOR_SIZE_B, &samplers[i],
+                   sizeof(samplers[i]));
       }
    }
 }
@@ -88,15 +90,18 @@ write_texture(uint8_t *slot, const struct valk_textures *textures, bool is_stora
    if (textures == NULL)
       memset(slot, 0, G57_DESCRIPTOR_SIZE_B);
    else
-      memcpy(slot, is_storage ? &textures->storage.descriptor : &textures->sampled.descriptor, G57_DESCRIPTOR_SIZE_B);
+      memcpy(slot, is_storage ? &textures->storage.descriptor : &textures->sampled.descriptor,
+             G57_DESCRIPTOR_SIZE_B);
 }
 
 static void
-write_image(const struct cursor *cursor, uint8_t *slot, VkDescriptorType type, const VkDescriptorImageInfo *info)
+write_image(const struct cursor *cursor, uint8_t *slot, VkDescriptorType type,
+            const VkDescriptorImageInfo *info)
 {
    if (type != VK_DESCRIPTOR_TYPE_SAMPLER) {
       VK_FROM_HANDLE(valk_image_view, view, info->imageView);
-      write_texture(slot, view != NULL ? &view->textures : NULL, type == VK_DESCRIPTOR_TYPE_STORAGE_IMAGE);
+      write_texture(slot, view != NULL ? &view->textures : NULL,
+                    type == VK_DESCRIPTOR_TYPE_STORAGE_IMAGE);
       slot += G57_DESCRIPTOR_SIZE_B;
    }
 
@@ -117,12 +122,14 @@ write_one(struct cursor *cursor, VkDescriptorType type, const void *info)
       break;
    case VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC:
    case VK_DESCRIPTOR_TYPE_STORAGE_BUFFER_DYNAMIC:
-      *(struct valk_buffer_range *)slot = range_of(info, type == VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC);
+      *(struct valk_buffer_range *)slot =
+         range_of(info, type == VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC);
       break;
    case VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER:
    case VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER: {
       VK_FROM_HANDLE(valk_buffer_view, view, *(const VkBufferView *)info);
-      write_texture(slot, view != NULL ? &view->textures : NULL, type == VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER);
+      write_texture(slot, view != NULL ? &view->textures : NULL,
+                    type == VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER);
       break;
    }
    case VK_DESCRIPTOR_TYPE_INLINE_UNIFORM_BLOCK:
@@ -135,7 +142,8 @@ write_one(struct cursor *cursor, VkDescriptorType type, const void *info)
 }
 
 static void
-write_many(struct cursor cursor, VkDescriptorType type, uint32_t count, const void *infos, size_t stride_B)
+write_many(struct cursor cursor, VkDescriptorType type, uint32_t count, const void *infos,
+           size_t stride_B)
 {
    if (type == VK_DESCRIPTOR_TYPE_INLINE_UNIFORM_BLOCK)
       stride_B = 1;
@@ -157,7 +165,8 @@ valk_write_descriptors(const struct valk_descriptor_table *table, const VkWriteD
       const VkWriteDescriptorSetInlineUniformBlock *block =
          vk_find_struct_const(write->pNext, WRITE_DESCRIPTOR_SET_INLINE_UNIFORM_BLOCK);
       write_many(cursor, type, count, block->pData, 1);
-   } else if (type == VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER || type == VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER) {
+   } else if (type == VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER ||
+              type == VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER) {
       write_many(cursor, type, count, write->pTexelBufferView, sizeof(*write->pTexelBufferView));
    } else {
       write_many(cursor, type, count, write->pImageInfo, sizeof(*write->pImageInfo));
@@ -189,8 +198,10 @@ copied_size_B(struct cursor *to)
 static void
 copy_descriptors(const VkCopyDescriptorSet *copy)
 {
-   struct cursor from = {&valk_descriptor_set_from_handle(copy->srcSet)->table, copy->srcBinding, copy->srcArrayElement};
-   struct cursor to = {&valk_descriptor_set_from_handle(copy->dstSet)->table, copy->dstBinding, copy->dstArrayElement};
+   struct cursor from = {&valk_descriptor_set_from_handle(copy->srcSet)->table, copy->srcBinding,
+                         copy->srcArrayElement};
+   struct cursor to = {&valk_descriptor_set_from_handle(copy->dstSet)->table, copy->dstBinding,
+                       copy->dstArrayElement};
 
    for (uint32_t i = 0; i < copy->descriptorCount; i++, from.element++, to.element++) {
       const size_t size_B = copied_size_B(&to);

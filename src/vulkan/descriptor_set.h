@@ -27,13 +27,15 @@ struct valk_descriptor_set {
    struct valk_buffer_range dynamic_buffers[];
 };
 
-VK_DEFINE_NONDISP_HANDLE_CASTS(valk_descriptor_set, base, VkDescriptorSet, VK_OBJECT_TYPE_DESCRIPTOR_SET)
+VK_DEFINE_NONDISP_HANDLE_CASTS(valk_descriptor_set, base, VkDescriptorSet,
+                               VK_OBJECT_TYPE_DESCRIPTOR_SET)
 
 void valk_pack_buffer(void *slot, struct valk_buffer_range range);
 
 /* Writes the immutable samplers that lie in the first `slot_count` slots. */
 void valk_write_immutable_samplers(const struct valk_descriptor_table *table, uint32_t slot_count);
 
-void valk_write_descriptors(const struct valk_descriptor_table *table, const VkWriteDescriptorSet *write);
+void valk_write_descriptors(const struct valk_descriptor_table *table,
+                            const VkWriteDescriptorSet *write);
 void valk_write_template(const struct valk_descriptor_table *table,
                          const struct vk_descriptor_update_template *template, const void *data);

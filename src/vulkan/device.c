@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
-/* The logical device. Creating one opens the node and no more: memory and shaders come on demand. */
+/* The logical device. Creating one opens the node and no more: memory and shaders come on demand.
+ */
 
 #include "src/vulkan/device.h"
 

@@ -90,7 +90,8 @@ valk_MapMemory2KHR(VkDevice device_handle, const VkMemoryMapInfoKHR *info, void 
 
    *data = memcpy(memory->cache + info->offset, (uint8_t *)memory->bo.map + info->offset,
                   vk_device_memory_range(&memory->vk, info->offset, info->size));
-   memory->mapped_end_B = info->offset + vk_device_memory_range(&memory->vk, info->offset, info->size);
+   memory->mapped_end_B =
+      info->offset + vk_device_memory_range(&memory->vk, info->offset, info->size);
    return VK_SUCCESS;
 }
 
@@ -111,8 +112,10 @@ copy_cached(uint32_t count, const VkMappedMemoryRange *ranges, bool is_flush)
       if (memory->cache == NULL)
          continue;
 
-      uint8_t *cached = memory->cache + range->offset, *real = (uint8_t *)memory->bo.map + range->offset;
-      memcpy(is_flush ? real : cached, is_flush ? cached : real, MIN2(range->size, memory->mapped_end_B - range->offset));
+      uint8_t *cached = memory->cache + range->offset,
+              *real = (uint8_t *)memory->bo.map + range->offset;
+      memcpy(is_flush ? real : cached, is_flush ? cached : real,
+             MIN2(range->size, memory->mapped_end_B - range->offset));
    }
    return VK_SUCCESS;
 }

@@ -23,14 +23,17 @@ word_of(VkEvent event)
 }
 
 VKAPI_ATTR VkResult VKAPI_CALL
-valk_CreateEvent(VkDevice device_handle, const VkEventCreateInfo *info, const VkAllocationCallbacks *allocator, VkEvent *handle)
+valk_CreateEvent(VkDevice device_handle, const VkEventCreateInfo *info,
+                 const VkAllocationCallbacks *allocator, VkEvent *handle)
 {
    VK_FROM_HANDLE(valk_device, device, device_handle);
-   struct valk_event *event = vk_object_zalloc(&device->vk, allocator, sizeof(*event), VK_OBJECT_TYPE_EVENT);
+   struct valk_event *event =
+      vk_object_zalloc(&device->vk, allocator, sizeof(*event), VK_OBJECT_TYPE_EVENT);
    if (event == NULL)
       return vk_error(device, VK_ERROR_OUT_OF_HOST_MEMORY);
 
-   const VkResult result = valk_heap_alloc(&device->heap, sizeof(uint32_t), VALK_CACHE_LINE_B, &event->block);
+   const VkResult result =
+      valk_heap_alloc(&device->heap, sizeof(uint32_t), VALK_CACHE_LINE_B, &event->block);
    if (result != VK_SUCCESS) {
       vk_object_free(&device->vk, allocator, event);
       return vk_error(device, result);
@@ -56,7 +59,9 @@ valk_DestroyEvent(VkDevice device_handle, VkEvent handle, const VkAllocationCall
 VKAPI_ATTR VkResult VKAPI_CALL
 valk_GetEventStatus(VkDevice device, VkEvent event)
 {
-   return vk_device_check_status(vk_device_from_handle(device)) ?: *word_of(event) ? VK_EVENT_SET : VK_EVENT_RESET;
+   return vk_device_check_status(vk_device_from_handle(device))
+             ?: *word_of(event) ? VK_EVENT_SET
+                                : VK_EVENT_RESET;
 }
 
 VKAPI_ATTR VkResult VKAPI_CALL
@@ -76,7 +81,8 @@ valk_ResetEvent(VkDevice device, VkEvent event)
 static void
 record_change(VkCommandBuffer cmd, VkEvent event, bool is_set)
 {
-   valk_cmd_write_value(valk_cmd_buffer_from_handle(cmd), valk_event_from_handle(event)->block.address,
+   valk_cmd_write_value(valk_cmd_buffer_from_handle(cmd),
+                        valk_event_from_handle(event)->block.address,
                         MALI_WRITE_VALUE_TYPE_IMMEDIATE_32, is_set);
 }
 
@@ -93,7 +99,8 @@ valk_CmdResetEvent2(VkCommandBuffer cmd, VkEvent event, VkPipelineStageFlags2 st
 }
 
 VKAPI_ATTR void VKAPI_CALL
-valk_CmdWaitEvents2(VkCommandBuffer cmd, uint32_t count, const VkEvent *events, const VkDependencyInfo *dependencies)
+valk_CmdWaitEvents2(VkCommandBuffer cmd, uint32_t count, const VkEvent *events,
+                    const VkDependencyInfo *dependencies)
 {
    valk_cmd_barrier(valk_cmd_buffer_from_handle(cmd));
 }

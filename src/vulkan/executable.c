@@ -16,7 +16,8 @@ valk_get_executables(struct vk_device *device, const struct vk_shader *shader, u
                      VkPipelineExecutablePropertiesKHR *properties)
 {
    VK_OUTARRAY_MAKE_TYPED(VkPipelineExecutablePropertiesKHR, out, properties, count);
-   vk_outarray_append_typed(VkPipelineExecutablePropertiesKHR, &out, executable) {
+   vk_outarray_append_typed(VkPipelineExecutablePropertiesKHR, &out, executable)
+   {
       executable->stages = mesa_to_vk_shader_stage(shader->stage);
       executable->subgroupSize = G57_WARP_SIZE;
       SET_TEXT(executable->name, _mesa_shader_stage_to_string(shader->stage));
@@ -33,7 +34,8 @@ valk_get_statistics(struct vk_device *device, const struct vk_shader *shader, ui
    struct valk_statistic found;
 
    for (size_t i = 0; valk_binary_statistic(binary_of(shader), i, &found); i++) {
-      vk_outarray_append_typed(VkPipelineExecutableStatisticKHR, &out, statistic) {
+      vk_outarray_append_typed(VkPipelineExecutableStatisticKHR, &out, statistic)
+      {
          SET_TEXT(statistic->name, found.name);
          SET_TEXT(statistic->description, found.description);
          if (found.is_integer) {
@@ -49,8 +51,9 @@ valk_get_statistics(struct vk_device *device, const struct vk_shader *shader, ui
 }
 
 VkResult
-valk_get_representations(struct vk_device *device, const struct vk_shader *shader, uint32_t executable,
-                         uint32_t *count, VkPipelineExecutableInternalRepresentationKHR *assembly)
+valk_get_representations(struct vk_device *device, const struct vk_shader *shader,
+                         uint32_t executable, uint32_t *count,
+                         VkPipelineExecutableInternalRepresentationKHR *assembly)
 {
    if (assembly != NULL && *count == 0)
       return VK_INCOMPLETE;

@@ -65,7 +65,7 @@ sampled_features(VkFormat format)
    return features;
 }
 
-#define STORAGE_WITHOUT_FORMAT                             \
+#define STORAGE_WITHOUT_FORMAT                            \
    (VK_FORMAT_FEATURE_2_STORAGE_READ_WITHOUT_FORMAT_BIT | \
     VK_FORMAT_FEATURE_2_STORAGE_WRITE_WITHOUT_FORMAT_BIT)
 
@@ -193,11 +193,11 @@ sample_counts(const VkPhysicalDeviceImageFormatInfo2 *info, VkFormatFeatureFlags
               VkImageUsageFlags usage)
 {
    /* Boards report that a store to a multisampled image reaches sample 0 only. */
-   const bool multisampled =
-      info->type == VK_IMAGE_TYPE_2D && info->tiling == VK_IMAGE_TILING_OPTIMAL &&
-      !(info->flags & VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT) &&
-      allows_usage(features, VK_IMAGE_USAGE_INPUT_ATTACHMENT_BIT) &&
-      !(usage & VK_IMAGE_USAGE_STORAGE_BIT);
+   const bool multisampled = info->type == VK_IMAGE_TYPE_2D &&
+                             info->tiling == VK_IMAGE_TILING_OPTIMAL &&
+                             !(info->flags & VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT) &&
+                             allows_usage(features, VK_IMAGE_USAGE_INPUT_ATTACHMENT_BIT) &&
+                             !(usage & VK_IMAGE_USAGE_STORAGE_BIT);
    return multisampled ? VALK_SAMPLE_COUNTS : VK_SAMPLE_COUNT_1_BIT;
 }
 

@@ -32,7 +32,8 @@ void valk_heap_init(struct valk_heap *heap, const struct valk_kernel *kernel,
                     enum valk_bo_flags flags);
 void valk_heap_finish(struct valk_heap *heap);
 
-/* The contents are undefined. `align_B` is at most a page, and a size of 0 gives a block of zeros. */
+/* The contents are undefined. `align_B` is at most a page, and a size of 0 gives a block of zeros.
+ */
 VkResult valk_heap_alloc(struct valk_heap *heap, uint64_t size_B, uint32_t align_B,
                          struct valk_block *block);
 

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * A job as a command buffer keeps it, in host memory. The hardware overwrites the descriptors that
- * it runs, and so does an indirect dispatch, so each submission gets copies of its own. That is what
- * lets a command buffer be submitted again, twice at once, or as a secondary.
+ * it runs, and so does an indirect dispatch, so each submission gets copies of its own. That is
+ * what lets a command buffer be submitted again, twice at once, or as a secondary.
  */
 
 #pragma once

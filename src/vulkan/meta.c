@@ -16,11 +16,15 @@ static const struct {
    size_t size_B;
    size_t arguments_B;
 } sources[VALK_META_COUNT] = {
-   [VALK_META_COPY_BYTES] = {copy_bytes, sizeof(copy_bytes), sizeof(struct valk_copy_bytes_arguments)},
-   [VALK_META_COPY_QUERIES] = {copy_queries, sizeof(copy_queries), sizeof(struct valk_copy_queries_arguments)},
-   [VALK_META_COPY_TEXELS] = {copy_texels, sizeof(copy_texels), sizeof(struct valk_copy_texels_arguments)},
+   [VALK_META_COPY_BYTES] = {copy_bytes, sizeof(copy_bytes),
+                             sizeof(struct valk_copy_bytes_arguments)},
+   [VALK_META_COPY_QUERIES] = {copy_queries, sizeof(copy_queries),
+                               sizeof(struct valk_copy_queries_arguments)},
+   [VALK_META_COPY_TEXELS] = {copy_texels, sizeof(copy_texels),
+                              sizeof(struct valk_copy_texels_arguments)},
    [VALK_META_FILL] = {fill, sizeof(fill), sizeof(struct valk_fill_arguments)},
-   [VALK_META_PATCH_DISPATCH] = {patch_dispatch, sizeof(patch_dispatch), sizeof(struct valk_patch_arguments)},
+   [VALK_META_PATCH_DISPATCH] = {patch_dispatch, sizeof(patch_dispatch),
+                                 sizeof(struct valk_patch_arguments)},
 };
 
 void
@@ -46,9 +50,10 @@ prepare(struct valk_device *device, enum valk_meta_shader shader)
    simple_mtx_lock(&device->meta.lock);
    if (program->binary == NULL) {
       struct valk_binary *binary;
-      result = valk_compile(sources[shader].spirv, sources[shader].size_B, NULL, &binary, NULL) == VALK_OK
-                  ? valk_program_init(&device->code_heap, binary, program)
-                  : VK_ERROR_OUT_OF_HOST_MEMORY;
+      result =
+         valk_compile(sources[shader].spirv, sources[shader].size_B, NULL, &binary, NULL) == VALK_OK
+            ? valk_program_init(&device->code_heap, binary, program)
+            : VK_ERROR_OUT_OF_HOST_MEMORY;
    }
    simple_mtx_unlock(&device->meta.lock);
    return result;
@@ -72,13 +77,16 @@ valk_meta_dispatch(struct valk_cmd_buffer *cmd, enum valk_meta_shader shader, co
 
    uint8_t push_constants[VALK_MAX_PUSH_CONSTANTS_B];
    memcpy(push_constants, arguments, sources[shader].arguments_B);
-   return valk_cmd_add_dispatch(cmd, program, &(struct valk_uniform_values){push_constants}, 0, counts);
+   return valk_cmd_add_dispatch(cmd, program, &(struct valk_uniform_values){push_constants}, 0,
+                                counts);
 }
 
 uint32_t
-valk_meta_argument_word(const struct valk_cmd_buffer *cmd, enum valk_meta_shader shader, uint32_t offset_B)
+valk_meta_argument_word(const struct valk_cmd_buffer *cmd, enum valk_meta_shader shader,
+                        uint32_t offset_B)
 {
-   const struct valk_program *program = &valk_device_from_vk(cmd->vk.base.device)->meta.programs[shader];
+   const struct valk_program *program =
+      &valk_device_from_vk(cmd->vk.base.device)->meta.programs[shader];
    const struct valk_uniform *words = program->binary->info.uniforms.words;
 
    uint32_t word = 0;

@@ -58,4 +58,5 @@ struct valk_job *valk_meta_dispatch(struct valk_cmd_buffer *cmd, enum valk_meta_
                                     const void *arguments, const uint32_t invocations[3]);
 
 /* The word of the FAU that holds an argument of a shader that has been dispatched. */
-uint32_t valk_meta_argument_word(const struct valk_cmd_buffer *cmd, enum valk_meta_shader shader, uint32_t offset_B);
+uint32_t valk_meta_argument_word(const struct valk_cmd_buffer *cmd, enum valk_meta_shader shader,
+                                 uint32_t offset_B);

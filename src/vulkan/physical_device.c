@@ -86,7 +86,8 @@ init_physical_device(struct valk_physical_device *physical, struct vk_instance *
    valk_get_features(&physical->gpu, &features);
    valk_get_properties(physical, &properties);
    if (!set_uuids(&physical->gpu, &properties))
-      return vk_errorf(instance, VK_ERROR_INITIALIZATION_FAILED, "Valk was linked with no build id");
+      return vk_errorf(instance, VK_ERROR_INITIALIZATION_FAILED,
+                       "Valk was linked with no build id");
 
    struct vk_physical_device_dispatch_table dispatch;
    vk_physical_device_dispatch_table_from_entrypoints(&dispatch, &valk_physical_device_entrypoints,
@@ -172,7 +173,8 @@ valk_GetPhysicalDeviceMemoryProperties2(VkPhysicalDevice handle,
                                         VkPhysicalDeviceMemoryProperties2 *properties)
 {
    VK_FROM_HANDLE(valk_physical_device, physical, handle);
-   const VkMemoryPropertyFlags unified = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT | VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT;
+   const VkMemoryPropertyFlags unified =
+      VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT | VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT;
    properties->memoryProperties = (VkPhysicalDeviceMemoryProperties){
       .memoryTypeCount = VALK_MEMORY_TYPE_COUNT,
       .memoryTypes[VALK_MEMORY_COHERENT] = {unified | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT},

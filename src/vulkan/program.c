@@ -5,13 +5,15 @@
 #include "genxml/gen_macros.h"
 
 VkResult
-valk_program_init(struct valk_heap *code_heap, struct valk_binary *binary, struct valk_program *program)
+valk_program_init(struct valk_heap *code_heap, struct valk_binary *binary,
+                  struct valk_program *program)
 {
    const struct valk_binary_info *info = &binary->info;
    const uint32_t descriptor_offset_B = align(info->image_size_B, pan_alignment(SHADER_PROGRAM));
 
-   const VkResult result = valk_heap_alloc(code_heap, descriptor_offset_B + pan_size(SHADER_PROGRAM),
-                                           G57_CODE_ALIGNMENT_B, &program->block);
+   const VkResult result =
+      valk_heap_alloc(code_heap, descriptor_offset_B + pan_size(SHADER_PROGRAM),
+                      G57_CODE_ALIGNMENT_B, &program->block);
    if (result != VK_SUCCESS) {
       valk_binary_destroy(binary);
       return result;
@@ -22,7 +24,8 @@ valk_program_init(struct valk_heap *code_heap, struct valk_binary *binary, struc
    memcpy(program->block.map, binary->image, info->image_size_B);
 
    void *descriptor = (uint8_t *)program->block.map + descriptor_offset_B;
-   pan_cast_and_pack(descriptor, SHADER_PROGRAM, cfg) {
+   pan_cast_and_pack(descriptor, SHADER_PROGRAM, cfg)
+   {
       cfg.stage = MALI_SHADER_STAGE_COMPUTE;
       cfg.register_allocation = info->code.registers <= G57_FULL_OCCUPANCY_REGISTERS
                                    ? MALI_SHADER_REGISTER_ALLOCATION_32_PER_THREAD

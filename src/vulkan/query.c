@@ -50,7 +50,8 @@ valk_CreateQueryPool(VkDevice device_handle, const VkQueryPoolCreateInfo *info,
    if (pool == NULL)
       return vk_error(device, VK_ERROR_OUT_OF_HOST_MEMORY);
 
-   const VkResult result = valk_heap_alloc(&device->heap, info->queryCount * sizeof(struct query), VALK_CACHE_LINE_B, &pool->block);
+   const VkResult result = valk_heap_alloc(&device->heap, info->queryCount * sizeof(struct query),
+                                           VALK_CACHE_LINE_B, &pool->block);
    if (result != VK_SUCCESS) {
       vk_query_pool_destroy(&device->vk, allocator, &pool->vk);
       return vk_error(device, result);
@@ -62,7 +63,8 @@ valk_CreateQueryPool(VkDevice device_handle, const VkQueryPoolCreateInfo *info,
 }
 
 VKAPI_ATTR void VKAPI_CALL
-valk_DestroyQueryPool(VkDevice device_handle, VkQueryPool handle, const VkAllocationCallbacks *allocator)
+valk_DestroyQueryPool(VkDevice device_handle, VkQueryPool handle,
+                      const VkAllocationCallbacks *allocator)
 {
    VK_FROM_HANDLE(valk_device, device, device_handle);
    VK_FROM_HANDLE(valk_query_pool, pool, handle);
@@ -87,8 +89,8 @@ is_available(const struct query *query)
 }
 
 VKAPI_ATTR VkResult VKAPI_CALL
-valk_GetQueryPoolResults(VkDevice device_handle, VkQueryPool pool, uint32_t first, uint32_t count, size_t size_B,
-                         void *data, VkDeviceSize stride_B, VkQueryResultFlags flags)
+valk_GetQueryPoolResults(VkDevice device_handle, VkQueryPool pool, uint32_t first, uint32_t count,
+                         size_t size_B, void *data, VkDeviceSize stride_B, VkQueryResultFlags flags)
 {
    VK_FROM_HANDLE(vk_device, device, device_handle);
    VkResult result = VK_SUCCESS;
@@ -112,7 +114,8 @@ valk_GetQueryPoolResults(VkDevice device_handle, VkQueryPool pool, uint32_t firs
    return vk_device_check_status(device) ?: result;
 }
 
-/* Commands on queries are ordered among themselves with no barrier (Vulkan 1.3, "Query Operation"). */
+/* Commands on queries are ordered among themselves with no barrier (Vulkan 1.3, "Query Operation").
+ */
 
 VKAPI_ATTR void VKAPI_CALL
 valk_CmdResetQueryPool(VkCommandBuffer handle, VkQueryPool pool, uint32_t first, uint32_t count)
@@ -123,19 +126,23 @@ valk_CmdResetQueryPool(VkCommandBuffer handle, VkQueryPool pool, uint32_t first,
 }
 
 VKAPI_ATTR void VKAPI_CALL
-valk_CmdWriteTimestamp2(VkCommandBuffer handle, VkPipelineStageFlags2 stage, VkQueryPool pool, uint32_t index)
+valk_CmdWriteTimestamp2(VkCommandBuffer handle, VkPipelineStageFlags2 stage, VkQueryPool pool,
+                        uint32_t index)
 {
    VK_FROM_HANDLE(valk_cmd_buffer, cmd, handle);
    valk_cmd_write_value(cmd, address_of(pool, index), MALI_WRITE_VALUE_TYPE_SYSTEM_TIMESTAMP, 0);
-   valk_cmd_write_value(cmd, address_of(pool, index) + offsetof(struct query, is_available), MALI_WRITE_VALUE_TYPE_IMMEDIATE_32, true);
+   valk_cmd_write_value(cmd, address_of(pool, index) + offsetof(struct query, is_available),
+                        MALI_WRITE_VALUE_TYPE_IMMEDIATE_32, true);
 }
 
 VKAPI_ATTR void VKAPI_CALL
-valk_CmdCopyQueryPoolResults(VkCommandBuffer handle, VkQueryPool pool, uint32_t first, uint32_t count,
-                             VkBuffer buffer, VkDeviceSize offset_B, VkDeviceSize stride_B, VkQueryResultFlags flags)
+valk_CmdCopyQueryPoolResults(VkCommandBuffer handle, VkQueryPool pool, uint32_t first,
+                             uint32_t count, VkBuffer buffer, VkDeviceSize offset_B,
+                             VkDeviceSize stride_B, VkQueryResultFlags flags)
 {
    VK_FROM_HANDLE(valk_cmd_buffer, cmd, handle);
-   const struct valk_copy_queries_arguments arguments = {valk_buffer_address(buffer, offset_B), address_of(pool, first), stride_B, count, flags};
+   const struct valk_copy_queries_arguments arguments = {
+      valk_buffer_address(buffer, offset_B), address_of(pool, first), stride_B, count, flags};
 
    valk_cmd_barrier(cmd);
    if (count > 0)

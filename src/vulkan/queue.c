@@ -61,12 +61,14 @@ check_jobs(struct valk_queue *queue, const struct submission *submission)
 {
    uint32_t worst = STATUS_DONE;
    util_dynarray_foreach(&submission->job_offsets, uint32_t, offset_B) {
-      const uint32_t status = *(uint32_t *)((uint8_t *)submission->jobs.map + *offset_B) & STATUS_MASK;
+      const uint32_t status =
+         *(uint32_t *)((uint8_t *)submission->jobs.map + *offset_B) & STATUS_MASK;
       if (status != STATUS_DONE && worst <= STATUS_DONE)
          worst = status;
    }
-   return worst == STATUS_DONE ? VK_SUCCESS
-                               : vk_device_set_lost(queue->vk.base.device, "a job ended with status 0x%02x", worst);
+   return worst == STATUS_DONE
+             ? VK_SUCCESS
+             : vk_device_set_lost(queue->vk.base.device, "a job ended with status 0x%02x", worst);
 }
 
 static VkResult
@@ -120,8 +122,8 @@ begin_submission(struct valk_queue *queue)
 }
 
 static bool
-grow(const struct valk_kernel *kernel, struct valk_bo *bo, uint64_t size_B, enum valk_bo_flags flags,
-     struct valk_bo *outgrown)
+grow(const struct valk_kernel *kernel, struct valk_bo *bo, uint64_t size_B,
+     enum valk_bo_flags flags, struct valk_bo *outgrown)
 {
    struct valk_bo larger;
    if (size_B <= bo->size_B)
@@ -138,15 +140,20 @@ grow(const struct valk_kernel *kernel, struct valk_bo *bo, uint64_t size_B, enum
 }
 
 static bool
-provide_memory(struct valk_queue *queue, struct submission *submission, const struct valk_job_needs *needs)
+provide_memory(struct valk_queue *queue, struct submission *submission,
+               const struct valk_job_needs *needs)
 {
    const struct valk_kernel *kernel = kernel_of(queue);
    const uint64_t cores = kernel->gpu.core_id_range;
-   const uint64_t thread_B =
-      needs->thread_scratch_B ? UINT64_C(16) << panfrost_get_stack_shift(needs->thread_scratch_B) : 0;
+   const uint64_t thread_B = needs->thread_scratch_B
+                                ? UINT64_C(16) << panfrost_get_stack_shift(needs->thread_scratch_B)
+                                : 0;
 
-   return grow(kernel, &submission->jobs, MAX2(util_next_power_of_two64(needs->copies_B), SMALLEST_JOB_BO_B), VALK_BO_MAPPED, NULL) &&
-          grow(kernel, &queue->scratch, thread_B * kernel->gpu.scratch_threads_per_core * cores, 0, &submission->old_scratch) &&
+   return grow(kernel, &submission->jobs,
+               MAX2(util_next_power_of_two64(needs->copies_B), SMALLEST_JOB_BO_B), VALK_BO_MAPPED,
+               NULL) &&
+          grow(kernel, &queue->scratch, thread_B * kernel->gpu.scratch_threads_per_core * cores, 0,
+               &submission->old_scratch) &&
           grow(kernel, &queue->shared, needs->core_shared_B * cores, 0, &submission->old_shared);
 }
 
@@ -162,16 +169,19 @@ build_chains(struct valk_queue *queue, const struct vk_queue_submit *submit,
 {
    /* Waits are passed on by a chain, so a submission that has nothing else gets a null job. */
    static struct valk_job null_job = {.type = MALI_JOB_TYPE_NULL};
-   const struct valk_job_list only_waiting = {.jobs = {.data = &null_job, .size = sizeof(null_job)}};
+   const struct valk_job_list only_waiting = {
+      .jobs = {.data = &null_job, .size = sizeof(null_job)}};
 
    struct valk_job_needs needs = {0};
    for (uint32_t i = 0; i < submit->command_buffer_count; i++)
       valk_add_job_needs(&needs, jobs_of(submit, i));
    if (!provide_memory(queue, submission, &needs))
-      return vk_errorf(queue, VK_ERROR_OUT_OF_DEVICE_MEMORY, "no room for jobs, scratch or shared memory");
+      return vk_errorf(queue, VK_ERROR_OUT_OF_DEVICE_MEMORY,
+                       "no room for jobs, scratch or shared memory");
 
-   *builder = (struct valk_chain_builder){&submission->jobs, queue->scratch.address, needs.thread_scratch_B,
-                                          queue->shared.address, &submission->job_offsets};
+   *builder =
+      (struct valk_chain_builder){&submission->jobs, queue->scratch.address, needs.thread_scratch_B,
+                                  queue->shared.address, &submission->job_offsets};
    bool has_room = needs.copies_B > 0 || valk_append_jobs(builder, &only_waiting);
    for (uint32_t i = 0; has_room && i < submit->command_buffer_count; i++)
       has_room = valk_append_jobs(builder, jobs_of(submit, i));
@@ -193,14 +203,19 @@ run_chains(struct valk_queue *queue, const struct vk_queue_submit *submit,
 
    int status = 0;
    util_dynarray_foreach(&builder->chains, struct valk_chain, chain) {
-      const struct valk_kernel_chain request = {
-         builder->bo->address + chain->first_offset_B, builder->bo, waits, wait_count, queue->syncobj, chain->writes_timestamps};
+      const struct valk_kernel_chain request = {builder->bo->address + chain->first_offset_B,
+                                                builder->bo,
+                                                waits,
+                                                wait_count,
+                                                queue->syncobj,
+                                                chain->writes_timestamps};
       status = status ?: valk_kernel_submit(kernel_of(queue), &request);
       wait_count = 1;
    }
 
    free(waits);
-   return status == 0 ? VK_SUCCESS : vk_queue_set_lost(&queue->vk, "cannot submit: %s", strerror(-status));
+   return status == 0 ? VK_SUCCESS
+                      : vk_queue_set_lost(&queue->vk, "cannot submit: %s", strerror(-status));
 }
 
 static VkResult
@@ -236,7 +251,8 @@ submit_and_signal(struct vk_queue *vk_queue, struct vk_queue_submit *submit)
    simple_mtx_unlock(&queue->lock);
 
    for (uint32_t i = 0; result == VK_SUCCESS && i < submit->signal_count; i++) {
-      if (valk_syncobj_copy(kernel, vk_sync_as_drm_syncobj(submit->signals[i].sync)->syncobj, queue->syncobj) != 0)
+      if (valk_syncobj_copy(kernel, vk_sync_as_drm_syncobj(submit->signals[i].sync)->syncobj,
+                            queue->syncobj) != 0)
          result = vk_queue_set_lost(vk_queue, "cannot signal a fence or a semaphore");
    }
 
@@ -248,7 +264,8 @@ submit_and_signal(struct vk_queue *vk_queue, struct vk_queue_submit *submit)
 }
 
 VkResult
-valk_queue_init(struct valk_queue *queue, struct valk_device *device, const VkDeviceCreateInfo *info)
+valk_queue_init(struct valk_queue *queue, struct valk_device *device,
+                const VkDeviceCreateInfo *info)
 {
    if (valk_syncobj_create(&device->kernel, &queue->syncobj) != 0)
       return VK_ERROR_OUT_OF_HOST_MEMORY;

@@ -18,7 +18,8 @@ struct valk_queue {
    struct valk_bo scratch;
    struct valk_bo shared;
 
-   /* Submissions that have yet to be checked for faults, oldest first, and those ready for reuse. */
+   /* Submissions that have yet to be checked for faults, oldest first, and those ready for reuse.
+    */
    simple_mtx_t lock;
    struct list_head running;
    struct list_head idle;

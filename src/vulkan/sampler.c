@@ -29,7 +29,8 @@ static const enum mali_func compare_functions[] = {
 void
 valk_pack_fetch_sampler(struct mali_sampler_packed *descriptor)
 {
-   pan_pack(descriptor, SAMPLER, cfg) {
+   pan_pack(descriptor, SAMPLER, cfg)
+   {
       cfg.clamp_integer_array_indices = false;
    }
 }
@@ -39,14 +40,16 @@ pack_sampler(struct valk_sampler *sampler, const VkSamplerCreateInfo *info)
 {
    const uint32_t *border = sampler->vk.border_color_value.uint32;
 
-   pan_pack(&sampler->descriptor, SAMPLER, cfg) {
+   pan_pack(&sampler->descriptor, SAMPLER, cfg)
+   {
       cfg.magnify_nearest = info->magFilter == VK_FILTER_NEAREST;
       cfg.minify_nearest = info->minFilter == VK_FILTER_NEAREST;
       cfg.mipmap_mode = info->mipmapMode == VK_SAMPLER_MIPMAP_MODE_LINEAR
                            ? MALI_MIPMAP_MODE_TRILINEAR
                            : MALI_MIPMAP_MODE_NEAREST;
 
-      /* Rounding a coordinate to fixed point would carry the last 1/512 of a texel into the next. */
+      /* Rounding a coordinate to fixed point would carry the last 1/512 of a texel into the next.
+       */
       cfg.round_to_nearest_even = !cfg.magnify_nearest || !cfg.minify_nearest;
 
       /* Unnormalised coordinates must be clamped on every axis, but Vulkan leaves W free. */

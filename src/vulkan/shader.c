@@ -23,9 +23,11 @@ __typeof__(vk_spirv_to_nir) __wrap_vk_spirv_to_nir;
 nir_shader *
 __wrap_vk_spirv_to_nir(struct vk_device *device, const uint32_t *words, size_t size_B,
                        gl_shader_stage stage, const char *entry_point,
-                       enum gl_subgroup_size subgroup_size, const VkSpecializationInfo *specialization,
+                       enum gl_subgroup_size subgroup_size,
+                       const VkSpecializationInfo *specialization,
                        const struct spirv_to_nir_options *spirv_options,
-                       const struct nir_shader_compiler_options *nir_options, bool internal, void *mem_ctx)
+                       const struct nir_shader_compiler_options *nir_options, bool internal,
+                       void *mem_ctx)
 {
    const uint32_t count = specialization != NULL ? specialization->mapEntryCount : 0;
    struct valk_specialization *values = calloc(count + 1, sizeof(*values));
@@ -64,7 +66,8 @@ get_spirv_options(struct vk_physical_device *physical, gl_shader_stage stage,
 }
 
 static void
-destroy(struct vk_device *device, struct vk_shader *vk_shader, const VkAllocationCallbacks *allocator)
+destroy(struct vk_device *device, struct vk_shader *vk_shader,
+        const VkAllocationCallbacks *allocator)
 {
    struct valk_shader *shader = container_of(vk_shader, struct valk_shader, vk);
    valk_program_finish(&valk_device_from_vk(device)->code_heap, &shader->program);
@@ -104,7 +107,8 @@ create(struct vk_device *device, struct valk_binary *binary, const uint8_t *dyna
       return vk_error(device, VK_ERROR_OUT_OF_HOST_MEMORY);
    }
 
-   const VkResult result = valk_program_init(&valk_device_from_vk(device)->code_heap, binary, &shader->program);
+   const VkResult result =
+      valk_program_init(&valk_device_from_vk(device)->code_heap, binary, &shader->program);
    if (result != VK_SUCCESS) {
       vk_shader_free(device, allocator, &shader->vk);
       return vk_error(device, result);
@@ -132,9 +136,10 @@ deserialize(struct vk_device *device, struct blob_reader *blob, uint32_t version
 static enum valk_robustness
 buffer_robustness(VkPipelineRobustnessBufferBehaviorEXT behavior)
 {
-   return behavior == VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_DISABLED_EXT               ? VALK_ROBUST_NONE
-          : behavior == VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_ROBUST_BUFFER_ACCESS_EXT ? VALK_ROBUST_1
-                                                                                        : VALK_ROBUST_2;
+   return behavior == VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_DISABLED_EXT ? VALK_ROBUST_NONE
+          : behavior == VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_ROBUST_BUFFER_ACCESS_EXT
+             ? VALK_ROBUST_1
+             : VALK_ROBUST_2;
 }
 
 static VkResult
@@ -145,7 +150,9 @@ compile_one(struct vk_device *device, const struct vk_shader_compile_info *info,
    struct valk_shader_key key = {
       .uniform_buffers = buffer_robustness(robustness->uniform_buffers),
       .storage_buffers = buffer_robustness(robustness->storage_buffers),
-      .images = robustness->images == VK_PIPELINE_ROBUSTNESS_IMAGE_BEHAVIOR_DISABLED_EXT ? VALK_ROBUST_NONE : VALK_ROBUST_2,
+      .images = robustness->images == VK_PIPELINE_ROBUSTNESS_IMAGE_BEHAVIOR_DISABLED_EXT
+                   ? VALK_ROBUST_NONE
+                   : VALK_ROBUST_2,
       .null_descriptors = robustness->null_storage_buffer_descriptor,
       .dispatch_base = info->flags & VK_SHADER_CREATE_DISPATCH_BASE_BIT_EXT,
    };
@@ -156,7 +163,8 @@ compile_one(struct vk_device *device, const struct vk_shader_compile_info *info,
       if (info->set_layouts[set] == NULL)
          continue;
 
-      const struct valk_descriptor_layout *layout = valk_descriptor_layout_from_vk(info->set_layouts[set]);
+      const struct valk_descriptor_layout *layout =
+         valk_descriptor_layout_from_vk(info->set_layouts[set]);
       key.sets[set] = (struct valk_set_map){layout->bindings, layout->binding_count, dynamic_slot};
       dynamic_buffer_counts[set] = layout->dynamic_buffer_count;
       dynamic_slot += layout->dynamic_buffer_count;
@@ -168,7 +176,8 @@ compile_one(struct vk_device *device, const struct vk_shader_compile_info *info,
       return create(device, binary, dynamic_buffer_counts, allocator, shader_out);
 
    report_refusal(device, &diagnostic);
-   return diagnostic.status == VALK_ERROR_OUT_OF_MEMORY ? VK_ERROR_OUT_OF_HOST_MEMORY : VK_ERROR_UNKNOWN;
+   return diagnostic.status == VALK_ERROR_OUT_OF_MEMORY ? VK_ERROR_OUT_OF_HOST_MEMORY
+                                                        : VK_ERROR_UNKNOWN;
 }
 
 static VkResult
@@ -206,8 +215,9 @@ bind(struct vk_command_buffer *vk_cmd, uint32_t count, const gl_shader_stage *st
 
 /* No compiled code depends on it. */
 static void
-hash_graphics_state(struct vk_physical_device *physical, const struct vk_graphics_pipeline_state *state,
-                    VkShaderStageFlags stages, blake3_hash hash)
+hash_graphics_state(struct vk_physical_device *physical,
+                    const struct vk_graphics_pipeline_state *state, VkShaderStageFlags stages,
+                    blake3_hash hash)
 {
    memset(hash, 0, sizeof(blake3_hash));
 }

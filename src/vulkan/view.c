@@ -153,9 +153,10 @@ valk_CreateImageView(VkDevice device_handle, const VkImageViewCreateInfo *info,
 
    const VkImageUsageFlags usage = view->vk.usage;
    const struct pan_image_view described = describe_image_view(&view->vk);
-   VkResult result = init_textures(
-      device, &described, usage & (VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_INPUT_ATTACHMENT_BIT),
-      usage & VK_IMAGE_USAGE_STORAGE_BIT, &view->textures);
+   VkResult result =
+      init_textures(device, &described,
+                    usage & (VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_INPUT_ATTACHMENT_BIT),
+                    usage & VK_IMAGE_USAGE_STORAGE_BIT, &view->textures);
    if (result != VK_SUCCESS) {
       vk_image_view_destroy(&device->vk, allocator, &view->vk);
       return vk_error(device, result);

@@ -178,8 +178,9 @@ check_slot(struct model_program *program, const struct model_instr *instr,
    if (instr->op == MODEL_OP_BARRIER && slot->messages)
       model_flaw(program, instr, "undrained-barrier", "slot %u has not been waited for", number);
 
-   if ((slot->messages & INTERPOLATION) && (has_update_mode(instr, MODEL_ISA_UPDATE_MODE_STORE) ||
-                                            has_update_mode(instr, MODEL_ISA_UPDATE_MODE_CLOBBER))) {
+   if ((slot->messages & INTERPOLATION) &&
+       (has_update_mode(instr, MODEL_ISA_UPDATE_MODE_STORE) ||
+        has_update_mode(instr, MODEL_ISA_UPDATE_MODE_CLOBBER))) {
       model_flaw(program, instr, "varying-hazard",
                  "it overwrites the hidden position that a load on slot %u may still use", number);
    }

@@ -138,8 +138,8 @@ check_registers(struct model_program *program, const struct model_instr *instr)
    const struct model_register_use use = model_instr_registers(instr);
    const uint64_t missing = (use.read | use.written) & MIDDLE_REGISTERS;
    if (program->key.has_32_registers && missing) {
-      model_flaw(program, instr, "register-out-of-range",
-                 "a shader with 32 registers has no r%d", __builtin_ctzll(missing));
+      model_flaw(program, instr, "register-out-of-range", "a shader with 32 registers has no r%d",
+                 __builtin_ctzll(missing));
    }
 
    const uint64_t clobbered = use.written & ~MODEL_BLEND_REGISTERS;

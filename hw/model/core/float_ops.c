@@ -162,7 +162,7 @@ MODEL_STEP(u16_to_f32, short_to_float, 32, false, 0)
 MODEL_STEP(f16_to_f32, half_to_float, 32, false, 0)
 MODEL_STEP(f32_to_f16, floats_to_halves, 32, false, ROUNDING)
 
-#define ROWS(op, name, ...)                           \
+#define ROWS(op, name, ...)                          \
    [MODEL_OP_##op##_F32] = {name##_32, __VA_ARGS__}, \
    [MODEL_OP_##op##_V2F16] = {name##_16, __VA_ARGS__}
 

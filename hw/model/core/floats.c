@@ -36,5 +36,6 @@ model_round(double value, unsigned bits, enum model_isa_round_mode mode)
       magnitude = rint(units) * unit;
    else
       magnitude = away ? ceil(units) * unit : fmin(floor(units) * unit, largest);
-   return model_from_float((float)copysign(magnitude > largest ? INFINITY : magnitude, value), bits);
+   return model_from_float((float)copysign(magnitude > largest ? INFINITY : magnitude, value),
+                           bits);
 }

@@ -208,7 +208,7 @@ MODEL_STEP(extend_s16, low_half, 32, true, 0)
 MODEL_STEP(mkvec_16, join_halves, 32, false, 0)
 MODEL_STEP(mkvec_8, join_bytes, 32, false, 0)
 
-#define ROWS(op, type, name)                                                                \
+#define ROWS(op, type, name)                                                                 \
    [MODEL_OP_##op##_##type##32] = {name##_32}, [MODEL_OP_##op##_V2##type##16] = {name##_16}, \
    [MODEL_OP_##op##_V4##type##8] = {name##_8}
 

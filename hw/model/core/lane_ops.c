@@ -45,7 +45,10 @@ discard(struct model_warp *warp, const struct model_step *step)
    const uint32_t orders = model_comparison(step->instr);
    u_foreach_bit(l, warp->active) {
       const float a = warp->reg[step->src[0]].f[l], b = warp->reg[step->src[1]].f[l];
-      if (orders & (a < b ? MODEL_LESS : a == b ? MODEL_EQUAL : a > b ? MODEL_GREATER : MODEL_UNORDERED))
+      if (orders & (a < b    ? MODEL_LESS
+                    : a == b ? MODEL_EQUAL
+                    : a > b  ? MODEL_GREATER
+                             : MODEL_UNORDERED))
          warp->discarded |= BITFIELD_BIT(l);
    }
    warp->helpers |= warp->discarded;

@@ -40,8 +40,8 @@ locate_in_segment(struct model_warp *warp, unsigned lane, uint64_t address, unsi
       return warp->shared + offset_B;
 
    if (unlikely(offset_B % SCRATCH_PIECE_B + size_B > SCRATCH_PIECE_B)) {
-      model_trap(warp->ctx, "scratch-straddle", "%u bytes at offset %" PRIu64 " cross a multiple of 16",
-                 size_B, offset_B);
+      model_trap(warp->ctx, "scratch-straddle",
+                 "%u bytes at offset %" PRIu64 " cross a multiple of 16", size_B, offset_B);
    }
    return warp->scratch + (size_t)lane * segment_B + offset_B;
 }
@@ -219,7 +219,8 @@ atomic(struct model_warp *warp, const struct model_instr *instr)
 {
    const uint32_t lanes = model_effective_lanes(warp);
    u_foreach_bit(lane, lanes) {
-      uint32_t *word = (void *)locate(warp, instr, lane, model_instr_offset(instr), 4, MODEL_ATOMIC);
+      uint32_t *word =
+         (void *)locate(warp, instr, lane, model_instr_offset(instr), 4, MODEL_ATOMIC);
       if ((uintptr_t)word % 4) {
          model_fault(warp->ctx, MODEL_STATUS_INSTR_ALIGN_FAULT, "misaligned-atomic",
                      "the address is not a multiple of 4");
@@ -238,24 +239,24 @@ atomic(struct model_warp *warp, const struct model_instr *instr)
 
 #define EACH_SIZE(X) X(8) X(16) X(24) X(32) X(48) X(64) X(96) X(128)
 
-#define HANDLER(name, bits)                                                          \
+#define HANDLER(name, bits)                                                            \
    static void name##_##bits(struct model_warp *warp, const struct model_instr *instr) \
-   {                                                                                 \
-      name(warp, instr, (bits) / 8);                                                 \
+   {                                                                                   \
+      name(warp, instr, (bits) / 8);                                                   \
    }
 #define HANDLERS(bits) HANDLER(load, bits) HANDLER(store, bits) HANDLER(load_buffer, bits)
 EACH_SIZE(HANDLERS)
 
-#define ROWS(bits)                                                                  \
+#define ROWS(bits)                                                                 \
    [MODEL_OP_LOAD_I##bits] = load_##bits, [MODEL_OP_STORE_I##bits] = store_##bits, \
    [MODEL_OP_LD_BUFFER_I##bits] = load_buffer_##bits,
 
-const model_message_fn model_memory_messages[MODEL_OP_COUNT] = {
-   [MODEL_OP_LEA_BUFFER] = lea_buffer,
-   [MODEL_OP_ATOM_I32] = atomic,
-   [MODEL_OP_ATOM_RETURN_I32] = atomic,
-   [MODEL_OP_ATOM1_RETURN_I32] = atomic,
-   EACH_SIZE(ROWS)};
+const model_message_fn model_memory_messages[MODEL_OP_COUNT] = {[MODEL_OP_LEA_BUFFER] = lea_buffer,
+                                                                [MODEL_OP_ATOM_I32] = atomic,
+                                                                [MODEL_OP_ATOM_RETURN_I32] = atomic,
+                                                                [MODEL_OP_ATOM1_RETURN_I32] =
+                                                                   atomic,
+                                                                EACH_SIZE(ROWS)};
 
 bool
 model_is_buffer_load(const struct model_instr *instr)

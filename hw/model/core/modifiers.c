@@ -18,11 +18,11 @@ gather(struct model_operands x, unsigned from_bits, unsigned to_bits)
    return result;
 }
 
-#define SELECTION(name, from_bits, to_bits)                      \
-   static ALWAYS_INLINE uint32_t name(struct model_operands x)   \
-   {                                                             \
-      return gather(x, from_bits, to_bits);                      \
-   }                                                             \
+#define SELECTION(name, from_bits, to_bits)                     \
+   static ALWAYS_INLINE uint32_t name(struct model_operands x)  \
+   {                                                            \
+      return gather(x, from_bits, to_bits);                     \
+   }                                                            \
    MODEL_STEP(name##_unsigned, name, 32, false, step->argument) \
    MODEL_STEP(name##_signed, name, 32, true, step->argument)
 

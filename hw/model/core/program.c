@@ -260,8 +260,7 @@ note_uses(struct model_program *program, const struct model_instr *instr)
 }
 
 struct model_program *
-model_program_create(const struct model_program_key *key,
-                     const uint64_t *code, size_t word_count)
+model_program_create(const struct model_program_key *key, const uint64_t *code, size_t word_count)
 {
    struct model_program *program = rzalloc(NULL, struct model_program);
    program->key = *key;

@@ -44,7 +44,8 @@ struct model_shader {
    uint32_t scratch_B;
    uint32_t shared_B;
 
-   /* The storage of all the cores, as the host sees it, and how many workgroups each has room for. */
+   /* The storage of all the cores, as the host sees it, and how many workgroups each has room for.
+    */
    uint8_t *scratch;
    uint8_t *shared;
    uint32_t shared_instances;

@@ -14,7 +14,14 @@
 #define FACE_SHIFT 29
 #define SIGN       0x80000000u
 
-enum face { POSITIVE_X, NEGATIVE_X, POSITIVE_Y, NEGATIVE_Y, POSITIVE_Z, NEGATIVE_Z };
+enum face {
+   POSITIVE_X,
+   NEGATIVE_X,
+   POSITIVE_Y,
+   NEGATIVE_Y,
+   POSITIVE_Z,
+   NEGATIVE_Z
+};
 
 static ALWAYS_INLINE uint32_t
 reciprocal(struct model_operands x)

@@ -20,7 +20,8 @@ struct model_step {
 struct model_kernel {
    model_step_fn run;
 
-   /* For flushing and clamping: how many of the first sources are floats, and whether the result is.
+   /* For flushing and clamping: how many of the first sources are floats, and whether the result
+    * is.
     */
    uint8_t float_sources;
    bool float_result;
@@ -65,9 +66,10 @@ model_map(struct model_warp *warp, const struct model_step *step, unsigned bits,
 #pragma GCC unroll 1
       for (unsigned l = 0; l < MODEL_LANES; l++) {
          const uint32_t element = operation((struct model_operands){
-            model_element(a[l], shift, bits, is_signed), model_element(b[l], shift, bits, is_signed),
-            model_element(c[l], shift, bits, is_signed), model_element(d[l], shift, bits, is_signed),
-            bits, is_signed, mode});
+            model_element(a[l], shift, bits, is_signed),
+            model_element(b[l], shift, bits, is_signed),
+            model_element(c[l], shift, bits, is_signed),
+            model_element(d[l], shift, bits, is_signed), bits, is_signed, mode});
          result[l] |= (element & (UINT32_MAX >> (32 - bits))) << shift;
       }
    }

@@ -142,7 +142,8 @@ apply_swizzle(struct translator *t, unsigned s, unsigned row)
 
    /* A shift count's byte is repeated for every element, however narrow. */
    if (selections == &model_isa_lanes_8_bit_names)
-      return modify(t, row, model_select((char[]){'b', name[1], name[1], name[1], name[1], 0}, false));
+      return modify(t, row,
+                    model_select((char[]){'b', name[1], name[1], name[1], name[1], 0}, false));
 
    row = modify(t, row, model_select(name, info->is_signed));
    return selections == &model_isa_widen_names ? modify(t, row, model_widen_half()) : row;
@@ -189,7 +190,8 @@ emit_arithmetic(struct translator *t, const struct model_kernel *kernel)
    if (model_instr_has(instr, MODEL_FIELD_CONSTANT))
       rows[1] = constant_row(t, model_instr_field(instr, MODEL_FIELD_CONSTANT));
    for (unsigned s = 0; s < kernel->float_sources; s++)
-      rows[s] = apply_flush(t, source_bits(instr, MIN2(s, instr->info->source_count - 1u)), rows[s]);
+      rows[s] =
+         apply_flush(t, source_bits(instr, MIN2(s, instr->info->source_count - 1u)), rows[s]);
 
    unsigned row = t->next_temporary++;
    memcpy(emit(t, kernel->run, row)->src, rows, sizeof(rows));
@@ -255,8 +257,8 @@ model_translate(struct model_program *program)
 {
    struct translator t = {.program = program};
    util_dynarray_init(&t.steps, program);
-   program->pool_row = program->key.stage == MODEL_STAGE_BLEND ? MODEL_ROWS - MODEL_BLEND_POOL_ROWS
-                                                               : FIRST_POOL_ROW;
+   program->pool_row =
+      program->key.stage == MODEL_STAGE_BLEND ? MODEL_ROWS - MODEL_BLEND_POOL_ROWS : FIRST_POOL_ROW;
 
    for (uint32_t b = 0; b < program->block_count; b++) {
       struct model_block *block = &program->blocks[b];

@@ -51,8 +51,9 @@ enqueue(struct model_lane_queue *queue, uint32_t block, uint32_t lanes)
 static void
 resume_first(struct model_warp *warp)
 {
-   const struct model_lane_group group =
-      warp->waiting.count ? warp->waiting.groups[--warp->waiting.count] : (struct model_lane_group){0};
+   const struct model_lane_group group = warp->waiting.count
+                                            ? warp->waiting.groups[--warp->waiting.count]
+                                            : (struct model_lane_group){0};
    warp->block = group.block;
    if (group.lanes != warp->active)
       activate(warp, group.lanes);

@@ -22,7 +22,8 @@ static struct model_warp warps_of_worker[MODEL_MAX_WORKERS][MAX_WARPS];
 
 /* `local` is the first lane's id, and is left at the next warp's. */
 static void
-preload_ids(struct model_warp *warp, const uint32_t size[3], const uint32_t id[3], uint32_t local[3])
+preload_ids(struct model_warp *warp, const uint32_t size[3], const uint32_t id[3],
+            uint32_t local[3])
 {
    u_foreach_bit(lane, warp->active) {
       warp->reg[LOCAL_XY].u[lane] = local[0] | local[1] << 16;
@@ -59,7 +60,8 @@ check_merging(struct model_context *ctx, const struct model_shader *shader)
                  "workgroups may merge, but the shader uses a barrier or workgroup storage");
    }
    if (model_shader_uses(shader, MODEL_OP_WMASK) || model_shader_uses(shader, MODEL_OP_CLPER_I32))
-      model_trap(ctx, "merged-workgroups", "workgroups may merge, but the shader looks across lanes");
+      model_trap(ctx, "merged-workgroups",
+                 "workgroups may merge, but the shader looks across lanes");
 }
 
 /* Until each warp has ended or is at a barrier. */

@@ -47,7 +47,8 @@ bool
 model_ledger_start(void)
 {
    model_ledger_enabled = model_options.ledger[0] || model_options.evidence || model_options.graded;
-   ledger.names = model_must_have(_mesa_set_create(NULL, _mesa_hash_string, _mesa_key_string_equal));
+   ledger.names =
+      model_must_have(_mesa_set_create(NULL, _mesa_hash_string, _mesa_key_string_equal));
    ledger.words = model_must_have(_mesa_hash_table_u64_create(NULL));
 
    return open_for_appending("ledger", model_options.ledger, &ledger.names_fd) &&

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-/* Jobs are fetched ahead, as far as the next that suppresses prefetch. So a job that patches a later
- * one without that flag is too late, as it may be on hardware.
+/* Jobs are fetched ahead, as far as the next that suppresses prefetch. So a job that patches a
+ * later one without that flag is too late, as it may be on hardware.
  */
 
 #include "hw/model/job/chain.h"
@@ -106,7 +106,8 @@ check_header(struct model_context *ctx, const struct manager *manager,
              const struct MALI_JOB_HEADER *header)
 {
    if (!type_of(header->type))
-      model_fault(ctx, MODEL_STATUS_JOB_CONFIG_FAULT, "job-type", "no job has type %u", header->type);
+      model_fault(ctx, MODEL_STATUS_JOB_CONFIG_FAULT, "job-type", "no job has type %u",
+                  header->type);
    if ((header->type == MALI_JOB_TYPE_FRAGMENT) != manager->chain->is_fragment &&
        header->type != MALI_JOB_TYPE_NULL && header->type != MALI_JOB_TYPE_WRITE_VALUE)
       model_fault(ctx, MODEL_STATUS_JOB_CONFIG_FAULT, "job-slot", "this slot cannot run the job");
@@ -139,7 +140,8 @@ fetch_jobs(struct model_context *ctx, void *data)
    struct manager *manager = data;
    for (bool may_prefetch = true; may_prefetch && manager->next_address;) {
       struct job job = {.address = manager->next_address};
-      *ctx->job = (struct model_job){.address = job.address, .busy_cores = 1, .chain_serial = ctx->job->chain_serial};
+      *ctx->job = (struct model_job){
+         .address = job.address, .busy_cores = 1, .chain_serial = ctx->job->chain_serial};
 
       model_read_descriptor(ctx, job.address, JOB_HEADER, header);
       ctx->job->type = header.type;
@@ -188,7 +190,8 @@ check_hazards(struct model_context *ctx, const struct manager *manager)
    if (strcmp(hazard.rule, "stale-texture") == 0) {
       model_fault_at(ctx, MODEL_STATUS_TRAP, hazard.address, hazard.rule,
                      "it reads 0x%" PRIx64 " through the texture cache, which has not been emptied "
-                     "since an earlier job wrote there", hazard.address);
+                     "since an earlier job wrote there",
+                     hazard.address);
    }
    model_fault_at(ctx, MODEL_STATUS_TRAP, hazard.address, hazard.rule,
                   "nothing orders its %s at 0x%" PRIx64 " against the %s of job %u",
@@ -230,7 +233,8 @@ write_status(const struct manager *manager)
 {
    const struct model_execution *execution = &manager->execution;
    const uint64_t address = execution->job.address;
-   if (address >> 32 || address % 128 || !execution->space->mapping_end[address >> MODEL_PAGE_SHIFT])
+   if (address >> 32 || address % 128 ||
+       !execution->space->mapping_end[address >> MODEL_PAGE_SHIFT])
       return;
 
    uint32_t *header = (uint32_t *)(execution->space->window + address);
@@ -271,7 +275,8 @@ run_next_job(struct manager *manager, uint64_t *random_state)
 
    model_add_counters(&manager->chain->outcome.counters, &execution->outcome.counters);
    if (model_options.stats)
-      model_stats_add_job(type_of(job->header.type)->name, &execution->job, &execution->outcome.counters);
+      model_stats_add_job(type_of(job->header.type)->name, &execution->job,
+                          &execution->outcome.counters);
    if (is_done)
       write_status(manager);
 

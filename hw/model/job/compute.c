@@ -74,8 +74,8 @@ model_run_compute_job(struct model_context *ctx)
       return;
 
    model_shader_init(ctx, &dispatch.shader, &payload.compute, MODEL_STAGE_COMPUTE);
-   ctx->job->busy_cores =
-      CLAMP(count_tasks(&dispatch, payload.task_axis, payload.task_increment), 1, ctx->job->busy_cores);
+   ctx->job->busy_cores = CLAMP(count_tasks(&dispatch, payload.task_axis, payload.task_increment),
+                                1, ctx->job->busy_cores);
 
    dispatch.per_item = MAX2(DIV_ROUND_UP(THREADS_PER_ITEM, threads), (dispatch.total >> 31) + 1);
    model_parallel_for(ctx, DIV_ROUND_UP(dispatch.total, dispatch.per_item), run_item, &dispatch);

@@ -32,7 +32,8 @@ find_page(struct hash_table **table, uint32_t page)
       *table = model_must_have(_mesa_pointer_hash_table_create(NULL));
 
    const void *key = (void *)(uintptr_t)page;
-   return _mesa_hash_table_search(*table, key) ?: model_must_have(_mesa_hash_table_insert(*table, key, NULL));
+   return _mesa_hash_table_search(*table, key)
+             ?: model_must_have(_mesa_hash_table_insert(*table, key, NULL));
 }
 
 /* The address of the first byte in both sets, or zero. */
@@ -70,8 +71,8 @@ check_page(void *data, uint32_t page, enum model_access access, const struct mod
 
       const uint64_t address = overlap(page, bytes, &other->bytes);
       if (address && !check->is_ordered(check->chain, other->position, check->position)) {
-         check->hazard =
-            (struct model_hazard){"unordered-jobs", address, access, other->position, other->access};
+         check->hazard = (struct model_hazard){"unordered-jobs", address, access, other->position,
+                                               other->access};
       }
    }
 
@@ -82,7 +83,8 @@ check_page(void *data, uint32_t page, enum model_access access, const struct mod
    if (access == MODEL_TEXTURE_READ && !check->hazard.rule) {
       const struct model_byte_set *stale = find_page(&written, page)->data;
       if (stale && overlap(page, bytes, stale))
-         check->hazard = (struct model_hazard){"stale-texture", overlap(page, bytes, stale), access};
+         check->hazard =
+            (struct model_hazard){"stale-texture", overlap(page, bytes, stale), access};
    }
 }
 

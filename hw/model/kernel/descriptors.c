@@ -106,6 +106,7 @@ model_fd_signal_sync_files(void)
    list_for_each_entry(struct descriptor, descriptor, &descriptors, link) {
       if (descriptor->kind == MODEL_FD_SYNC_FILE && !descriptor->is_readable &&
           ((struct model_fence *)descriptor->object)->is_signalled)
-         descriptor->is_readable = is_closed(descriptor) || write(descriptor->writing_end, "", 1) == 1;
+         descriptor->is_readable =
+            is_closed(descriptor) || write(descriptor->writing_end, "", 1) == 1;
    }
 }

@@ -81,7 +81,8 @@ drmGetNodeTypeFromFd(int fd)
 PUBLIC char *
 drmGetRenderDeviceNameFromFd(int fd)
 {
-   return model_is_node(fd) ? strdup(MODEL_NODE_PATH) : MODEL_NEXT(drmGetRenderDeviceNameFromFd)(fd);
+   return model_is_node(fd) ? strdup(MODEL_NODE_PATH)
+                            : MODEL_NEXT(drmGetRenderDeviceNameFromFd)(fd);
 }
 
 PUBLIC char *

@@ -22,8 +22,9 @@ model_handle_add(struct util_dynarray *table, void *object)
 void *
 model_handle_find(const struct util_dynarray *table, uint32_t handle)
 {
-   return handle - 1 < util_dynarray_num_elements(table, void *) ? ((void **)table->data)[handle - 1]
-                                                                 : NULL;
+   return handle - 1 < util_dynarray_num_elements(table, void *)
+             ? ((void **)table->data)[handle - 1]
+             : NULL;
 }
 
 void *

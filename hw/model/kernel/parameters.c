@@ -10,9 +10,9 @@
 #include "hw/model/kernel/device.h"
 #include "hw/model/options.h"
 
-#define LDR_TEXTURE_FORMATS                                                                     \
-   (1u << MALI_ETC2_RGB8 | 1u << MALI_ETC2_R11_UNORM | 1u << MALI_ETC2_RGBA8 |                  \
-    1u << MALI_ETC2_RG11_UNORM | 1u << MALI_ETC2_R11_SNORM | 1u << MALI_ETC2_RG11_SNORM |       \
+#define LDR_TEXTURE_FORMATS                                                               \
+   (1u << MALI_ETC2_RGB8 | 1u << MALI_ETC2_R11_UNORM | 1u << MALI_ETC2_RGBA8 |            \
+    1u << MALI_ETC2_RG11_UNORM | 1u << MALI_ETC2_R11_SNORM | 1u << MALI_ETC2_RG11_SNORM | \
     1u << MALI_ETC2_RGB8A1 | 1u << MALI_ASTC_2D_LDR | 1u << MALI_ASTC_2D_HDR)
 
 /* The thread and tiler figures are a G57's, from gpuprops-without-context.md in panvk-g99-jm. */

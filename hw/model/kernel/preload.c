@@ -94,19 +94,19 @@ open_path(int (*next)(const char *, int, ...), const char *path, int flags, mode
    return as_system_call(result);
 }
 
-#define OPEN(name, fortified)                                                  \
-   PUBLIC int name(const char *path, int flags, ...)                           \
-   {                                                                           \
-      va_list arguments;                                                       \
-      va_start(arguments, flags);                                              \
+#define OPEN(name, fortified)                                                       \
+   PUBLIC int name(const char *path, int flags, ...)                                \
+   {                                                                                \
+      va_list arguments;                                                            \
+      va_start(arguments, flags);                                                   \
       const mode_t mode = __OPEN_NEEDS_MODE(flags) ? va_arg(arguments, mode_t) : 0; \
-      va_end(arguments);                                                       \
-      return open_path(MODEL_NEXT(name), path, flags, mode);                   \
-   }                                                                           \
-   PUBLIC int fortified(const char *path, int flags);                          \
-   PUBLIC int fortified(const char *path, int flags)                           \
-   {                                                                           \
-      return open_path(MODEL_NEXT(name), path, flags, 0);                      \
+      va_end(arguments);                                                            \
+      return open_path(MODEL_NEXT(name), path, flags, mode);                        \
+   }                                                                                \
+   PUBLIC int fortified(const char *path, int flags);                               \
+   PUBLIC int fortified(const char *path, int flags)                                \
+   {                                                                                \
+      return open_path(MODEL_NEXT(name), path, flags, 0);                           \
    }
 
 OPEN(open, __open_2)
@@ -144,7 +144,8 @@ find_buffer(int fd, uint64_t offset)
    if (!file)
       return offset == 0 ? model_fd_find(fd, MODEL_FD_BUFFER) : NULL;
 
-   const struct model_mapping *mapping = model_handle_find(&file->mappings, offset >> MODEL_MMAP_SHIFT);
+   const struct model_mapping *mapping =
+      model_handle_find(&file->mappings, offset >> MODEL_MMAP_SHIFT);
    return mapping && offset % (UINT64_C(1) << MODEL_MMAP_SHIFT) == 0 ? mapping->bo : NULL;
 }
 

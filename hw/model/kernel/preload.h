@@ -8,9 +8,9 @@
 #include "hw/model/kernel/device.h"
 
 /* The function that `name` would have been without the model. */
-#define MODEL_NEXT(name)                               \
-   ({                                                  \
-      static __typeof__(&(name)) next_;                \
+#define MODEL_NEXT(name)                                 \
+   ({                                                    \
+      static __typeof__(&(name)) next_;                  \
       next_ ? next_ : (next_ = dlsym(RTLD_NEXT, #name)); \
    })
 

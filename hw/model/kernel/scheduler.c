@@ -57,7 +57,8 @@ choose(int64_t *wake_ns)
    list_for_each_entry(struct submission, submission, &scheduler.pending, link) {
       if (submission->start_ns > now_ns)
          *wake_ns = MIN2(*wake_ns, submission->start_ns);
-      else if (is_ready(submission) && model_next_random(&scheduler.random_state) % ++candidates == 0)
+      else if (is_ready(submission) &&
+               model_next_random(&scheduler.random_state) % ++candidates == 0)
          chosen = submission;
    }
    return chosen;
@@ -127,7 +128,8 @@ check_request(const struct model_file *file, const struct drm_panfrost_submit *r
    const uint32_t *waits = (const uint32_t *)(uintptr_t)request->in_syncs;
    const uint32_t *buffers = (const uint32_t *)(uintptr_t)request->bo_handles;
 
-   if (!request->jc || (request->requirements & ~(PANFROST_JD_REQ_FS | PANFROST_JD_REQ_CYCLE_COUNT)))
+   if (!request->jc ||
+       (request->requirements & ~(PANFROST_JD_REQ_FS | PANFROST_JD_REQ_CYCLE_COUNT)))
       return -EINVAL;
    if (request->out_sync && !model_handle_find(&file->syncobjs, request->out_sync))
       return -ENODEV;
@@ -191,7 +193,8 @@ model_submit(struct model_file *file, struct drm_panfrost_submit *request)
       follow(submission, &mapping->bo->fence);
    }
    if (request->out_sync)
-      model_syncobj_attach(model_handle_find(&file->syncobjs, request->out_sync), submission->fence);
+      model_syncobj_attach(model_handle_find(&file->syncobjs, request->out_sync),
+                           submission->fence);
 
    if (!scheduler.has_thread)
       model_start_thread("g57-jobs", run_chains, NULL);

@@ -131,7 +131,8 @@ is_satisfied(const struct wait *list, struct drm_syncobj_wait *request)
          signalled++;
       }
    }
-   return signalled >= (request->flags & DRM_SYNCOBJ_WAIT_FLAGS_WAIT_ALL ? request->count_handles : 1);
+   return signalled >=
+          (request->flags & DRM_SYNCOBJ_WAIT_FLAGS_WAIT_ALL ? request->count_handles : 1);
 }
 
 int
@@ -171,7 +172,8 @@ replace_fences(struct model_file *file, const struct drm_syncobj_array *request,
    const int status =
       request->pad ? -EINVAL : check_list(file, request->handles, request->count_handles);
    for (uint32_t i = 0; status == 0 && i < request->count_handles; i++)
-      model_syncobj_attach(listed(file, request->handles, i), signal ? model_fence_create(true) : NULL);
+      model_syncobj_attach(listed(file, request->handles, i),
+                           signal ? model_fence_create(true) : NULL);
    return status;
 }
 
@@ -211,8 +213,10 @@ model_syncobj_export(struct model_file *file, struct drm_syncobj_handle *request
 int
 model_syncobj_import(struct model_file *file, struct drm_syncobj_handle *request)
 {
-   void *object = model_fd_find(request->fd, request->flags ? MODEL_FD_SYNC_FILE : MODEL_FD_SYNCOBJ);
-   if (!object || request->pad || (request->flags & ~DRM_SYNCOBJ_FD_TO_HANDLE_FLAGS_IMPORT_SYNC_FILE))
+   void *object =
+      model_fd_find(request->fd, request->flags ? MODEL_FD_SYNC_FILE : MODEL_FD_SYNCOBJ);
+   if (!object || request->pad ||
+       (request->flags & ~DRM_SYNCOBJ_FD_TO_HANDLE_FLAGS_IMPORT_SYNC_FILE))
       return -EINVAL;
 
    if (!request->flags) {

@@ -66,7 +66,8 @@ raster_attribute_init(const struct model_warp *warp, struct raster_attribute *at
       .vertex_offset = descriptor.offset_enable ? warp->shader->attribute_offset : 0,
    };
 
-   const bool in_packets = descriptor.attribute_type == MALI_ATTRIBUTE_TYPE_VERTEX_PACKET && packets;
+   const bool in_packets =
+      descriptor.attribute_type == MALI_ATTRIBUTE_TYPE_VERTEX_PACKET && packets;
    const bool in_buffer = descriptor.attribute_type >= MALI_ATTRIBUTE_TYPE_1D &&
                           descriptor.attribute_type <= MALI_ATTRIBUTE_TYPE_1D_NPOT_DIVISOR;
    if (descriptor.type != MALI_DESCRIPTOR_TYPE_ATTRIBUTE || !(in_packets || in_buffer) ||
@@ -142,7 +143,8 @@ raster_attribute_fetch(struct model_context *ctx, const struct raster_attribute 
 
    const bool in_heap = attribute->descriptor.attribute_type == MALI_ATTRIBUTE_TYPE_VERTEX_PACKET;
    model_format_decode(
-      format, model_mem(ctx, address, format->size_B, in_heap ? MODEL_UNTRACKED : MODEL_READ), value);
+      format, model_mem(ctx, address, format->size_B, in_heap ? MODEL_UNTRACKED : MODEL_READ),
+      value);
    ctx->counters.bytes_read += format->size_B;
 }
 

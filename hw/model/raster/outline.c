@@ -194,7 +194,8 @@ can_be_seen(const struct raster_shape *shape)
          return false;
       in_front |= p->inverse_w > 0;
    }
-   return in_front && (shape->kind == RASTER_TRIANGLE || (isfinite(shape->size) && shape->size > 0));
+   return in_front &&
+          (shape->kind == RASTER_TRIANGLE || (isfinite(shape->size) && shape->size > 0));
 }
 
 bool

@@ -133,8 +133,9 @@ raster_list_open(struct model_context *ctx, struct raster_list *list, uint64_t a
    }
 
    model_read_descriptor(ctx, list->context.heap, TILER_HEAP, heap);
-   if (heap.type != MALI_DESCRIPTOR_TYPE_BUFFER || heap.buffer_type != MALI_BUFFER_TYPE_TILER_HEAP ||
-       heap.bottom < heap.base || heap.top < heap.bottom || heap.top - heap.base > heap.size ||
+   if (heap.type != MALI_DESCRIPTOR_TYPE_BUFFER ||
+       heap.buffer_type != MALI_BUFFER_TYPE_TILER_HEAP || heap.bottom < heap.base ||
+       heap.top < heap.bottom || heap.top - heap.base > heap.size ||
        heap.bottom % HEAP_ALIGNMENT_B) {
       model_fault(ctx, MODEL_STATUS_DATA_INVALID_FAULT, "invalid-tiler-heap",
                   "the descriptor at 0x%" PRIx64 " is not a heap with Bottom and Top inside it",
@@ -168,7 +169,8 @@ take_from_heap(struct model_context *ctx, struct raster_list *list, uint64_t siz
 uint64_t
 raster_list_allocate(struct model_context *ctx, struct raster_list *list, uint64_t size_B)
 {
-   return take_from_heap(ctx, list, ALIGN_POT(list->bottom + size_B, HEAP_ALIGNMENT_B) - list->bottom);
+   return take_from_heap(ctx, list,
+                         ALIGN_POT(list->bottom + size_B, HEAP_ALIGNMENT_B) - list->bottom);
 }
 
 uint64_t
@@ -214,8 +216,9 @@ raster_list_close(struct model_context *ctx, struct raster_list *list,
       link_draw(ctx, list, *draw);
 
    write_context(ctx, list, MODEL_WRITE);
-   memcpy(model_mem(ctx, list->context.heap + HEAP_BOTTOM_OFFSET_B, sizeof(list->bottom), MODEL_WRITE),
-          &list->bottom, sizeof(list->bottom));
+   memcpy(
+      model_mem(ctx, list->context.heap + HEAP_BOTTOM_OFFSET_B, sizeof(list->bottom), MODEL_WRITE),
+      &list->bottom, sizeof(list->bottom));
 }
 
 uint64_t

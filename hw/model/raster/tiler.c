@@ -48,9 +48,11 @@ check_primitive(struct model_context *ctx, const struct MALI_PRIMITIVE *primitiv
    }
 
    const bool has_fifo = ctx->job->type == MALI_JOB_TYPE_MALLOC_VERTEX;
-   if (primitive->layer_index_enable && (!has_fifo || format == MALI_POINT_SIZE_ARRAY_FORMAT_NONE)) {
-      model_trap(ctx, "layer-without-extended-fifo",
-                 "the layer comes from the extended position FIFO, which a point size format selects");
+   if (primitive->layer_index_enable &&
+       (!has_fifo || format == MALI_POINT_SIZE_ARRAY_FORMAT_NONE)) {
+      model_trap(
+         ctx, "layer-without-extended-fifo",
+         "the layer comes from the extended position FIFO, which a point size format selects");
    }
 }
 
@@ -251,7 +253,8 @@ write_back_vertex_array(struct tiling *tiling, const struct MALI_VERTEX_ARRAY *a
 {
    const uint64_t address = tiling->listed.descriptor + DRAW_VERTEX_ARRAY_OFFSET_B;
 
-   MALI_VERTEX_ARRAY_pack(model_mem(tiling->ctx, address, pan_size(VERTEX_ARRAY), MODEL_WRITE), array);
+   MALI_VERTEX_ARRAY_pack(model_mem(tiling->ctx, address, pan_size(VERTEX_ARRAY), MODEL_WRITE),
+                          array);
    tiling->draw.vertex_array = *array;
 }
 

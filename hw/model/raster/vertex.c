@@ -73,8 +73,8 @@ run_warp(struct model_context *ctx, const struct vertex_pass *pass, uint32_t fir
    for (unsigned lane = 0; lane < util_last_bit(lanes); lane++) {
       warp.reg[REGISTER_OUTPUT_INDEX].u[lane] =
          pass->positions ? fifo_entry(vertices, lane) : first + lane;
-      warp.reg[REGISTER_VERTEX_ID].u[lane] =
-         raster_assembly_index(vertices->assembly, number) + vertices->primitive->base_vertex_offset;
+      warp.reg[REGISTER_VERTEX_ID].u[lane] = raster_assembly_index(vertices->assembly, number) +
+                                             vertices->primitive->base_vertex_offset;
       warp.reg[REGISTER_INSTANCE_ID].u[lane] = instance + vertices->primitive->instance_offset;
       warp.reg[REGISTER_DRAW_ID].u[lane] = 0;
 
@@ -133,7 +133,8 @@ shade_item(struct model_context *ctx, void *data, uint32_t item)
    const struct vertex_pass *pass = data;
    const uint32_t warp_count = DIV_ROUND_UP(pass->vertices->count, MODEL_LANES);
 
-   for (uint32_t w = item * WARPS_PER_ITEM; w < MIN2((item + 1) * WARPS_PER_ITEM, warp_count); w++) {
+   for (uint32_t w = item * WARPS_PER_ITEM; w < MIN2((item + 1) * WARPS_PER_ITEM, warp_count);
+        w++) {
       if (pass->positions)
          shade_position_warp(ctx, pass, w * MODEL_LANES);
       else if (pass->vertices->visible[w])
@@ -177,7 +178,8 @@ void
 raster_lea_buf_imm(struct model_warp *warp, const struct model_instr *instr)
 {
    struct model_context *ctx = warp->ctx;
-   if (ctx->job->type != MALI_JOB_TYPE_MALLOC_VERTEX || model_instr_handle(instr) != OUTPUT_HANDLE) {
+   if (ctx->job->type != MALI_JOB_TYPE_MALLOC_VERTEX ||
+       model_instr_handle(instr) != OUTPUT_HANDLE) {
       model_trap(ctx, "no-vertex-output-buffer",
                  "only entry 0 of table 61, in a Malloc Vertex job, holds vertex outputs");
    }

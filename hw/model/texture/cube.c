@@ -7,7 +7,11 @@
 
 #include "util/macros.h"
 
-enum { X, Y, Z };
+enum {
+   X,
+   Y,
+   Z
+};
 
 struct signed_axis {
    uint8_t axis;

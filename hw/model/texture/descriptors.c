@@ -102,7 +102,8 @@ load_plane(struct model_context *ctx, struct model_texture *texture, uint32_t in
    const uint32_t used_stride_B = texture->extent[1] > 1 ? plane.row_stride : 0;
    if ((plane.pointer | used_stride_B) % PLANE_ALIGNMENT_B) {
       model_trap(ctx, "misaligned-plane",
-                 "the plane at 0x%" PRIx64 " with row stride %" PRIu32 " is not aligned to %u bytes",
+                 "the plane at 0x%" PRIx64 " with row stride %" PRIu32
+                 " is not aligned to %u bytes",
                  plane.pointer, plane.row_stride, PLANE_ALIGNMENT_B);
    }
 

@@ -22,8 +22,7 @@ model_clamp_coordinates(const struct model_texture *texture, struct model_texel_
    for (unsigned axis = 0; axis < 3; axis++) {
       union model_lanes limit, *coord = &name->coord[axis];
       coordinate_limit(texture, axis, &name->level, &limit);
-      vector_foreach_lane(l)
-         coord->i[l] = MIN2(MAX2(coord->i[l], 0), limit.i[l] - 1);
+      vector_foreach_lane(l) coord->i[l] = MIN2(MAX2(coord->i[l], 0), limit.i[l] - 1);
    }
 }
 
@@ -36,7 +35,8 @@ model_lanes_in_bounds(const struct model_texture *texture, const struct model_te
 
    const uint32_t layers = texture->layers, levels = texture->levels;
    uint32_t lanes = 0;
-   vector_foreach_lane(l) {
+   vector_foreach_lane(l)
+   {
       const uint32_t inside = (name->coord[0].u[l] < limit[0].u[l]) &
                               (name->coord[1].u[l] < limit[1].u[l]) &
                               (name->coord[2].u[l] < limit[2].u[l]) & (name->layer.u[l] < layers) &
@@ -47,8 +47,8 @@ model_lanes_in_bounds(const struct model_texture *texture, const struct model_te
 }
 
 /* Beyond an image, every stored channel is zero and the component order still applies. Beyond a
- * texel buffer, which is a 1D texture, a G57 has alpha the wrong way round: one if the format stores
- * it, and zero if not (Noysz/panvk-g99-jm, docs/v9-experimental-features.md). */
+ * texel buffer, which is a 1D texture, a G57 has alpha the wrong way round: one if the format
+ * stores it, and zero if not (Noysz/panvk-g99-jm, docs/v9-experimental-features.md). */
 static union model_texel
 texel_out_of_bounds(const struct model_reader *reader)
 {

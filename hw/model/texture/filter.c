@@ -33,8 +33,7 @@ place(const struct model_lookup *lookup, const union model_lanes *coord,
       const union model_lanes *level, uint32_t lanes, uint32_t linear, struct placement *at)
 {
    union model_lanes layer;
-   vector_foreach_lane(l)
-      layer.u[l] = lookup->layer.u[l] + lookup->face.u[l];
+   vector_foreach_lane(l) layer.u[l] = lookup->layer.u[l] + lookup->face.u[l];
 
    at->level = level;
    model_find_planes(&lookup->reader, &layer, level, lanes, &at->planes);
@@ -68,7 +67,8 @@ compare(const struct model_lookup *lookup, union model_lanes *depth)
    const bool clamps = model_format_is_unorm(&lookup->reader.format);
 
    /* A Func is the set of the outcomes that pass. */
-   vector_foreach_lane(l) {
+   vector_foreach_lane(l)
+   {
       const float given = lookup->reference->f[l];
       const float reference = clamps ? model_clampf(given, 0, 1) : given;
       const unsigned outcome = depth->f[l] < reference    ? MALI_FUNC_LESS
@@ -93,8 +93,7 @@ read_across_edges(const struct model_lookup *lookup, const struct placement *at,
          y.i[l] = CLAMP(y.i[l], 0, size - 1);
       model_cube_cross_edge(size, &layer.u[l], &x.i[l], &y.i[l]);
    }
-   vector_foreach_lane(l)
-      layer.u[l] += lookup->layer.u[l];
+   vector_foreach_lane(l) layer.u[l] += lookup->layer.u[l];
 
    struct model_planes planes;
    model_find_planes(&lookup->reader, &layer, at->level, lanes, &planes);
@@ -187,7 +186,8 @@ blend(const struct model_lookup *lookup, struct model_texels *from, const struct
       return;
 
    u_foreach_bit(c, lookup->reader.components) {
-      vector_foreach_lane(l) {
+      vector_foreach_lane(l)
+      {
          const float first = from->c[c].f[l];
          const float mixed = first * (1 - weight->f[l]) + to->c[c].f[l] * weight->f[l];
          from->c[c].f[l] = model_has_lane(lanes, l) ? mixed : first;
@@ -247,8 +247,7 @@ linear_lanes(const struct model_lookup *lookup, const union model_lanes *lod)
       return 0;
 
    uint32_t minified = 0;
-   vector_foreach_lane(l)
-      minified |= (uint32_t)(lod->i[l] > cutoff) << l;
+   vector_foreach_lane(l) minified |= (uint32_t)(lod->i[l] > cutoff) << l;
 
    return (sampler->minify_nearest ? 0 : minified) | (sampler->magnify_nearest ? 0 : ~minified);
 }
@@ -266,7 +265,8 @@ choose_levels(const struct model_lookup *lookup, const union model_lanes *lod, s
    const int32_t fraction_mask = trilinear ? MODEL_FRACTION_UNIT - 1 : 0;
 
    uint32_t blended = 0;
-   vector_foreach_lane(l) {
+   vector_foreach_lane(l)
+   {
       const int32_t clamped = MAX2(MIN2(lod->i[l], highest), lowest);
       const int32_t fraction = clamped & fraction_mask;
 
@@ -301,7 +301,8 @@ tap_coordinates(const struct model_lookup *lookup, const struct model_footprint 
 
    for (unsigned axis = 0; axis < 2; axis++) {
       const float unit = normalized ? 1.0f / lookup->reader.texture->extent[axis] : 1;
-      vector_foreach_lane(l) {
+      vector_foreach_lane(l)
+      {
          const float along = ((float)tap + 0.5f) / (float)footprint->taps.i[l] - 0.5f;
          const float shift = along * footprint->axis[axis].f[l] * unit;
          coord[axis].f[l] = lookup->coord[axis].f[l] + (footprint->taps.i[l] > 1 ? shift : 0);

@@ -72,13 +72,14 @@ squared_length(const struct model_lookup *lookup, const union model_lanes *gradi
    model_fill_lanes(squared, 0);
    for (unsigned axis = 0; axis < lookup->axes; axis++) {
       const float scale = texels_per_unit(lookup, axis);
-      vector_foreach_lane(l) {
+      vector_foreach_lane(l)
+      {
          const float texels = gradient[axis].f[l] * scale;
          squared->f[l] += texels * texels;
       }
    }
-   vector_foreach_lane(l)
-      squared->f[l] = model_clampf(squared->f[l], SHORTEST_SQUARED, LONGEST_SQUARED);
+   vector_foreach_lane(l) squared->f[l] =
+      model_clampf(squared->f[l], SHORTEST_SQUARED, LONGEST_SQUARED);
 }
 
 /* Shares the longer axis between taps, each at least a texel and as wide as the shorter axis. */
@@ -88,7 +89,8 @@ choose_taps(const struct model_lookup *lookup, const struct model_gradients *gra
             struct model_footprint *footprint, union model_lanes *squared)
 {
    const float max_taps = lookup->sampler->max_taps;
-   vector_foreach_lane(l) {
+   vector_foreach_lane(l)
+   {
       const float shorter = MAX2(MIN2(across->f[l], down->f[l]), 1.0f);
       const float taps = model_clampf(ceilf(sqrtf(squared->f[l] / shorter)), 1, max_taps);
       footprint->taps.i[l] = (int32_t)taps;
@@ -97,7 +99,8 @@ choose_taps(const struct model_lookup *lookup, const struct model_gradients *gra
 
    for (unsigned axis = 0; axis < 2; axis++) {
       const float scale = texels_per_unit(lookup, axis);
-      vector_foreach_lane(l) {
+      vector_foreach_lane(l)
+      {
          const float dx = gradients->dx[axis].f[l], dy = gradients->dy[axis].f[l];
          footprint->axis[axis].f[l] = (across->f[l] > down->f[l] ? dx : dy) * scale;
       }
@@ -112,14 +115,14 @@ model_footprint_from_gradients(const struct model_lookup *lookup,
    union model_lanes across, down, squared;
    squared_length(lookup, gradients->dx, &across);
    squared_length(lookup, gradients->dy, &down);
-   vector_foreach_lane(l)
-      squared.f[l] = MAX2(across.f[l], down.f[l]);
+   vector_foreach_lane(l) squared.f[l] = MAX2(across.f[l], down.f[l]);
 
    footprint->anisotropic = lookup->sampler->max_taps > 1 && lookup->axes == 2 && !lookup->is_cube;
    if (footprint->anisotropic)
       choose_taps(lookup, gradients, &across, &down, footprint, &squared);
 
-   vector_foreach_lane(l) {
+   vector_foreach_lane(l)
+   {
       const float lod = 0.5f * approximate_log2(squared.f[l]);
       footprint->lod.i[l] = (int32_t)rintf(lod * MODEL_FRACTION_UNIT);
    }
@@ -144,7 +147,8 @@ model_footprint_pack(const struct model_footprint *footprint, union model_lanes 
 void
 model_footprint_unpack(const union model_lanes words[2], struct model_footprint *footprint)
 {
-   vector_foreach_lane(l) {
+   vector_foreach_lane(l)
+   {
       footprint->lod.i[l] = (int32_t)(words[0].u[l] << 16) >> 16;
       footprint->taps.u[l] = ((words[0].u[l] >> 16) & 31) + 1;
    }

@@ -29,12 +29,15 @@
 static const uint8_t *
 order_sources(unsigned order)
 {
-   enum { ZERO = MODEL_SOURCE_ZERO, ONE = MODEL_SOURCE_ONE };
+   enum {
+      ZERO = MODEL_SOURCE_ZERO,
+      ONE = MODEL_SOURCE_ONE
+   };
    static const struct {
       bool defined;
       uint8_t source[4];
    } orders[256] = {
-#define ORDER(name, ...) [MALI_RGB_COMPONENT_ORDER_##name] = {true, {__VA_ARGS__}}
+#define ORDER(name, ...) [MALI_RGB_COMPONENT_ORDER_##name] = { true, {__VA_ARGS__} }
       ORDER(RGBA, 0, 1, 2, 3),
       ORDER(GRBA, 1, 0, 2, 3),
       ORDER(BGRA, 2, 1, 0, 3),

@@ -60,35 +60,31 @@ extract(const struct model_texels *stored, struct model_channel channel, bool is
    const unsigned up = down - channel.first_bit % 32;
 
    if (is_signed) {
-      vector_foreach_lane(l)
-         out->i[l] = (int32_t)(word->u[l] << up) >> down;
+      vector_foreach_lane(l) out->i[l] = (int32_t)(word->u[l] << up) >> down;
    } else {
-      vector_foreach_lane(l)
-         out->u[l] = word->u[l] << up >> down;
+      vector_foreach_lane(l) out->u[l] = word->u[l] << up >> down;
    }
 }
 
 static inline void
 normalise(union model_lanes *value, float unit)
 {
-   vector_foreach_lane(l)
-      value->f[l] = model_clampf((float)value->i[l] / unit, -1.0f, 1.0f);
+   vector_foreach_lane(l) value->f[l] = model_clampf((float)value->i[l] / unit, -1.0f, 1.0f);
 }
 
 static void
 widen_float(union model_lanes *value, unsigned bits)
 {
    const unsigned up = bits == 16 ? 0 : 15 - bits;
-   vector_foreach_lane(l)
-      value->u[l] = half_to_float(value->u[l] << up);
+   vector_foreach_lane(l) value->u[l] = half_to_float(value->u[l] << up);
 }
 
 static void
 apply_shared_exponent(union model_lanes *value, const union model_lanes *exponent)
 {
    const unsigned rebias = F32_BIAS - RGB9E5_EXP_BIAS - RGB9E5_MANTISSA_BITS;
-   vector_foreach_lane(l)
-      value->f[l] = (float)value->i[l] * uif((exponent->u[l] + rebias) << F32_MANTISSA_BITS);
+   vector_foreach_lane(l) value->f[l] =
+      (float)value->i[l] * uif((exponent->u[l] + rebias) << F32_MANTISSA_BITS);
 }
 
 static inline void
@@ -97,8 +93,8 @@ decode_unorm(union model_lanes *value, struct model_channel channel, bool srgb)
    const float unit = (float)model_channel_unit(channel);
 
    if (srgb && model_channel_is_byte(channel)) {
-      vector_foreach_lane(l)
-         value->f[l] = util_format_srgb_8unorm_to_linear_float_table[value->u[l]];
+      vector_foreach_lane(l) value->f[l] =
+         util_format_srgb_8unorm_to_linear_float_table[value->u[l]];
    } else if (srgb || channel.bits == 32) {
       for (unsigned l = 0; l < MODEL_LANES; l++) {
          const float encoded = MIN2((float)value->u[l] / unit, 1.0f);
@@ -124,8 +120,7 @@ decode_channel(const struct model_format_layout *layout, const struct model_texe
       break;
    case MODEL_ENCODING_FIXED:
       extract(stored, channel, true, out);
-      vector_foreach_lane(l)
-         out->f[l] = (float)out->i[l] * 0x1p-16f;
+      vector_foreach_lane(l) out->f[l] = (float)out->i[l] * 0x1p-16f;
       break;
    case MODEL_ENCODING_FLOAT:
       extract(stored, channel, false, out);
@@ -169,8 +164,7 @@ model_lanes_to_register(union model_lanes *component, enum model_number_class fr
       return;
 
    if (from == MODEL_NUMBER_FLOAT && to == MODEL_REGISTER_F16) {
-      vector_foreach_lane(l)
-         component->u[l] = float_to_half(component->u[l]);
+      vector_foreach_lane(l) component->u[l] = float_to_half(component->u[l]);
       return;
    }
 

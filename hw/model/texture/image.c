@@ -24,7 +24,8 @@ read_coordinates(const struct model_warp *warp, const struct model_instr *instr,
 {
    const union model_lanes *xy = model_source(warp, instr, 0), *zw = model_source(warp, instr, 1);
 
-   vector_foreach_lane(l) {
+   vector_foreach_lane(l)
+   {
       name->coord[0].u[l] = xy->u[l] & UINT16_MAX;
       name->coord[1].u[l] = xy->u[l] >> 16;
       name->coord[2].u[l] = zw->u[l] & UINT16_MAX;

@@ -31,23 +31,20 @@ model_has_lane(uint32_t lanes, unsigned l)
 static inline void
 model_fill_lanes(union model_lanes *out, uint32_t value)
 {
-   vector_foreach_lane(l)
-      out->u[l] = value;
+   vector_foreach_lane(l) out->u[l] = value;
 }
 
 static inline void
 model_fill_some_lanes(union model_lanes *out, uint32_t lanes, uint32_t value)
 {
-   vector_foreach_lane(l)
-      out->u[l] = model_has_lane(lanes, l) ? value : out->u[l];
+   vector_foreach_lane(l) out->u[l] = model_has_lane(lanes, l) ? value : out->u[l];
 }
 
 static inline uint32_t
 model_lanes_equal_to(const union model_lanes *in, uint32_t value)
 {
    uint32_t lanes = 0;
-   vector_foreach_lane(l)
-      lanes |= (uint32_t)(in->u[l] == value) << l;
+   vector_foreach_lane(l) lanes |= (uint32_t)(in->u[l] == value) << l;
    return lanes;
 }
 
@@ -56,8 +53,7 @@ static inline uint32_t
 model_lanes_beyond(const union model_lanes *in, const union model_lanes *limit)
 {
    uint32_t lanes = 0;
-   vector_foreach_lane(l)
-      lanes |= (uint32_t)(in->u[l] >= limit->u[l]) << l;
+   vector_foreach_lane(l) lanes |= (uint32_t)(in->u[l] >= limit->u[l]) << l;
    return lanes;
 }
 

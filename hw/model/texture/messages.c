@@ -53,8 +53,7 @@ model_write_values(struct model_warp *warp, const struct model_instr *instr,
       if (mask && model_register_is_16_bit(to)) {
          union model_lanes *high = &values->c[u_bit_scan(&mask)];
          model_lanes_to_register(high, from, to);
-         vector_foreach_lane(l)
-            word->u[l] |= high->u[l] << 16;
+         vector_foreach_lane(l) word->u[l] |= high->u[l] << 16;
       }
       model_write_active(warp, out++, word);
    }

@@ -101,8 +101,8 @@ check_staging_count(struct model_context *ctx, const struct model_instr *instr, 
 {
    if (instr->read.count != needed) {
       model_trap(ctx, "texture-operand-count",
-                 "the modifiers call for %u staging registers, but the instruction reads %u", needed,
-                 instr->read.count);
+                 "the modifiers call for %u staging registers, but the instruction reads %u",
+                 needed, instr->read.count);
    }
 }
 
@@ -139,7 +139,8 @@ read_coordinates(const union model_lanes *staging, struct model_lookup *lookup)
 
    lookup->face = model_zero_lanes;
    if (lookup->is_cube) {
-      vector_foreach_lane(l) {
+      vector_foreach_lane(l)
+      {
          const uint32_t word = staging[0].u[l];
          lookup->face.u[l] = MIN2(word >> FACE_SHIFT, MODEL_CUBE_FACES - 1);
          lookup->coord[0].u[l] = (word & BITFIELD_MASK(FACE_SHIFT)) | BITFIELD_BIT(FACE_SHIFT);
@@ -153,8 +154,8 @@ read_layer(const union model_lanes *given, struct model_lookup *lookup)
    const int32_t faces = lookup->is_cube ? MODEL_CUBE_FACES : 1;
    const int32_t last = MAX2((int32_t)lookup->reader.texture->layers / faces - 1, 0);
 
-   vector_foreach_lane(l)
-      lookup->layer.i[l] = (int32_t)rintf(model_clampf(given->f[l], 0, (float)last)) * faces;
+   vector_foreach_lane(l) lookup->layer.i[l] =
+      (int32_t)rintf(model_clampf(given->f[l], 0, (float)last)) * faces;
 }
 
 /* Returns the `extra` registers that follow the operands which all filtering instructions share. */
@@ -197,8 +198,7 @@ check_helpers(const struct model_warp *warp, const struct model_instr *instr,
    for (unsigned axis = 0; helpers && axis < lookup->axes; axis++) {
       const union model_lanes *coord = &model_staging_in(warp, instr)[axis];
       uint32_t skipped = 0;
-      vector_foreach_lane(l)
-         skipped |= (uint32_t)model_is_skipped_result(coord->u[l]) << l;
+      vector_foreach_lane(l) skipped |= (uint32_t)model_is_skipped_result(coord->u[l]) << l;
 
       if (skipped & helpers & warp->active) {
          model_trap(warp->ctx, "derivative-of-skipped-result",
@@ -219,22 +219,19 @@ footprint_from_quads(const struct model_lookup *lookup, struct model_footprint *
 static void
 add_lod_register(const union model_lanes *given, union model_lanes *lod)
 {
-   vector_foreach_lane(l)
-      lod->i[l] += (int32_t)(given->u[l] << 16) >> 16;
+   vector_foreach_lane(l) lod->i[l] += (int32_t)(given->u[l] << 16) >> 16;
 }
 
 static void
 add_lod(union model_lanes *lod, int32_t bias)
 {
-   vector_foreach_lane(l)
-      lod->i[l] += bias;
+   vector_foreach_lane(l) lod->i[l] += bias;
 }
 
 static void
 clamp_lod(union model_lanes *lod, int32_t lowest, int32_t highest)
 {
-   vector_foreach_lane(l)
-      lod->i[l] = MAX2(MIN2(lod->i[l], highest), lowest);
+   vector_foreach_lane(l) lod->i[l] = MAX2(MIN2(lod->i[l], highest), lowest);
 }
 
 static void
@@ -261,8 +258,7 @@ find_footprint(const struct model_warp *warp, const struct model_instr *instr,
       add_lod_register(given, &footprint->lod);
 
    if (biased) {
-      vector_foreach_lane(l)
-         footprint->lod.i[l] = MAX2(footprint->lod.i[l], given->i[l] >> 16);
+      vector_foreach_lane(l) footprint->lod.i[l] = MAX2(footprint->lod.i[l], given->i[l] >> 16);
    }
    clamp_lod(&footprint->lod, lookup->sampler->min_lod, lookup->sampler->max_lod);
 }
@@ -373,13 +369,12 @@ read_texel_name(const struct model_warp *warp, const struct model_instr *instr,
 
    const union model_lanes *offsets =
       has_flag(instr, MODEL_FIELD_TEXEL_OFFSET) ? next : &model_zero_lanes;
-   vector_foreach_lane(l)
-      name->level.u[l] = offsets->u[l] >> 24;
+   vector_foreach_lane(l) name->level.u[l] = offsets->u[l] >> 24;
 
    for (unsigned axis = 0; axis < 3; axis++) {
       const union model_lanes *coord = axis < lookup->axes ? &coords[axis] : &model_zero_lanes;
-      vector_foreach_lane(l)
-         name->coord[axis].u[l] = coord->u[l] + model_texel_offset(offsets, axis, l);
+      vector_foreach_lane(l) name->coord[axis].u[l] =
+         coord->u[l] + model_texel_offset(offsets, axis, l);
    }
 }
 
@@ -396,8 +391,7 @@ fetch(struct model_warp *warp, const struct model_instr *instr, const struct mod
       model_clamp_coordinates(texture, &name);
    if (lookup->sampler->fields.clamp_integer_array_indices) {
       const int32_t last = (int32_t)texture->layers - 1;
-      vector_foreach_lane(l)
-         name.layer.i[l] = MIN2(MAX2(name.layer.i[l], 0), last);
+      vector_foreach_lane(l) name.layer.i[l] = MIN2(MAX2(name.layer.i[l], 0), last);
    }
 
    model_fetch(&lookup->reader, &name, lookup->lanes, &texels);

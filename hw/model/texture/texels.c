@@ -29,8 +29,7 @@ model_find_planes(const struct model_reader *reader, const union model_lanes *la
       return;
 
    const uint32_t levels = texture->levels;
-   vector_foreach_lane(l)
-      planes->index.u[l] = layer->u[l] * levels + level->u[l];
+   vector_foreach_lane(l) planes->index.u[l] = layer->u[l] * levels + level->u[l];
 
    /* The first plane goes to every lane, so that none is left undefined. */
    for (uint32_t keep = 0; lanes;) {
@@ -66,7 +65,8 @@ static ALWAYS_INLINE void
 offsets_in_planes(enum model_tiling tiling, uint32_t size_B, const struct model_planes *planes,
                   struct model_position position, union model_lanes *offset_B)
 {
-   vector_foreach_lane(l) {
+   vector_foreach_lane(l)
+   {
       const uint32_t x = position.x->u[l], y = position.y->u[l];
       offset_B->u[l] = position.z->u[l] * planes->slice_stride_B.u[l] +
                        (y >> tiling) * planes->row_stride_B.u[l] +
@@ -88,7 +88,8 @@ model_locate_clumps(const struct model_reader *reader, const struct model_planes
       offsets_in_planes(clump->tiling, size_B, planes, position, &offset_B);
 
    uint32_t doubtful = 0;
-   vector_foreach_lane(l) {
+   vector_foreach_lane(l)
+   {
       const uint32_t last_B = MAX2(offset_B.u[l], offset_B.u[l] + size_B - 1);
       const uint32_t found = planes->address.u[l] + offset_B.u[l];
       doubtful |= (uint32_t)(last_B >= planes->mapped_B.u[l]) << l;
@@ -139,7 +140,8 @@ load(const uint8_t *window, const union model_lanes *address, unsigned size_B,
 static void
 spread_luminance_alpha(enum model_codec codec, union model_lanes *word)
 {
-   vector_foreach_lane(l) {
+   vector_foreach_lane(l)
+   {
       const uint32_t value = word->u[l];
       word->u[l] = codec == MODEL_CODEC_A8     ? value << 24
                    : codec == MODEL_CODEC_L8A8 ? (value & 0xff) | (value >> 8) << 24
@@ -179,8 +181,8 @@ read_pixels(const struct model_reader *reader, const struct model_planes *planes
 static void
 divide_lanes(const union model_lanes *in, unsigned divisor, union model_lanes *out)
 {
-   vector_foreach_lane(l)
-      out->i[l] = (int32_t)(((float)(in->i[l] & 0xffff) + 0.5f) / (float)divisor);
+   vector_foreach_lane(l) out->i[l] =
+      (int32_t)(((float)(in->i[l] & 0xffff) + 0.5f) / (float)divisor);
 }
 
 static void

@@ -56,6 +56,5 @@ model_level_extent(const struct model_texture *texture, unsigned axis,
                    const union model_lanes *level, union model_lanes *extent)
 {
    const uint32_t first = texture->extent[axis];
-   vector_foreach_lane(l)
-      extent->u[l] = MAX2(first >> (level->u[l] & 31), 1);
+   vector_foreach_lane(l) extent->u[l] = MAX2(first >> (level->u[l] & 31), 1);
 }

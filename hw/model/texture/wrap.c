@@ -30,21 +30,20 @@ to_fixed_point(const struct model_sampler *sampler, enum mali_wrap_mode mode,
    if (sampler->fields.normalized_coordinates) {
       /* Dropping whole periods is exact, and keeps a far coordinate within range. */
       const float period = repeats(mode) ? 2 : 0;
-      vector_foreach_lane(l) {
+      vector_foreach_lane(l)
+      {
          const float near = model_clampf(texels.f[l], -FARTHEST, FARTHEST);
          texels.f[l] = (near - period * truncf(near * 0.5f)) * (float)size->i[l];
       }
    }
 
-   vector_foreach_lane(l)
-      texels.f[l] = model_clampf(texels.f[l] * MODEL_FRACTION_UNIT, -FARTHEST, FARTHEST);
+   vector_foreach_lane(l) texels.f[l] =
+      model_clampf(texels.f[l] * MODEL_FRACTION_UNIT, -FARTHEST, FARTHEST);
 
    if (sampler->fields.round_to_nearest_even) {
-      vector_foreach_lane(l)
-         fixed->i[l] = (int32_t)rintf(texels.f[l]);
+      vector_foreach_lane(l) fixed->i[l] = (int32_t)rintf(texels.f[l]);
    } else {
-      vector_foreach_lane(l)
-         fixed->i[l] = (int32_t)floorf(texels.f[l]);
+      vector_foreach_lane(l) fixed->i[l] = (int32_t)floorf(texels.f[l]);
    }
 }
 
@@ -65,24 +64,20 @@ wrap(enum mali_wrap_mode mode, const union model_lanes *size, union model_lanes 
 {
    switch (mode) {
    case MALI_WRAP_MODE_REPEAT:
-      vector_foreach_lane(l)
-         texel->i[l] = modulo(texel->i[l], size->i[l]);
+      vector_foreach_lane(l) texel->i[l] = modulo(texel->i[l], size->i[l]);
       break;
    case MALI_WRAP_MODE_MIRRORED_REPEAT:
-      vector_foreach_lane(l)
-         texel->i[l] = size->i[l] - 1 - mirror(modulo(texel->i[l], 2 * size->i[l]) - size->i[l]);
+      vector_foreach_lane(l) texel->i[l] =
+         size->i[l] - 1 - mirror(modulo(texel->i[l], 2 * size->i[l]) - size->i[l]);
       break;
    case MALI_WRAP_MODE_CLAMP_TO_EDGE:
-      vector_foreach_lane(l)
-         texel->i[l] = MIN2(MAX2(texel->i[l], 0), size->i[l] - 1);
+      vector_foreach_lane(l) texel->i[l] = MIN2(MAX2(texel->i[l], 0), size->i[l] - 1);
       break;
    case MALI_WRAP_MODE_MIRRORED_CLAMP_TO_EDGE:
-      vector_foreach_lane(l)
-         texel->i[l] = MIN2(mirror(texel->i[l]), size->i[l] - 1);
+      vector_foreach_lane(l) texel->i[l] = MIN2(mirror(texel->i[l]), size->i[l] - 1);
       break;
    case MALI_WRAP_MODE_MIRRORED_CLAMP_TO_BORDER:
-      vector_foreach_lane(l)
-         texel->i[l] = mirror(texel->i[l]);
+      vector_foreach_lane(l) texel->i[l] = mirror(texel->i[l]);
       break;
    default:
       break;
@@ -96,8 +91,7 @@ add_offsets(const struct model_lookup *lookup, unsigned axis, enum mali_wrap_mod
             struct model_span *span)
 {
    union model_lanes offset;
-   vector_foreach_lane(l)
-      offset.i[l] = model_texel_offset(lookup->offsets, axis, l);
+   vector_foreach_lane(l) offset.i[l] = model_texel_offset(lookup->offsets, axis, l);
 
    if (mode == MALI_WRAP_MODE_MIRRORED_REPEAT) {
       u_foreach_bit(l, lookup->lanes) {
@@ -108,8 +102,7 @@ add_offsets(const struct model_lookup *lookup, unsigned axis, enum mali_wrap_mod
       }
    }
 
-   vector_foreach_lane(l)
-      span->texel[0].i[l] += offset.i[l];
+   vector_foreach_lane(l) span->texel[0].i[l] += offset.i[l];
 }
 
 void
@@ -125,7 +118,8 @@ model_place_span(const struct model_lookup *lookup, unsigned axis, const union m
    to_fixed_point(lookup->sampler, mode, coord, &span->size, &fixed);
 
    uint32_t blended = 0;
-   vector_foreach_lane(l) {
+   vector_foreach_lane(l)
+   {
       const bool is_linear = model_has_lane(linear, l);
       const int32_t position = fixed.i[l] - (is_linear ? MODEL_FRACTION_UNIT / 2 : 0);
       const int32_t fraction = is_linear ? position & (MODEL_FRACTION_UNIT - 1) : 0;
@@ -141,7 +135,8 @@ model_place_span(const struct model_lookup *lookup, unsigned axis, const union m
 
    if (seamless) {
       /* Only a linear filter leaves its face, and then by one texel. */
-      vector_foreach_lane(l) {
+      vector_foreach_lane(l)
+      {
          const int32_t first = -(int32_t)model_has_lane(linear, l);
          span->texel[0].i[l] = MIN2(MAX2(span->texel[0].i[l], first), span->size.i[l] - 1);
          span->texel[1].i[l] = span->texel[0].i[l] + 1;
@@ -150,8 +145,7 @@ model_place_span(const struct model_lookup *lookup, unsigned axis, const union m
    }
 
    if (linear) {
-      vector_foreach_lane(l)
-         span->texel[1].i[l] = span->texel[0].i[l] + 1;
+      vector_foreach_lane(l) span->texel[1].i[l] = span->texel[0].i[l] + 1;
       wrap(mode, &span->size, &span->texel[1]);
    }
    wrap(mode, &span->size, &span->texel[0]);

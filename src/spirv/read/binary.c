@@ -41,9 +41,12 @@ copy_words(struct vspv_reader *r, const void *data, size_t size_B)
    if (magic != SpvMagicNumber && magic != util_bswap32(SpvMagicNumber))
       return vspv_fail_as(r, VSPV_NOT_SPIRV, "magic-number", "%s", guess_contents(data, size_B));
    if (size_B > VSPV_MAX_MODULE_SIZE_B)
-      return vspv_fail_as(r, VSPV_OVER_LIMIT, "module-size", "the module is over the limit of %u bytes", VSPV_MAX_MODULE_SIZE_B);
+      return vspv_fail_as(r, VSPV_OVER_LIMIT, "module-size",
+                          "the module is over the limit of %u bytes", VSPV_MAX_MODULE_SIZE_B);
    if (size_B % 4 != 0 || size_B <= HEADER_WORDS * 4)
-      return vspv_fail_as(r, VSPV_NOT_SPIRV, "cut-off", "the module is cut off after %zu bytes; copy or compile it again", size_B);
+      return vspv_fail_as(r, VSPV_NOT_SPIRV, "cut-off",
+                          "the module is cut off after %zu bytes; copy or compile it again",
+                          size_B);
 
    uint32_t *words = ralloc_size(r->module, size_B);
    if (!words)
@@ -65,10 +68,12 @@ read_header(struct vspv_reader *r)
    module->generator = module->words[2];
    const uint32_t bound = module->words[3];
 
-   REQUIRE((module->version & ~0x700) == VSPV_VERSION(1, 0) && module->version <= VSPV_VERSION(1, 6), "version",
-           "the version is 0x%08x, and Valk reads SPIR-V 1.0 to 1.6", module->version);
+   REQUIRE((module->version & ~0x700) == VSPV_VERSION(1, 0) &&
+              module->version <= VSPV_VERSION(1, 6),
+           "version", "the version is 0x%08x, and Valk reads SPIR-V 1.0 to 1.6", module->version);
    if (bound > VSPV_MAX_ID_BOUND)
-      return vspv_fail_as(r, VSPV_OVER_LIMIT, "id-bound", "the id bound is %u, and the limit is %u", bound, VSPV_MAX_ID_BOUND);
+      return vspv_fail_as(r, VSPV_OVER_LIMIT, "id-bound", "the id bound is %u, and the limit is %u",
+                          bound, VSPV_MAX_ID_BOUND);
 
    module->defs = calloc(bound + 1, sizeof(*module->defs));
    if (!module->defs)
@@ -83,18 +88,22 @@ allocate_instructions(struct vspv_reader *r)
    const struct vspv_module *module = r->module;
    uint32_t count = 0;
 
-   for (uint32_t at = HEADER_WORDS; at < module->word_count; at += module->words[at] >> 16, count++) {
-      REQUIRE(module->words[at] >> 16 != 0, "word-count", "the instruction at word %u has no words", at);
+   for (uint32_t at = HEADER_WORDS; at < module->word_count;
+        at += module->words[at] >> 16, count++) {
+      REQUIRE(module->words[at] >> 16 != 0, "word-count", "the instruction at word %u has no words",
+              at);
       if (module->words[at] >> 16 > module->word_count - at) {
-         return vspv_fail_as(r, VSPV_NOT_SPIRV, "cut-off",
-                             "the module is cut off in the instruction at word %u; copy or compile it again", at);
+         return vspv_fail_as(
+            r, VSPV_NOT_SPIRV, "cut-off",
+            "the module is cut off in the instruction at word %u; copy or compile it again", at);
       }
    }
 
    r->insts = ralloc_array(r->module, struct vspv_inst, count);
    r->first_use = ralloc_array(r->scratch, uint32_t, count + 1);
    r->uses = ralloc_array(r->scratch, uint32_t, module->word_count);
-   return (r->insts && r->first_use && r->uses) || vspv_fail_as(r, VSPV_OUT_OF_MEMORY, "memory", "out of memory");
+   return (r->insts && r->first_use && r->uses) ||
+          vspv_fail_as(r, VSPV_OUT_OF_MEMORY, "memory", "out of memory");
 }
 
 static enum vspv_import
@@ -104,7 +113,8 @@ classify_import(const char *name)
       return VSPV_IMPORT_GLSL;
    if (strcmp(name, "NonSemantic.Shader.DebugInfo.100") == 0)
       return VSPV_IMPORT_DEBUG_INFO;
-   if (strncmp(name, "NonSemantic.", strlen("NonSemantic.")) == 0 || strcmp(name, "OpenCL.DebugInfo.100") == 0 || strcmp(name, "DebugInfo") == 0)
+   if (strncmp(name, "NonSemantic.", strlen("NonSemantic.")) == 0 ||
+       strcmp(name, "OpenCL.DebugInfo.100") == 0 || strcmp(name, "DebugInfo") == 0)
       return VSPV_IMPORT_NON_SEMANTIC;
    return VSPV_IMPORT_OTHER;
 }
@@ -113,7 +123,8 @@ static bool
 define(struct vspv_reader *r, uint32_t id, bool has_meaning)
 {
    struct vspv_module *module = r->module;
-   REQUIRE(id != 0 && id < module->id_bound, "id-bound", "the result is not below the module's id bound of %u", module->id_bound);
+   REQUIRE(id != 0 && id < module->id_bound, "id-bound",
+           "the result is not below the module's id bound of %u", module->id_bound);
    REQUIRE(!module->defs[id], "id-unique", "the result has been defined before");
 
    struct vspv_def *def = module->defs[id] = linear_alloc(r->arena, struct vspv_def);
@@ -121,7 +132,9 @@ define(struct vspv_reader *r, uint32_t id, bool has_meaning)
       .kind = has_meaning ? VSPV_DEF_PENDING : VSPV_DEF_OTHER,
       .id = id,
       .index = module->def_count++,
-      .inst = has_meaning ? r->inst : memcpy(linear_alloc(r->arena, struct vspv_inst), r->inst, sizeof(*r->inst)),
+      .inst = has_meaning
+                 ? r->inst
+                 : memcpy(linear_alloc(r->arena, struct vspv_inst), r->inst, sizeof(*r->inst)),
       .type = &vspv_no_type,
       .decorations = &vspv_no_decorations,
    };
@@ -141,7 +154,8 @@ has_meaning(const struct vspv_reader *r)
       return opcode != SpvOpNop && opcode != SpvOpLine && opcode != SpvOpNoLine;
 
    const struct vspv_def *set = vspv_word(r, 3) < r->module->id_bound ? vspv_operand(r, 3) : NULL;
-   return !set || set->kind != VSPV_DEF_IMPORT || set->import == VSPV_IMPORT_GLSL || set->import == VSPV_IMPORT_OTHER;
+   return !set || set->kind != VSPV_DEF_IMPORT || set->import == VSPV_IMPORT_GLSL ||
+          set->import == VSPV_IMPORT_OTHER;
 }
 
 static bool
@@ -176,7 +190,8 @@ check_ids_are_defined(struct vspv_reader *r)
       vspv_visit(r, &r->insts[i]);
       for (uint32_t u = r->first_use[i]; u < r->first_use[i + 1]; u++) {
          const uint32_t id = module->words[r->uses[u]];
-         REQUIRE(id < module->id_bound && module->defs[id], "id-defined", "nothing defines %%%u", id);
+         REQUIRE(id < module->id_bound && module->defs[id], "id-defined", "nothing defines %%%u",
+                 id);
       }
    }
    return true;
@@ -188,7 +203,9 @@ check_ending(struct vspv_reader *r)
 {
    vspv_visit(r, NULL);
    return (r->inst_count > 0 && r->insts[r->inst_count - 1].opcode == SpvOpFunctionEnd) ||
-          vspv_fail_as(r, VSPV_NOT_SPIRV, "cut-off", "the module does not end with a whole function, so it may be cut off; copy or compile it again");
+          vspv_fail_as(
+             r, VSPV_NOT_SPIRV, "cut-off",
+             "the module does not end with a whole function, so it may be cut off; copy or compile it again");
 }
 
 bool
@@ -200,7 +217,8 @@ vspv_read_binary(struct vspv_reader *r, const void *data, size_t size_B)
 
    uint32_t *uses = r->uses;
    const uint32_t *end = r->module->words + r->module->word_count;
-   for (const uint32_t *words = r->module->words + HEADER_WORDS; words < end; words += *words >> 16) {
+   for (const uint32_t *words = r->module->words + HEADER_WORDS; words < end;
+        words += *words >> 16) {
       r->insts[r->inst_count] = (struct vspv_inst){words, *words & SpvOpCodeMask, *words >> 16};
       vspv_visit(r, &r->insts[r->inst_count]);
       TRY(read_instruction(r, &uses));

@@ -6,7 +6,11 @@
 /* Sizes multiply along a chain of calls. */
 #define LARGEST_SIZE (UINT64_C(1) << 48)
 
-enum progress { UNSEEN, OPEN, DONE };
+enum progress {
+   UNSEEN,
+   OPEN,
+   DONE
+};
 
 struct graph {
    uint8_t *progress;
@@ -28,13 +32,18 @@ measure(struct vspv_reader *r, struct graph *graph, struct vspv_function *functi
 
       vspv_visit(r, call->inst);
       function->call_depth = MAX2(function->call_depth, callee->call_depth + 1);
-      function->nesting = MAX2(function->nesting, callee->nesting + (call->block->construct ? call->block->construct->depth + 1 : 0));
+      function->nesting =
+         MAX2(function->nesting,
+              callee->nesting + (call->block->construct ? call->block->construct->depth + 1 : 0));
       function->inlined_size = MIN2(function->inlined_size + callee->inlined_size, LARGEST_SIZE);
       function->obstacle = function->obstacle ?: callee->obstacle;
 
-      if (depth + function->call_depth > VSPV_MAX_CALL_DEPTH || function->nesting > VSPV_MAX_NESTING + function->call_depth) {
-         return vspv_fail_as(r, VSPV_OVER_LIMIT, "nesting", "calls nest deeper than %u, or the constructs around them deeper than %u",
-                             VSPV_MAX_CALL_DEPTH, VSPV_MAX_NESTING);
+      if (depth + function->call_depth > VSPV_MAX_CALL_DEPTH ||
+          function->nesting > VSPV_MAX_NESTING + function->call_depth) {
+         return vspv_fail_as(
+            r, VSPV_OVER_LIMIT, "nesting",
+            "calls nest deeper than %u, or the constructs around them deeper than %u",
+            VSPV_MAX_CALL_DEPTH, VSPV_MAX_NESTING);
       }
    }
 
@@ -46,9 +55,11 @@ measure(struct vspv_reader *r, struct graph *graph, struct vspv_function *functi
 static bool
 check_restrictions(struct vspv_reader *r, const struct vspv_function *function)
 {
-   for (const struct vspv_restriction *limit = vspv_notes(r, function->def)->restrictions; limit; limit = limit->next) {
+   for (const struct vspv_restriction *limit = vspv_notes(r, function->def)->restrictions; limit;
+        limit = limit->next) {
       vspv_visit(r, limit->inst);
-      REQUIRE(!(function->models & ~limit->models), limit->rule, "a %s shader cannot do this", vspv_first_model_name(function->models & ~limit->models));
+      REQUIRE(!(function->models & ~limit->models), limit->rule, "a %s shader cannot do this",
+              vspv_first_model_name(function->models & ~limit->models));
    }
    return true;
 }

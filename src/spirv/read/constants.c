@@ -11,7 +11,8 @@ vspv_new_constant(struct vspv_reader *r, const struct vspv_type *type, uint32_t 
    struct vspv_constant *constant = linear_alloc(r->arena, struct vspv_constant);
    *constant = (struct vspv_constant){.type = type};
    if (element_count > 0)
-      constant->elements = linear_alloc_array(r->arena, const struct vspv_constant *, element_count);
+      constant->elements =
+         linear_alloc_array(r->arena, const struct vspv_constant *, element_count);
    return constant;
 }
 
@@ -21,7 +22,8 @@ specialize(const struct vspv_reader *r, struct vspv_constant *constant)
    const struct vspv_decorations *decorations = vspv_operand(r, 2)->decorations;
    constant->is_specialized = true;
 
-   for (uint32_t i = 0; (decorations->flags & VSPV_DEC_SPEC_ID) && i < r->options->specialization_count; i++) {
+   for (uint32_t i = 0;
+        (decorations->flags & VSPV_DEC_SPEC_ID) && i < r->options->specialization_count; i++) {
       const struct vspv_specialization *given = &r->options->specializations[i];
       if (given->id == decorations->spec_id)
          constant->bits = constant->type->kind == VSPV_TYPE_BOOL ? given->value != 0 : given->value;
@@ -29,15 +31,19 @@ specialize(const struct vspv_reader *r, struct vspv_constant *constant)
 }
 
 static bool
-read_scalar(struct vspv_reader *r, const struct vspv_type *type, const struct vspv_constant **result)
+read_scalar(struct vspv_reader *r, const struct vspv_type *type,
+            const struct vspv_constant **result)
 {
    const SpvOp opcode = r->inst->opcode;
    struct vspv_constant *constant = vspv_new_constant(r, type, 0);
 
    if (opcode == SpvOpConstant || opcode == SpvOpSpecConstant) {
-      REQUIRE(type->kind == VSPV_TYPE_INT || type->kind == VSPV_TYPE_FLOAT, "constant", "the type must be a number");
-      REQUIRE(r->inst->word_count == (type->bit_size == 64 ? 5 : 4), "word-count", "the value is not as wide as its type");
-      constant->bits = vspv_word(r, 3) | (type->bit_size == 64 ? (uint64_t)vspv_word(r, 4) << 32 : 0);
+      REQUIRE(type->kind == VSPV_TYPE_INT || type->kind == VSPV_TYPE_FLOAT, "constant",
+              "the type must be a number");
+      REQUIRE(r->inst->word_count == (type->bit_size == 64 ? 5 : 4), "word-count",
+              "the value is not as wide as its type");
+      constant->bits =
+         vspv_word(r, 3) | (type->bit_size == 64 ? (uint64_t)vspv_word(r, 4) << 32 : 0);
    } else {
       REQUIRE(type->kind == VSPV_TYPE_BOOL, "constant", "the type must be Boolean");
       constant->bits = opcode == SpvOpConstantTrue || opcode == SpvOpSpecConstantTrue;
@@ -51,30 +57,38 @@ read_scalar(struct vspv_reader *r, const struct vspv_type *type, const struct vs
 }
 
 static bool
-read_composite(struct vspv_reader *r, const struct vspv_type *type, const struct vspv_constant **result)
+read_composite(struct vspv_reader *r, const struct vspv_type *type,
+               const struct vspv_constant **result)
 {
    const SpvOp opcode = r->inst->opcode;
    const uint32_t count = r->inst->word_count - 3;
    const bool is_cooperative = type->kind == VSPV_TYPE_COOPERATIVE_MATRIX;
-   const bool is_replicated = is_cooperative || (opcode != SpvOpConstantComposite && opcode != SpvOpSpecConstantComposite);
+   const bool is_replicated =
+      is_cooperative || (opcode != SpvOpConstantComposite && opcode != SpvOpSpecConstantComposite);
 
-   REQUIRE(is_cooperative || type->kind == VSPV_TYPE_VECTOR || type->kind == VSPV_TYPE_MATRIX || type->kind == VSPV_TYPE_ARRAY ||
-              type->kind == VSPV_TYPE_STRUCT, "constant", "the type must be a composite");
-   if (type->kind == VSPV_TYPE_ARRAY && (type->holds & VSPV_HOLDS_SPECIALIZED) && !is_replicated && count != type->length) {
+   REQUIRE(is_cooperative || type->kind == VSPV_TYPE_VECTOR || type->kind == VSPV_TYPE_MATRIX ||
+              type->kind == VSPV_TYPE_ARRAY || type->kind == VSPV_TYPE_STRUCT,
+           "constant", "the type must be a composite");
+   if (type->kind == VSPV_TYPE_ARRAY && (type->holds & VSPV_HOLDS_SPECIALIZED) && !is_replicated &&
+       count != type->length) {
       *result = &type->null;
-      return vspv_obstruct(r, "specialization gave the array %u elements, and the constant has %u", type->length, count);
+      return vspv_obstruct(r, "specialization gave the array %u elements, and the constant has %u",
+                           type->length, count);
    }
-   REQUIRE(count == (is_replicated ? 1 : type->length), "constant", "the number of constituents is not the type's");
+   REQUIRE(count == (is_replicated ? 1 : type->length), "constant",
+           "the number of constituents is not the type's");
 
    struct vspv_constant *constant = vspv_new_constant(r, type, count);
    constant->is_replicated = is_replicated;
    for (uint32_t i = 0; i < (type->kind == VSPV_TYPE_STRUCT ? type->length : count); i++) {
       const uint32_t place = is_replicated ? 0 : i;
       const struct vspv_def *part = vspv_operand(r, 3 + place);
-      REQUIRE((part->kind == VSPV_DEF_CONSTANT || part->kind == VSPV_DEF_UNDEF) && vspv_types_agree(r, part->type, vspv_type_part(type, i)),
+      REQUIRE((part->kind == VSPV_DEF_CONSTANT || part->kind == VSPV_DEF_UNDEF) &&
+                 vspv_types_agree(r, part->type, vspv_type_part(type, i)),
               "constant", "constituent %u is not a constant of that part's type", i);
 
-      constant->elements[place] = part->kind == VSPV_DEF_CONSTANT ? part->constant : &part->type->null;
+      constant->elements[place] =
+         part->kind == VSPV_DEF_CONSTANT ? part->constant : &part->type->null;
       constant->is_specialized |= constant->elements[place]->is_specialized;
    }
    *result = constant;
@@ -100,7 +114,9 @@ read_value(struct vspv_reader *r, const struct vspv_type *type, const struct vsp
    case SpvOpSpecConstantOp:
       return vspv_fold(r, result);
    case SpvOpConstantNull:
-      REQUIRE(!(type->holds & (VSPV_HOLDS_HANDLE | VSPV_HOLDS_RAY_QUERY | VSPV_HOLDS_RUNTIME_ARRAY | VSPV_HOLDS_OTHER)), "constant", "the type has no null value");
+      REQUIRE(!(type->holds & (VSPV_HOLDS_HANDLE | VSPV_HOLDS_RAY_QUERY | VSPV_HOLDS_RUNTIME_ARRAY |
+                               VSPV_HOLDS_OTHER)),
+              "constant", "the type has no null value");
       *result = &type->null;
       return vspv_check_instruction(r);
    default: {
@@ -115,7 +131,8 @@ read_value(struct vspv_reader *r, const struct vspv_type *type, const struct vsp
 bool
 vspv_read_constant(struct vspv_reader *r)
 {
-   REQUIRE(vspv_op_has_type(vspv_find_op(r->inst->opcode)), "constant", "Vulkan does not have this instruction");
+   REQUIRE(vspv_op_has_type(vspv_find_op(r->inst->opcode)), "constant",
+           "Vulkan does not have this instruction");
    const struct vspv_type *type = vspv_result_type(r);
    REQUIRE(type != &vspv_no_type, "result-type", "the result type is not a type");
 
@@ -127,9 +144,11 @@ vspv_read_constant(struct vspv_reader *r)
    def->constant = constant;
 
    if (def->decorations->flags & VSPV_DEC_BUILTIN) {
-      REQUIRE(def->decorations->builtin == SpvBuiltInWorkgroupSize, "builtin", "only WorkgroupSize can be a constant");
+      REQUIRE(def->decorations->builtin == SpvBuiltInWorkgroupSize, "builtin",
+              "only WorkgroupSize can be a constant");
       REQUIRE(type->scalar_kind == VSPV_TYPE_INT && type->components == 3 && type->bit_size == 32,
-              "VUID-WorkgroupSize-WorkgroupSize-04427", "WorkgroupSize must be a vector of 3 32-bit integers");
+              "VUID-WorkgroupSize-WorkgroupSize-04427",
+              "WorkgroupSize must be a vector of 3 32-bit integers");
       r->workgroup_size = constant;
    }
    return true;

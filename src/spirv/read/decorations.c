@@ -7,8 +7,14 @@
 
 const struct vspv_decorations vspv_no_decorations;
 
-#define FLAG(name, flag)         {SpvDecoration##name, VSPV_DEC_##flag}
-#define VALUE(name, flag, field) {SpvDecoration##name, VSPV_DEC_##flag, offsetof(struct vspv_decorations, field)}
+#define FLAG(name, flag)                   \
+   {                                       \
+      SpvDecoration##name, VSPV_DEC_##flag \
+   }
+#define VALUE(name, flag, field)                                                     \
+   {                                                                                 \
+      SpvDecoration##name, VSPV_DEC_##flag, offsetof(struct vspv_decorations, field) \
+   }
 
 static const struct meaning {
    SpvDecoration decoration;
@@ -66,7 +72,8 @@ vspv_merge_decorations(struct vspv_decorations *into, const struct vspv_decorati
    into->flags |= from->flags;
    for (const struct meaning *meaning = meanings; meaning->value_offset_B; meaning++) {
       if (from->flags & meaning->flag)
-         memmove((char *)into + meaning->value_offset_B, (const char *)from + meaning->value_offset_B, sizeof(uint32_t));
+         memmove((char *)into + meaning->value_offset_B,
+                 (const char *)from + meaning->value_offset_B, sizeof(uint32_t));
    }
 }
 
@@ -95,16 +102,18 @@ static bool
 apply(struct vspv_reader *r, struct vspv_decorations *decorations, uint32_t word)
 {
    const SpvDecoration decoration = vspv_word(r, word);
-   EXPECT(decoration != SpvDecorationGLSLShared && decoration != SpvDecorationGLSLPacked, "GLSLShared-04669",
-          "Vulkan does not have GLSL's shared and packed layouts");
+   EXPECT(decoration != SpvDecorationGLSLShared && decoration != SpvDecorationGLSLPacked,
+          "GLSLShared-04669", "Vulkan does not have GLSL's shared and packed layouts");
    EXPECT(r->module->memory_model != SpvMemoryModelVulkan || decoration != SpvDecorationCoherent,
           "memory-model", "the Vulkan memory model replaces Coherent with operands of each access");
 
-   for (const struct meaning *meaning = meanings; meaning < meanings + ARRAY_SIZE(meanings); meaning++) {
+   for (const struct meaning *meaning = meanings; meaning < meanings + ARRAY_SIZE(meanings);
+        meaning++) {
       if (meaning->decoration == decoration) {
          decorations->flags |= meaning->flag;
          if (meaning->value_offset_B)
-            memcpy((char *)decorations + meaning->value_offset_B, &r->inst->words[word + 1], sizeof(uint32_t));
+            memcpy((char *)decorations + meaning->value_offset_B, &r->inst->words[word + 1],
+                   sizeof(uint32_t));
          break;
       }
    }
@@ -115,7 +124,8 @@ static bool
 member_decorations(struct vspv_reader *r, uint32_t word, struct vspv_decorations **decorations)
 {
    const struct vspv_def *type = vspv_operand(r, word);
-   REQUIRE(type->inst->opcode == SpvOpTypeStruct, "decoration", "%%%u is not a struct type", type->id);
+   REQUIRE(type->inst->opcode == SpvOpTypeStruct, "decoration", "%%%u is not a struct type",
+           type->id);
    *decorations = &vspv_note_member(r, type, vspv_word(r, word + 1))->decorations;
    return true;
 }
@@ -124,7 +134,8 @@ static bool
 apply_group(struct vspv_reader *r, bool to_members)
 {
    const struct vspv_def *group = vspv_operand(r, 1);
-   REQUIRE(group->inst->opcode == SpvOpDecorationGroup, "decoration", "%%%u is not a decoration group", group->id);
+   REQUIRE(group->inst->opcode == SpvOpDecorationGroup, "decoration",
+           "%%%u is not a decoration group", group->id);
 
    for (uint32_t word = 2; word < r->inst->word_count; word += 1 + to_members) {
       struct vspv_decorations *decorations;

@@ -32,9 +32,12 @@ common_dominator(const struct node *nodes, struct vspv_block *a, struct vspv_blo
 static void
 hang(struct node *nodes, struct vspv_block *block)
 {
-   const struct node *parent = &nodes[block->dominator->index], *above = &nodes[parent->leap->index];
-   const bool are_alike = parent->depth - above->depth == above->depth - nodes[above->leap->index].depth;
-   nodes[block->index] = (struct node){are_alike ? above->leap : block->dominator, parent->depth + 1};
+   const struct node *parent = &nodes[block->dominator->index],
+                     *above = &nodes[parent->leap->index];
+   const bool are_alike =
+      parent->depth - above->depth == above->depth - nodes[above->leap->index].depth;
+   nodes[block->index] =
+      (struct node){are_alike ? above->leap : block->dominator, parent->depth + 1};
 }
 
 static void
@@ -71,7 +74,8 @@ vspv_find_dominators(struct vspv_reader *r, struct vspv_block **order, uint32_t 
       for (uint32_t e = 0; block->reachable && e < block->edge_count; e++) {
          struct vspv_block *target = block->edges[e].target;
          if (block->edges[e].kind != VSPV_EDGE_BACK) {
-            target->dominator = target->dominator ? common_dominator(nodes, target->dominator, block) : block;
+            target->dominator =
+               target->dominator ? common_dominator(nodes, target->dominator, block) : block;
             target->reachable = true;
          }
       }

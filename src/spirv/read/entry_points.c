@@ -11,7 +11,8 @@ vspv_read_entry_point(struct vspv_reader *r)
 {
    const char *name = (const char *)&r->inst->words[3];
    const uint32_t first_variable = 4 + strlen(name) / sizeof(uint32_t);
-   REQUIRE(vspv_model_bit(vspv_word(r, 1)), "execution-model", "Vulkan has no %s shaders", vspv_model_name(vspv_word(r, 1)));
+   REQUIRE(vspv_model_bit(vspv_word(r, 1)), "execution-model", "Vulkan has no %s shaders",
+           vspv_model_name(vspv_word(r, 1)));
 
    const struct vspv_entry_point entry = {
       .inst = r->inst,
@@ -28,8 +29,10 @@ bool
 vspv_read_mode(struct vspv_reader *r)
 {
    const SpvExecutionMode value = vspv_word(r, 2);
-   EXPECT(value != SpvExecutionModeOriginLowerLeft, "OriginLowerLeft-04653", "the origin must be the upper left");
-   EXPECT(value != SpvExecutionModePixelCenterInteger, "PixelCenterInteger-04654", "pixels' centres are not at integers");
+   EXPECT(value != SpvExecutionModeOriginLowerLeft, "OriginLowerLeft-04653",
+          "the origin must be the upper left");
+   EXPECT(value != SpvExecutionModePixelCenterInteger, "PixelCenterInteger-04654",
+          "pixels' centres are not at integers");
    r->rounds_halves_to_zero |= value == SpvExecutionModeRoundingModeRTZ && vspv_word(r, 3) == 16;
 
    struct vspv_notes *notes = vspv_notes(r, vspv_operand(r, 1));
@@ -44,12 +47,14 @@ find_local_size(struct vspv_reader *r, struct vspv_entry_point *entry)
 {
    const struct vspv_mode *by_id = vspv_find_mode(entry, SpvExecutionModeLocalSizeId);
    const struct vspv_mode *mode = by_id ?: vspv_find_mode(entry, SpvExecutionModeLocalSize);
-   REQUIRE(mode || r->workgroup_size, "None-10685", "the entry point needs LocalSize, LocalSizeId or a WorkgroupSize built-in");
+   REQUIRE(mode || r->workgroup_size, "None-10685",
+           "the entry point needs LocalSize, LocalSizeId or a WorkgroupSize built-in");
 
    if (mode)
       vspv_visit(r, mode->inst);
    for (unsigned axis = 0; axis < 3; axis++) {
-      REQUIRE(!by_id || vspv_integer(r, 3 + axis), "execution-mode", "each size must be a constant integer");
+      REQUIRE(!by_id || vspv_integer(r, 3 + axis), "execution-mode",
+              "each size must be a constant integer");
       const uint64_t size = r->workgroup_size ? vspv_constant_element(r->workgroup_size, axis)->bits
                             : by_id           ? vspv_integer(r, 3 + axis)->bits
                                               : vspv_word(r, 3 + axis);
@@ -73,14 +78,16 @@ finish_entry_point(struct vspv_reader *r, struct vspv_entry_point *entry)
 
    for (uint32_t i = 0; i < entry->interface_count; i++) {
       const struct vspv_def *variable = vspv_def(r->module, entry->interface[i]);
-      REQUIRE(variable->kind == VSPV_DEF_VARIABLE && !variable->block, "entry-point", "%%%u is not a global variable", variable->id);
+      REQUIRE(variable->kind == VSPV_DEF_VARIABLE && !variable->block, "entry-point",
+              "%%%u is not a global variable", variable->id);
    }
 
    entry->function = r->function = def->function;
    r->function->modes = vspv_notes(r, def)->modes;
    r->function->models |= vspv_model_bit(entry->model);
-   EXPECT(entry->model != SpvExecutionModelFragment || vspv_find_mode(entry, SpvExecutionModeOriginUpperLeft), "execution-mode",
-          "a fragment shader needs OriginUpperLeft");
+   EXPECT(entry->model != SpvExecutionModelFragment ||
+             vspv_find_mode(entry, SpvExecutionModeOriginUpperLeft),
+          "execution-mode", "a fragment shader needs OriginUpperLeft");
    return !(vspv_model_bit(entry->model) & VSPV_MODELS_WORKGROUP) || find_local_size(r, entry);
 }
 
@@ -89,7 +96,8 @@ vspv_finish_entry_points(struct vspv_reader *r)
 {
    struct vspv_module *module = r->module;
    module->entry_points = r->entry_points.data;
-   module->entry_point_count = util_dynarray_num_elements(&r->entry_points, struct vspv_entry_point);
+   module->entry_point_count =
+      util_dynarray_num_elements(&r->entry_points, struct vspv_entry_point);
 
    vspv_visit(r, NULL);
    REQUIRE(module->entry_point_count > 0, "entry-point", "the module has no entry point");

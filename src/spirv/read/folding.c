@@ -9,7 +9,8 @@
 
 #include "src/spirv/read/reader.h"
 
-/* Inserting into an array copies it, so a small module could otherwise take any amount of memory. */
+/* Inserting into an array copies it, so a small module could otherwise take any amount of memory.
+ */
 #define MOST_COPIED_ELEMENTS (1u << 24)
 
 static const struct vspv_constant *
@@ -22,27 +23,32 @@ operand(const struct vspv_reader *r, uint32_t word)
 static const struct vspv_constant *
 component(const struct vspv_constant *constant, uint32_t index)
 {
-   return constant->type->kind == VSPV_TYPE_VECTOR ? vspv_constant_element(constant, index) : constant;
+   return constant->type->kind == VSPV_TYPE_VECTOR ? vspv_constant_element(constant, index)
+                                                   : constant;
 }
 
 static double
 to_double(const struct vspv_constant *x)
 {
-   return x->type->bit_size == 16 ? _mesa_half_to_float(x->bits) : x->type->bit_size == 32 ? uif(x->bits) : ((union di){.ui = x->bits}).d;
+   return x->type->bit_size == 16   ? _mesa_half_to_float(x->bits)
+          : x->type->bit_size == 32 ? uif(x->bits)
+                                    : ((union di){.ui = x->bits}).d;
 }
 
 static uint64_t
 from_double(const struct vspv_reader *r, double value, unsigned bits)
 {
    if (bits == 16)
-      return r->rounds_halves_to_zero ? _mesa_float_to_float16_rtz((float)value) : _mesa_float_to_half((float)value);
+      return r->rounds_halves_to_zero ? _mesa_float_to_float16_rtz((float)value)
+                                      : _mesa_float_to_half((float)value);
    return bits == 32 ? fui((float)value) : ((union di){.d = value}).ui;
 }
 
 static uint64_t
 quantize(float value)
 {
-   return fui(fabsf(value) < 0x1p-14f ? copysignf(0, value) : _mesa_half_to_float(_mesa_float_to_half(value)));
+   return fui(fabsf(value) < 0x1p-14f ? copysignf(0, value)
+                                      : _mesa_half_to_float(_mesa_float_to_half(value)));
 }
 
 static uint64_t
@@ -57,12 +63,17 @@ divide(SpvOp opcode, int64_t a, int64_t b)
 
 /* Returns false for an operation that shaders may not fold. What is undefined comes out as 0. */
 static bool
-evaluate(const struct vspv_reader *r, const struct vspv_constant *x, const struct vspv_constant *y, unsigned bits, uint64_t *result)
+evaluate(const struct vspv_reader *r, const struct vspv_constant *x, const struct vspv_constant *y,
+         unsigned bits, uint64_t *result)
 {
    const uint64_t a = x->bits, b = y->bits;
-   const int64_t signed_a = util_sign_extend(a, x->type->bit_size), signed_b = util_sign_extend(b, y->type->bit_size);
+   const int64_t signed_a = util_sign_extend(a, x->type->bit_size),
+                 signed_b = util_sign_extend(b, y->type->bit_size);
 
-#define OPERATION(name, value) case SpvOp##name: *result = (value); return true
+#define OPERATION(name, value) \
+   case SpvOp##name:           \
+      *result = (value);       \
+      return true
    switch (r->inst->opcode) {
       OPERATION(SConvert, signed_a);
       OPERATION(UConvert, a);
@@ -116,10 +127,13 @@ fold_component(struct vspv_reader *r, uint32_t index, const struct vspv_constant
       *result = component(operand(r, component(first, index)->bits ? 4 : 5), index);
    } else if (r->inst->opcode == SpvOpVectorShuffle) {
       const uint32_t place = vspv_word(r, 5 + index), first_length = first->type->length;
-      *result = place == UINT32_MAX ? &type->null : place < first_length ? component(first, place) : component(operand(r, 4), place - first_length);
+      *result = place == UINT32_MAX    ? &type->null
+                : place < first_length ? component(first, place)
+                                       : component(operand(r, 4), place - first_length);
    } else {
       struct vspv_constant *scalar = vspv_new_constant(r, type, 0);
-      evaluate(r, component(first, index), component(operand(r, r->inst->word_count - 1), index), type->bit_size, &scalar->bits);
+      evaluate(r, component(first, index), component(operand(r, r->inst->word_count - 1), index),
+               type->bit_size, &scalar->bits);
       scalar->bits &= BITFIELD64_MASK(type->bit_size);
       *result = scalar;
    }
@@ -127,7 +141,8 @@ fold_component(struct vspv_reader *r, uint32_t index, const struct vspv_constant
 }
 
 static bool
-insert(struct vspv_reader *r, const struct vspv_constant *whole, uint32_t word, const struct vspv_constant **result)
+insert(struct vspv_reader *r, const struct vspv_constant *whole, uint32_t word,
+       const struct vspv_constant **result)
 {
    if (word == r->inst->word_count) {
       *result = operand(r, 3);
@@ -140,7 +155,8 @@ insert(struct vspv_reader *r, const struct vspv_constant *whole, uint32_t word, 
       return vspv_obstruct(r, "the index is past the end of the composite");
    }
    if ((r->folded_elements += length) > MOST_COPIED_ELEMENTS)
-      return vspv_fail_as(r, VSPV_OVER_LIMIT, "constant-size", "insertions copy more than %u elements", MOST_COPIED_ELEMENTS);
+      return vspv_fail_as(r, VSPV_OVER_LIMIT, "constant-size",
+                          "insertions copy more than %u elements", MOST_COPIED_ELEMENTS);
 
    struct vspv_constant *copy = vspv_new_constant(r, whole->type, length);
    for (uint32_t i = 0; i < length; i++)
@@ -157,7 +173,8 @@ fold_operation(struct vspv_reader *r, const struct vspv_constant **result)
    if (r->inst->opcode == SpvOpCompositeExtract) {
       *result = operand(r, 3);
       for (uint32_t word = 4; word < r->inst->word_count; word++)
-         *result = vspv_constant_element(*result, vspv_word(r, word) < (*result)->type->length ? vspv_word(r, word) : 0);
+         *result = vspv_constant_element(
+            *result, vspv_word(r, word) < (*result)->type->length ? vspv_word(r, word) : 0);
       return true;
    }
    if (r->inst->opcode == SpvOpCompositeInsert)
@@ -187,8 +204,9 @@ is_foldable(const struct vspv_reader *r)
    static const struct vspv_constant zero = {&word};
    const SpvOp opcode = r->inst->opcode;
 
-   return opcode == SpvOpSelect || opcode == SpvOpVectorShuffle || opcode == SpvOpCompositeExtract ||
-          opcode == SpvOpCompositeInsert || evaluate(r, &zero, &zero, 32, &(uint64_t){0});
+   return opcode == SpvOpSelect || opcode == SpvOpVectorShuffle ||
+          opcode == SpvOpCompositeExtract || opcode == SpvOpCompositeInsert ||
+          evaluate(r, &zero, &zero, 32, &(uint64_t){0});
 }
 
 bool
@@ -198,7 +216,8 @@ vspv_fold(struct vspv_reader *r, const struct vspv_constant **result)
    const uint32_t index = whole - r->insts;
    for (uint32_t u = r->first_use[index] + 1; u < r->first_use[index + 1]; u++) {
       const struct vspv_def *def = r->module->defs[r->module->words[r->uses[u]]];
-      REQUIRE(def->kind == VSPV_DEF_CONSTANT || def->kind == VSPV_DEF_UNDEF, "spec-constant-op", "%%%u is not a constant", def->id);
+      REQUIRE(def->kind == VSPV_DEF_CONSTANT || def->kind == VSPV_DEF_UNDEF, "spec-constant-op",
+              "%%%u is not a constant", def->id);
    }
 
    uint32_t *words = linear_alloc_array(r->arena, uint32_t, whole->word_count);
@@ -212,10 +231,12 @@ vspv_fold(struct vspv_reader *r, const struct vspv_constant **result)
    const bool is_sound = !is_known || (vspv_check_instruction(r) && fold_operation(r, &value));
    r->inst = whole;
    TRY(is_sound);
-   if (operation.opcode == SpvOpCooperativeMatrixLengthKHR || operation.opcode == SpvOpCooperativeMatrixLengthNV)
+   if (operation.opcode == SpvOpCooperativeMatrixLengthKHR ||
+       operation.opcode == SpvOpCooperativeMatrixLengthNV)
       vspv_obstruct(r, "the length of a cooperative matrix is not known as a constant");
    else
-      REQUIRE(is_known, "spec-constant-op", "a shader cannot fold %s", vspv_opcode_name(operation.opcode));
+      REQUIRE(is_known, "spec-constant-op", "a shader cannot fold %s",
+              vspv_opcode_name(operation.opcode));
 
    struct vspv_constant *marked = vspv_new_constant(r, value->type, 0);
    *marked = *value;

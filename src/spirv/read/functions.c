@@ -8,8 +8,9 @@
 static bool
 is_terminator(SpvOp opcode)
 {
-   return (opcode >= SpvOpBranch && opcode <= SpvOpUnreachable) || opcode == SpvOpTerminateInvocation ||
-          opcode == SpvOpIgnoreIntersectionKHR || opcode == SpvOpTerminateRayKHR || opcode == SpvOpEmitMeshTasksEXT;
+   return (opcode >= SpvOpBranch && opcode <= SpvOpUnreachable) ||
+          opcode == SpvOpTerminateInvocation || opcode == SpvOpIgnoreIntersectionKHR ||
+          opcode == SpvOpTerminateRayKHR || opcode == SpvOpEmitMeshTasksEXT;
 }
 
 void
@@ -41,13 +42,15 @@ declare_functions(struct vspv_reader *r, uint32_t first)
 
       vspv_visit(r, &r->insts[i]);
       const struct vspv_type *type = vspv_named_type(r, 4);
-      REQUIRE(type->kind == VSPV_TYPE_FUNCTION && type->element == vspv_result_type(r), "function", "the function's type must return its result type");
+      REQUIRE(type->kind == VSPV_TYPE_FUNCTION && type->element == vspv_result_type(r), "function",
+              "the function's type must return its result type");
 
       struct vspv_def *def = vspv_operand(r, 2);
       def->kind = VSPV_DEF_FUNCTION;
       def->type = type->element;
       def->function = &module->functions[module->function_count];
-      *def->function = (struct vspv_function){.def = def, .index = module->function_count++, .type = type};
+      *def->function =
+         (struct vspv_function){.def = def, .index = module->function_count++, .type = type};
    }
    return true;
 }
@@ -59,11 +62,13 @@ read_parameters(struct vspv_reader *r, const struct vspv_inst **next, struct vsp
    struct vspv_function *function = r->function;
    for (uint32_t i = 0; i < function->type->length; i++) {
       vspv_visit(r, &(*next)[i]);
-      REQUIRE(r->inst->opcode == SpvOpFunctionParameter && vspv_result_type(r) == function->type->parameters[i], "function",
-              "parameter %u of the function's type is not declared here", i);
+      REQUIRE(r->inst->opcode == SpvOpFunctionParameter &&
+                 vspv_result_type(r) == function->type->parameters[i],
+              "function", "parameter %u of the function's type is not declared here", i);
    }
 
-   function->parameters = linear_alloc_array(r->arena, const struct vspv_def *, function->type->length + 1);
+   function->parameters =
+      linear_alloc_array(r->arena, const struct vspv_def *, function->type->length + 1);
    for (uint32_t i = 0; i < function->type->length; i++) {
       vspv_visit(r, (*next)++);
       struct vspv_def *def = vspv_operand(r, 2);
@@ -88,11 +93,15 @@ cut_block(struct vspv_reader *r, const struct vspv_inst **next, struct vspv_bloc
    do {
       vspv_visit(r, (*next)++);
       const SpvOp opcode = r->inst->opcode;
-      REQUIRE(opcode != SpvOpLabel && opcode != SpvOpFunctionEnd, "layout", "the block before this does not end with a branch or a return");
-      REQUIRE(vspv_find_op(opcode)->section == VSPV_SECTION_FUNCTIONS && opcode != SpvOpFunction && opcode != SpvOpFunctionParameter,
+      REQUIRE(opcode != SpvOpLabel && opcode != SpvOpFunctionEnd, "layout",
+              "the block before this does not end with a branch or a return");
+      REQUIRE(vspv_find_op(opcode)->section == VSPV_SECTION_FUNCTIONS && opcode != SpvOpFunction &&
+                 opcode != SpvOpFunctionParameter,
               "layout", "this instruction cannot be in a block");
-      REQUIRE(!block->merge_inst || is_terminator(opcode), "layout", "a merge instruction must be followed by its branch");
-      REQUIRE(opcode != SpvOpPhi || block->phi_count++ == block->inst_count, "layout", "phis must come first in their block");
+      REQUIRE(!block->merge_inst || is_terminator(opcode), "layout",
+              "a merge instruction must be followed by its branch");
+      REQUIRE(opcode != SpvOpPhi || block->phi_count++ == block->inst_count, "layout",
+              "phis must come first in their block");
 
       if (opcode == SpvOpSelectionMerge || opcode == SpvOpLoopMerge)
          block->merge_inst = r->inst;
@@ -104,7 +113,8 @@ cut_block(struct vspv_reader *r, const struct vspv_inst **next, struct vspv_bloc
 static bool
 keeps_contents(SpvOp opcode)
 {
-   return opcode == SpvOpLoad || opcode == SpvOpAccessChain || opcode == SpvOpInBoundsAccessChain || opcode == SpvOpCopyObject;
+   return opcode == SpvOpLoad || opcode == SpvOpAccessChain || opcode == SpvOpInBoundsAccessChain ||
+          opcode == SpvOpCopyObject;
 }
 
 static void
@@ -114,13 +124,17 @@ note_variable_use(struct vspv_reader *r, const struct vspv_def *pointer)
    struct vspv_notes *notes = vspv_notes(r, variable);
    if (!variable->block && notes->last_user != r->function) {
       notes->last_user = r->function;
-      util_dynarray_append(&r->variable_uses, struct vspv_variable_use, ((struct vspv_variable_use){variable, r->function}));
+      util_dynarray_append(&r->variable_uses, struct vspv_variable_use,
+                           ((struct vspv_variable_use){variable, r->function}));
    }
    if (keeps_contents(r->inst->opcode))
       return;
 
-   const struct vspv_constant *stored = r->inst->opcode == SpvOpStore && pointer == variable ? vspv_constant_of(r->module, vspv_word(r, 2)) : NULL;
-   notes->is_overwritten |= !stored || (variable->sole_contents && variable->sole_contents != stored);
+   const struct vspv_constant *stored = r->inst->opcode == SpvOpStore && pointer == variable
+                                           ? vspv_constant_of(r->module, vspv_word(r, 2))
+                                           : NULL;
+   notes->is_overwritten |=
+      !stored || (variable->sole_contents && variable->sole_contents != stored);
    variable->sole_contents = notes->is_overwritten ? NULL : stored;
 }
 
@@ -128,17 +142,21 @@ note_variable_use(struct vspv_reader *r, const struct vspv_def *pointer)
 static bool
 check_use(struct vspv_reader *r, const struct vspv_def *def, const struct vspv_block *place)
 {
-   REQUIRE(def->kind != VSPV_DEF_PENDING, "id-dominance", "%%%u is used before it is defined", def->id);
+   REQUIRE(def->kind != VSPV_DEF_PENDING, "id-dominance", "%%%u is used before it is defined",
+           def->id);
    if (def->block) {
-      REQUIRE(def->block->function == r->function, "id-dominance", "%%%u belongs to another function", def->id);
-      REQUIRE(def->kind == VSPV_DEF_LABEL || !place->reachable || (def->block->reachable && vspv_dominates(def->block, place)),
+      REQUIRE(def->block->function == r->function, "id-dominance",
+              "%%%u belongs to another function", def->id);
+      REQUIRE(def->kind == VSPV_DEF_LABEL || !place->reachable ||
+                 (def->block->reachable && vspv_dominates(def->block, place)),
               "id-dominance", "the definition of %%%u does not dominate this use", def->id);
    }
    if (def->kind >= VSPV_DEF_VARIABLE && def->root)
       note_variable_use(r, def);
 
    /* A null or undefined image or pointer is harmless until something uses it. */
-   return (def->kind != VSPV_DEF_CONSTANT && def->kind != VSPV_DEF_UNDEF) || vspv_check_first_class(r, def->type);
+   return (def->kind != VSPV_DEF_CONSTANT && def->kind != VSPV_DEF_UNDEF) ||
+          vspv_check_first_class(r, def->type);
 }
 
 static bool
@@ -187,12 +205,14 @@ static bool
 read_phi(struct vspv_reader *r, const struct vspv_inst **marks)
 {
    const uint32_t count = (r->inst->word_count - 3) / 2;
-   REQUIRE(count == r->block->predecessor_count && r->block->index != 0, "phi", "the phi has %u values for %u predecessors", count, r->block->predecessor_count);
+   REQUIRE(count == r->block->predecessor_count && r->block->index != 0, "phi",
+           "the phi has %u values for %u predecessors", count, r->block->predecessor_count);
 
    for (uint32_t word = 3; word < r->inst->word_count; word += 2) {
       const struct vspv_def *label = vspv_operand(r, word + 1);
-      REQUIRE(label->kind == VSPV_DEF_LABEL && label->block->function == r->function && marks[label->block->index] != r->inst &&
-                 branches_to(label->block, r->block), "phi", "%%%u is not a predecessor, or is named twice", label->id);
+      REQUIRE(label->kind == VSPV_DEF_LABEL && label->block->function == r->function &&
+                 marks[label->block->index] != r->inst && branches_to(label->block, r->block),
+              "phi", "%%%u is not a predecessor, or is named twice", label->id);
       marks[label->block->index] = r->inst;
       TRY(check_use(r, vspv_operand(r, word), label->block));
    }
@@ -211,7 +231,8 @@ read_blocks(struct vspv_reader *r)
       }
    }
 
-   const struct vspv_inst **marks = rzalloc_array(r->scratch, const struct vspv_inst *, r->function->block_count);
+   const struct vspv_inst **marks =
+      rzalloc_array(r->scratch, const struct vspv_inst *, r->function->block_count);
    for (r->block = blocks; r->block < end; r->block++) {
       for (uint32_t i = 0; i < r->block->phi_count; i++) {
          vspv_visit(r, &r->block->insts[i]);

@@ -12,14 +12,17 @@ struct walk {
    uint32_t *uses;
 };
 
-static bool read_list(struct vspv_reader *r, struct walk *walk, const struct vspv_operand *operands);
+static bool read_list(struct vspv_reader *r, struct walk *walk,
+                      const struct vspv_operand *operands);
 
 static bool
-read_enumerant(struct vspv_reader *r, struct walk *walk, const struct vspv_enum *values, uint32_t value)
+read_enumerant(struct vspv_reader *r, struct walk *walk, const struct vspv_enum *values,
+               uint32_t value)
 {
    const struct vspv_term *term = vspv_find_term(values, value);
    REQUIRE(term, "enumerant", "%u is not a value of %s", value, values->name);
-   return (!r->is_strict || vspv_check_enabled(r, values, term)) && read_list(r, walk, term->operands);
+   return (!r->is_strict || vspv_check_enabled(r, values, term)) &&
+          read_list(r, walk, term->operands);
 }
 
 static void
@@ -31,7 +34,8 @@ take_id(const struct vspv_reader *r, struct walk *walk)
 static bool
 read_operand(struct vspv_reader *r, struct walk *walk, const struct vspv_operand *operand)
 {
-   const bool is_pair = operand->kind == VSPV_OPERAND_ID_AND_ID || operand->kind == VSPV_OPERAND_ID_AND_LITERAL;
+   const bool is_pair =
+      operand->kind == VSPV_OPERAND_ID_AND_ID || operand->kind == VSPV_OPERAND_ID_AND_LITERAL;
    REQUIRE(walk->end - walk->next > is_pair, "word-count", "the instruction lacks an operand");
 
    switch (operand->kind) {
@@ -56,7 +60,8 @@ read_operand(struct vspv_reader *r, struct walk *walk, const struct vspv_operand
       return true;
    case VSPV_OPERAND_OPCODE: {
       const struct vspv_term *op = vspv_find_op(*walk->next++);
-      REQUIRE(op && vspv_op_has_type(op) && op->section == VSPV_SECTION_FUNCTIONS, "spec-constant-op", "the operation is not one that has a result");
+      REQUIRE(op && vspv_op_has_type(op) && op->section == VSPV_SECTION_FUNCTIONS,
+              "spec-constant-op", "the operation is not one that has a result");
       return read_list(r, walk, op->operands + 2);
    }
    case VSPV_OPERAND_ENUM: {
@@ -91,7 +96,8 @@ bool
 vspv_read_operands(struct vspv_reader *r, const struct vspv_term *op, uint32_t **uses)
 {
    struct walk walk = {r->inst->words + 1, r->inst->words + r->inst->word_count, *uses};
-   TRY((!r->is_strict || vspv_check_enabled(r, &vspv_enum_Op, op)) && read_list(r, &walk, op->operands));
+   TRY((!r->is_strict || vspv_check_enabled(r, &vspv_enum_Op, op)) &&
+       read_list(r, &walk, op->operands));
    REQUIRE(walk.next == walk.end, "word-count", "the instruction has more words than operands");
    *uses = walk.uses;
    return true;

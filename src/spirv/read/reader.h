@@ -85,8 +85,9 @@ struct vspv_reader {
    struct vspv_block *block;
 };
 
-#define vspv_fail_as(r, status, rule, ...) vspv_refuse((r)->module, (r)->blamed, (r)->diagnostic, status, rule, __VA_ARGS__)
-#define vspv_fail(r, rule, ...)            vspv_fail_as(r, VSPV_INVALID, rule, __VA_ARGS__)
+#define vspv_fail_as(r, status, rule, ...) \
+   vspv_refuse((r)->module, (r)->blamed, (r)->diagnostic, status, rule, __VA_ARGS__)
+#define vspv_fail(r, rule, ...) vspv_fail_as(r, VSPV_INVALID, rule, __VA_ARGS__)
 
 /* These return from the calling function, whose reader is `r`. EXPECT is for a rule that can be
  * broken harmlessly, which only the full level enforces.
@@ -97,9 +98,9 @@ struct vspv_reader {
          return vspv_fail(r, rule, __VA_ARGS__); \
    } while (0)
 #define EXPECT(condition, rule, ...) REQUIRE(!r->is_strict || (condition), rule, __VA_ARGS__)
-#define TRY(call)     \
-   do {               \
-      if (!(call))    \
+#define TRY(call)      \
+   do {                \
+      if (!(call))     \
          return false; \
    } while (0)
 
@@ -177,7 +178,8 @@ bool vspv_read_operands(struct vspv_reader *r, const struct vspv_term *op, uint3
 
 /* requirements.c */
 bool vspv_declare_capability(struct vspv_reader *r, SpvCapability capability);
-bool vspv_check_enabled(struct vspv_reader *r, const struct vspv_enum *values, const struct vspv_term *term);
+bool vspv_check_enabled(struct vspv_reader *r, const struct vspv_enum *values,
+                        const struct vspv_term *term);
 bool vspv_check_capability_declarations(struct vspv_reader *r);
 
 /* sections.c */
@@ -194,19 +196,22 @@ bool vspv_finish_entry_points(struct vspv_reader *r);
 /* decorations.c */
 bool vspv_read_annotation(struct vspv_reader *r);
 void vspv_merge_decorations(struct vspv_decorations *into, const struct vspv_decorations *from);
-struct vspv_member_note *vspv_note_member(struct vspv_reader *r, const struct vspv_def *type, uint32_t member);
+struct vspv_member_note *vspv_note_member(struct vspv_reader *r, const struct vspv_def *type,
+                                          uint32_t member);
 
 /* types.c and shapes.c */
 bool vspv_read_type(struct vspv_reader *r);
 const struct vspv_type *vspv_find_shape(struct vspv_reader *r, const struct vspv_type *type);
 
 /* Whether a value of one type may stand where the other is wanted. */
-bool vspv_types_agree(const struct vspv_reader *r, const struct vspv_type *a, const struct vspv_type *b);
+bool vspv_types_agree(const struct vspv_reader *r, const struct vspv_type *a,
+                      const struct vspv_type *b);
 
 /* constants.c and folding.c */
 bool vspv_read_constant(struct vspv_reader *r);
 bool vspv_fold(struct vspv_reader *r, const struct vspv_constant **result);
-struct vspv_constant *vspv_new_constant(struct vspv_reader *r, const struct vspv_type *type, uint32_t element_count);
+struct vspv_constant *vspv_new_constant(struct vspv_reader *r, const struct vspv_type *type,
+                                        uint32_t element_count);
 
 /* functions.c: reads every instruction from `first` on. */
 bool vspv_read_functions(struct vspv_reader *r, uint32_t first);

@@ -28,7 +28,8 @@ static bool
 has_any_extension(const struct vspv_reader *r, const char *const *wanted)
 {
    const char **declared = r->extensions.data;
-   const size_t count = MIN2(util_dynarray_num_elements(&r->extensions, const char *), MAX_EXTENSIONS);
+   const size_t count =
+      MIN2(util_dynarray_num_elements(&r->extensions, const char *), MAX_EXTENSIONS);
 
    for (; wanted && *wanted; wanted++) {
       for (size_t i = 0; i < count; i++) {
@@ -45,8 +46,10 @@ check_version(struct vspv_reader *r, const struct vspv_term *term)
    if (r->module->version >= term->version || has_any_extension(r, term->extensions))
       return true;
 
-   REQUIRE(!term->extensions, "extension", "%s needs the extension %s", term->name, term->extensions[0]);
-   REQUIRE(term->version == UINT32_MAX, "version", "%s needs SPIR-V 1.%u or later", term->name, term->version >> 8 & 0xff);
+   REQUIRE(!term->extensions, "extension", "%s needs the extension %s", term->name,
+           term->extensions[0]);
+   REQUIRE(term->version == UINT32_MAX, "version", "%s needs SPIR-V 1.%u or later", term->name,
+           term->version >> 8 & 0xff);
    return true;
 }
 
@@ -55,11 +58,13 @@ static bool
 may_be_declared_freely(const struct vspv_enum *values, uint32_t value)
 {
    return values == &vspv_enum_BuiltIn &&
-          (value == SpvBuiltInPointSize || value == SpvBuiltInClipDistance || value == SpvBuiltInCullDistance);
+          (value == SpvBuiltInPointSize || value == SpvBuiltInClipDistance ||
+           value == SpvBuiltInCullDistance);
 }
 
 bool
-vspv_check_enabled(struct vspv_reader *r, const struct vspv_enum *values, const struct vspv_term *term)
+vspv_check_enabled(struct vspv_reader *r, const struct vspv_enum *values,
+                   const struct vspv_term *term)
 {
    /* Extensions are declared after the capabilities, which are checked once both are known. */
    if (values == &vspv_enum_Capability || may_be_declared_freely(values, term->value))
@@ -67,11 +72,13 @@ vspv_check_enabled(struct vspv_reader *r, const struct vspv_enum *values, const 
    if (!term->capabilities)
       return check_version(r, term);
 
-   for (const uint32_t *capability = term->capabilities; *capability != SpvCapabilityMax; capability++) {
+   for (const uint32_t *capability = term->capabilities; *capability != SpvCapabilityMax;
+        capability++) {
       if (vspv_can(r, *capability))
          return true;
    }
-   return vspv_fail(r, "capability", "%s needs the %s capability", term->name, vspv_capability_name(term->capabilities[0]));
+   return vspv_fail(r, "capability", "%s needs the %s capability", term->name,
+                    vspv_capability_name(term->capabilities[0]));
 }
 
 bool
@@ -80,8 +87,9 @@ vspv_check_capability_declarations(struct vspv_reader *r)
    for (uint32_t i = 0; i < r->inst_count && r->insts[i].opcode == SpvOpCapability; i++) {
       vspv_visit(r, &r->insts[i]);
       const SpvCapability capability = vspv_word(r, 1);
-      REQUIRE(capability != SpvCapabilityKernel && capability != SpvCapabilityAddresses, "capability",
-              "%s is for OpenCL, and Vulkan does not allow it", vspv_capability_name(capability));
+      REQUIRE(capability != SpvCapabilityKernel && capability != SpvCapabilityAddresses,
+              "capability", "%s is for OpenCL, and Vulkan does not allow it",
+              vspv_capability_name(capability));
       if (r->is_strict)
          TRY(check_version(r, vspv_find_term(&vspv_enum_Capability, capability)));
    }

@@ -28,11 +28,14 @@ read_memory_model(struct vspv_reader *r)
    module->addressing_model = vspv_word(r, 1);
    module->memory_model = vspv_word(r, 2);
 
-   REQUIRE(module->addressing_model == SpvAddressingModelLogical || module->addressing_model == SpvAddressingModelPhysicalStorageBuffer64,
+   REQUIRE(module->addressing_model == SpvAddressingModelLogical ||
+              module->addressing_model == SpvAddressingModelPhysicalStorageBuffer64,
            "None-04635", "the addressing model must be Logical or PhysicalStorageBuffer64");
-   REQUIRE(module->memory_model != SpvMemoryModelOpenCL, "memory-model", "Vulkan does not have OpenCL's memory model");
-   EXPECT((module->memory_model == SpvMemoryModelVulkan) == vspv_can(r, SpvCapabilityVulkanMemoryModel), "memory-model",
-          "the Vulkan memory model and its capability go together");
+   REQUIRE(module->memory_model != SpvMemoryModelOpenCL, "memory-model",
+           "Vulkan does not have OpenCL's memory model");
+   EXPECT((module->memory_model == SpvMemoryModelVulkan) ==
+             vspv_can(r, SpvCapabilityVulkanMemoryModel),
+          "memory-model", "the Vulkan memory model and its capability go together");
    return true;
 }
 
@@ -46,16 +49,19 @@ read_debug(struct vspv_reader *r)
    else if (r->inst->opcode == SpvOpName)
       vspv_operand(r, 1)->name = (const char *)&r->inst->words[2];
    else if (r->inst->opcode == SpvOpMemberName)
-      vspv_note_member(r, vspv_operand(r, 1), vspv_word(r, 2))->name = (const char *)&r->inst->words[3];
+      vspv_note_member(r, vspv_operand(r, 1), vspv_word(r, 2))->name =
+         (const char *)&r->inst->words[3];
    return true;
 }
 
 static bool
 check_order_of_definitions(struct vspv_reader *r, uint32_t index)
 {
-   for (uint32_t u = r->first_use[index]; r->inst->opcode != SpvOpTypeForwardPointer && u < r->first_use[index + 1]; u++) {
+   for (uint32_t u = r->first_use[index];
+        r->inst->opcode != SpvOpTypeForwardPointer && u < r->first_use[index + 1]; u++) {
       const struct vspv_def *def = r->module->defs[r->module->words[r->uses[u]]];
-      REQUIRE(def->kind != VSPV_DEF_PENDING, "id-order", "%%%u is used before it is defined", def->id);
+      REQUIRE(def->kind != VSPV_DEF_PENDING, "id-order", "%%%u is used before it is defined",
+              def->id);
    }
    return true;
 }
@@ -72,7 +78,8 @@ read_global(struct vspv_reader *r, enum vspv_section section)
       vspv_operand(r, 2)->type = vspv_result_type(r);
       return vspv_check_instruction(r);
    default:
-      REQUIRE(section != VSPV_SECTION_FUNCTIONS, "layout", "this instruction must be in a function");
+      REQUIRE(section != VSPV_SECTION_FUNCTIONS, "layout",
+              "this instruction must be in a function");
       return section == VSPV_SECTION_TYPES ? vspv_read_type(r) : vspv_read_constant(r);
    }
 }
@@ -115,7 +122,8 @@ vspv_read_sections(struct vspv_reader *r)
       const enum vspv_section section = vspv_find_op(r->inst->opcode)->section;
       const enum vspv_section place = MIN2(section, VSPV_SECTION_TYPES);
 
-      REQUIRE(place >= reached || (!r->is_strict && section == VSPV_SECTION_DEBUG), "layout", "this instruction belongs earlier in the module");
+      REQUIRE(place >= reached || (!r->is_strict && section == VSPV_SECTION_DEBUG), "layout",
+              "this instruction belongs earlier in the module");
       reached = MAX2(reached, place);
       memory_models += section == VSPV_SECTION_MEMORY_MODEL;
       TRY(read_instruction(r, index, section));

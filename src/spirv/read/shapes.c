@@ -19,7 +19,9 @@ part_shape(const struct vspv_type *type, uint32_t index)
 static uint32_t
 part_count(const struct vspv_type *type)
 {
-   return type->kind == VSPV_TYPE_STRUCT ? type->length : type->kind == VSPV_TYPE_FUNCTION ? type->length + 1 : 1;
+   return type->kind == VSPV_TYPE_STRUCT     ? type->length
+          : type->kind == VSPV_TYPE_FUNCTION ? type->length + 1
+                                             : 1;
 }
 
 struct traits {
@@ -35,9 +37,11 @@ traits_of(const struct vspv_type *type)
    case VSPV_TYPE_POINTER:
       return (struct traits){{type->kind, type->storage_class}};
    case VSPV_TYPE_IMAGE:
-      return (struct traits){{type->kind, image->dim, image->format, image->depth, image->sampled, image->arrayed, image->multisampled}};
+      return (struct traits){{type->kind, image->dim, image->format, image->depth, image->sampled,
+                              image->arrayed, image->multisampled}};
    case VSPV_TYPE_COOPERATIVE_MATRIX:
-      return (struct traits){{type->kind, type->cooperative.scope, type->cooperative.use, type->cooperative.rows, type->cooperative.columns}};
+      return (struct traits){{type->kind, type->cooperative.scope, type->cooperative.use,
+                              type->cooperative.rows, type->cooperative.columns}};
    case VSPV_TYPE_OTHER:
       return (struct traits){{type->kind, type->id}};
    default:
@@ -51,7 +55,8 @@ hash_shape(const void *type)
    const struct traits traits = traits_of(type);
    uint32_t hash = _mesa_hash_data(&traits, sizeof(traits));
    for (uint32_t i = 0; i < part_count(type); i++)
-      hash = (hash ^ (part_shape(type, i) ? part_shape(type, i)->id : 0)) * 0x9e3779b1 + (hash >> 15);
+      hash =
+         (hash ^ (part_shape(type, i) ? part_shape(type, i)->id : 0)) * 0x9e3779b1 + (hash >> 15);
    return hash;
 }
 

@@ -1,15 +1,20 @@
 /* SPDX-License-Identifier: MIT */
 /* Finds a function's constructs, and checks that each branch is one that SPIR-V 1.6 section 2.11
- * allows. Blocks are taken in an order that puts each after all that lead to it. A header claims its
- * merge block, its continue target and its cases, and any other block joins the construct of the
- * first that branches to it. So a branch into the middle of a construct finds its target taken.
+ * allows. Blocks are taken in an order that puts each after all that lead to it. A header claims
+ * its merge block, its continue target and its cases, and any other block joins the construct of
+ * the first that branches to it. So a branch into the middle of a construct finds its target taken.
  */
 
 #include "src/spirv/read/reader.h"
 
 #define RULE "structured-control-flow"
 
-enum role { ORDINARY, MERGE, CONTINUE_TARGET, CASE };
+enum role {
+   ORDINARY,
+   MERGE,
+   CONTINUE_TARGET,
+   CASE
+};
 
 struct state {
    uint32_t position; /* in the order, from 1 */
@@ -30,7 +35,8 @@ find_block(struct vspv_reader *r, uint32_t word, struct vspv_block **block)
 {
    const uint32_t id = vspv_word(r, word);
    const struct vspv_def *def = id < r->module->id_bound ? r->module->defs[id] : NULL;
-   REQUIRE(def && def->kind == VSPV_DEF_LABEL && def->block->function == r->function, "branch-target", "%%%u is not a block of this function", id);
+   REQUIRE(def && def->kind == VSPV_DEF_LABEL && def->block->function == r->function,
+           "branch-target", "%%%u is not a block of this function", id);
    REQUIRE(def->block->index != 0, "branch-target", "nothing may lead to a function's first block");
    *block = def->block;
    return true;
@@ -41,7 +47,8 @@ static uint32_t
 words_per_case(const struct vspv_reader *r)
 {
    const struct vspv_inst *selector = vspv_operand(r, 1)->inst;
-   const bool has_type = vspv_op_has_type(vspv_find_op(selector->opcode)) && vspv_operand(r, 1)->kind != VSPV_DEF_OTHER;
+   const bool has_type = vspv_op_has_type(vspv_find_op(selector->opcode)) &&
+                         vspv_operand(r, 1)->kind != VSPV_DEF_OTHER;
    return has_type && vspv_type_of(r->module, selector->words[1])->bit_size == 64 ? 3 : 2;
 }
 
@@ -68,9 +75,11 @@ read_edges(struct vspv_reader *r, struct structure *s, struct vspv_block *block)
    }
 
    const SpvOp merge = block->merge_inst ? block->merge_inst->opcode : SpvOpNop;
-   REQUIRE(merge != SpvOpLoopMerge || opcode == SpvOpBranch || opcode == SpvOpBranchConditional, RULE, "OpLoopMerge must be followed by a branch");
-   REQUIRE(merge != SpvOpSelectionMerge || opcode == SpvOpSwitch || opcode == SpvOpBranchConditional, RULE,
-           "OpSelectionMerge must be followed by a conditional branch or a switch");
+   REQUIRE(merge != SpvOpLoopMerge || opcode == SpvOpBranch || opcode == SpvOpBranchConditional,
+           RULE, "OpLoopMerge must be followed by a branch");
+   REQUIRE(merge != SpvOpSelectionMerge || opcode == SpvOpSwitch ||
+              opcode == SpvOpBranchConditional,
+           RULE, "OpSelectionMerge must be followed by a conditional branch or a switch");
    if (merge == SpvOpNop)
       return true;
 
@@ -89,10 +98,14 @@ named_by_merge(const struct vspv_reader *r, const struct vspv_block *header, uin
 static struct vspv_block *
 successor(const struct vspv_reader *r, const struct vspv_block *block, uint32_t index)
 {
-   const uint32_t named = !block->merge_inst ? 0 : block->merge_inst->opcode == SpvOpLoopMerge ? 2 : 1;
+   const uint32_t named = !block->merge_inst                            ? 0
+                          : block->merge_inst->opcode == SpvOpLoopMerge ? 2
+                                                                        : 1;
    if (index < named)
       return named_by_merge(r, block, 1 + index);
-   return index - named < block->edge_count ? block->edges[block->edge_count - 1 - (index - named)].target : NULL;
+   return index - named < block->edge_count
+             ? block->edges[block->edge_count - 1 - (index - named)].target
+             : NULL;
 }
 
 /* Reverse post-order. The stack grows from the start of `order` as the result does from its end. */
@@ -120,7 +133,8 @@ order_blocks(const struct vspv_reader *r, struct structure *s)
 }
 
 static struct vspv_construct *
-open_construct(struct vspv_reader *r, enum vspv_construct_kind kind, struct vspv_construct *parent, struct vspv_block *header)
+open_construct(struct vspv_reader *r, enum vspv_construct_kind kind, struct vspv_construct *parent,
+               struct vspv_block *header)
 {
    const bool is_part = kind == VSPV_CONSTRUCT_CASE || kind == VSPV_CONSTRUCT_CONTINUE;
    struct vspv_construct *construct = linear_alloc(r->arena, struct vspv_construct);
@@ -130,25 +144,30 @@ open_construct(struct vspv_reader *r, enum vspv_construct_kind kind, struct vspv
       .parent = parent,
       .header = header,
       .loop = kind == VSPV_CONSTRUCT_LOOP ? construct : parent->loop,
-      .breakable = kind == VSPV_CONSTRUCT_LOOP || kind == VSPV_CONSTRUCT_SWITCH ? construct : parent->breakable,
+      .breakable = kind == VSPV_CONSTRUCT_LOOP || kind == VSPV_CONSTRUCT_SWITCH ? construct
+                                                                                : parent->breakable,
    };
    r->function->nesting = MAX2(r->function->nesting, construct->depth);
    return construct;
 }
 
 static bool
-claim(struct vspv_reader *r, struct structure *s, struct vspv_block *block, enum role role, struct vspv_construct *construct)
+claim(struct vspv_reader *r, struct structure *s, struct vspv_block *block, enum role role,
+      struct vspv_construct *construct)
 {
-   REQUIRE(role != MERGE || s->states[block->index].role != MERGE, RULE, "%%%u is already the merge block of another header", block->id);
-   REQUIRE(!block->construct && s->states[block->index].position > s->states[r->block->index].position, RULE,
-           "%%%u can be reached without passing this header", block->id);
+   REQUIRE(role != MERGE || s->states[block->index].role != MERGE, RULE,
+           "%%%u is already the merge block of another header", block->id);
+   REQUIRE(!block->construct &&
+              s->states[block->index].position > s->states[r->block->index].position,
+           RULE, "%%%u can be reached without passing this header", block->id);
    s->states[block->index].role = role;
    block->construct = construct;
    return true;
 }
 
 static bool
-is_continue_target(const struct vspv_reader *r, const struct vspv_construct *loop, const struct vspv_block *block)
+is_continue_target(const struct vspv_reader *r, const struct vspv_construct *loop,
+                   const struct vspv_block *block)
 {
    return loop && loop->continuation && named_by_merge(r, loop->header, 2) == block;
 }
@@ -156,13 +175,16 @@ is_continue_target(const struct vspv_reader *r, const struct vspv_construct *loo
 static bool
 open_header(struct vspv_reader *r, struct structure *s, struct vspv_block *header)
 {
-   const enum vspv_construct_kind kind = header->merge_inst->opcode == SpvOpLoopMerge ? VSPV_CONSTRUCT_LOOP
-                                         : header->merge_inst[1].opcode == SpvOpSwitch ? VSPV_CONSTRUCT_SWITCH
-                                                                                       : VSPV_CONSTRUCT_SELECTION;
+   const enum vspv_construct_kind kind =
+      header->merge_inst->opcode == SpvOpLoopMerge  ? VSPV_CONSTRUCT_LOOP
+      : header->merge_inst[1].opcode == SpvOpSwitch ? VSPV_CONSTRUCT_SWITCH
+                                                    : VSPV_CONSTRUCT_SELECTION;
    vspv_visit(r, header->merge_inst);
-   struct vspv_construct *inner = header->opens = open_construct(r, kind, header->construct, header);
+   struct vspv_construct *inner = header->opens =
+      open_construct(r, kind, header->construct, header);
    if (inner->depth > VSPV_MAX_NESTING)
-      return vspv_fail_as(r, VSPV_OVER_LIMIT, "nesting", "constructs nest deeper than the limit of %u", VSPV_MAX_NESTING);
+      return vspv_fail_as(r, VSPV_OVER_LIMIT, "nesting",
+                          "constructs nest deeper than the limit of %u", VSPV_MAX_NESTING);
 
    /* Older compilers merge at the continue target of the loop around, which works as a continue. */
    inner->merge = named_by_merge(r, header, 1);
@@ -182,9 +204,11 @@ static bool
 follow_back_edge(struct vspv_reader *r, struct vspv_construct *inner, struct vspv_edge *edge)
 {
    struct vspv_construct *loop = inner->loop;
-   REQUIRE(loop && edge->target == loop->header && (!loop->continuation || inner == loop->continuation), RULE,
-           "only a loop's continue construct may branch back, and only to its header");
-   EXPECT(!loop->back_edge_block || loop->back_edge_block == r->block, RULE, "the loop has two back edges");
+   REQUIRE(loop && edge->target == loop->header &&
+              (!loop->continuation || inner == loop->continuation),
+           RULE, "only a loop's continue construct may branch back, and only to its header");
+   EXPECT(!loop->back_edge_block || loop->back_edge_block == r->block, RULE,
+          "the loop has two back edges");
    loop->back_edge_block = r->block;
    edge->kind = VSPV_EDGE_BACK;
    return true;
@@ -193,16 +217,19 @@ follow_back_edge(struct vspv_reader *r, struct vspv_construct *inner, struct vsp
 static bool
 fall_through(struct vspv_reader *r, struct vspv_construct *from, struct vspv_construct *into)
 {
-   REQUIRE(from->kind == VSPV_CONSTRUCT_CASE && from->parent == into->parent, RULE, "only its switch and another of that switch's cases may branch to a case");
-   EXPECT((!from->falls_into || from->falls_into == into) && (!into->fallen_from || into->fallen_from == from), RULE,
-          "a case falls into one other at most, and is fallen into from one");
+   REQUIRE(from->kind == VSPV_CONSTRUCT_CASE && from->parent == into->parent, RULE,
+           "only its switch and another of that switch's cases may branch to a case");
+   EXPECT((!from->falls_into || from->falls_into == into) &&
+             (!into->fallen_from || into->fallen_from == from),
+          RULE, "a case falls into one other at most, and is fallen into from one");
    from->falls_into = into;
    into->fallen_from = from;
    return true;
 }
 
 static bool
-follow_edge(struct vspv_reader *r, struct structure *s, struct vspv_construct *inner, struct vspv_edge *edge)
+follow_edge(struct vspv_reader *r, struct structure *s, struct vspv_construct *inner,
+            struct vspv_edge *edge)
 {
    struct vspv_block *target = edge->target;
    const enum role role = s->states[target->index].role;
@@ -220,13 +247,15 @@ follow_edge(struct vspv_reader *r, struct structure *s, struct vspv_construct *i
       edge->kind = VSPV_EDGE_MERGE;
    } else if (inner->kind == VSPV_CONSTRUCT_SWITCH) {
       edge->kind = VSPV_EDGE_CASE;
-      return (role == CASE && target->construct->parent == inner) || claim(r, s, target, CASE, open_construct(r, VSPV_CONSTRUCT_CASE, inner, r->block));
+      return (role == CASE && target->construct->parent == inner) ||
+             claim(r, s, target, CASE, open_construct(r, VSPV_CONSTRUCT_CASE, inner, r->block));
    } else if (role == CASE) {
       edge->kind = VSPV_EDGE_FALLTHROUGH;
       return fall_through(r, inner, target->construct);
    } else {
       REQUIRE(role == ORDINARY && (!target->construct || target->construct == inner), RULE,
-              "the branch to %%%u enters or leaves a construct in a way that is not allowed", target->id);
+              "the branch to %%%u enters or leaves a construct in a way that is not allowed",
+              target->id);
       edge->kind = VSPV_EDGE_FORWARD;
       target->construct = inner;
    }
@@ -253,13 +282,16 @@ read_block(struct vspv_reader *r, struct structure *s, struct vspv_block *block)
       TRY(open_header(r, s, block));
 
    vspv_visit(r, &block->insts[block->inst_count - 1]);
-   REQUIRE(r->inst->opcode != SpvOpSwitch || block->merge_inst, RULE, "a switch needs an OpSelectionMerge");
+   REQUIRE(r->inst->opcode != SpvOpSwitch || block->merge_inst, RULE,
+           "a switch needs an OpSelectionMerge");
    for (uint32_t i = 0; i < block->edge_count; i++)
       TRY(follow_edge(r, s, block->opens ?: block->construct, &block->edges[i]));
 
    const struct vspv_edge *edges = block->edges;
-   EXPECT(r->inst->opcode != SpvOpBranchConditional || (block->opens && block->opens->kind == VSPV_CONSTRUCT_SELECTION) ||
-             edges[0].kind != VSPV_EDGE_FORWARD || edges[1].kind != VSPV_EDGE_FORWARD || edges[0].target == edges[1].target,
+   EXPECT(r->inst->opcode != SpvOpBranchConditional ||
+             (block->opens && block->opens->kind == VSPV_CONSTRUCT_SELECTION) ||
+             edges[0].kind != VSPV_EDGE_FORWARD || edges[1].kind != VSPV_EDGE_FORWARD ||
+             edges[0].target == edges[1].target,
           RULE, "a branch two ways needs an OpSelectionMerge");
    return true;
 }

@@ -7,7 +7,9 @@
 
 #define MOST_LEAVES (1u << 30)
 
-#define LAYOUT_FLAGS (VSPV_DEC_OFFSET | VSPV_DEC_ARRAY_STRIDE | VSPV_DEC_MATRIX_STRIDE | VSPV_DEC_ROW_MAJOR | VSPV_DEC_COL_MAJOR)
+#define LAYOUT_FLAGS                                                                        \
+   (VSPV_DEC_OFFSET | VSPV_DEC_ARRAY_STRIDE | VSPV_DEC_MATRIX_STRIDE | VSPV_DEC_ROW_MAJOR | \
+    VSPV_DEC_COL_MAJOR)
 
 const struct vspv_type vspv_no_type = {
    .kind = VSPV_TYPE_OTHER,
@@ -27,7 +29,8 @@ vspv_types_agree(const struct vspv_reader *r, const struct vspv_type *a, const s
 {
    if (a == b || r->is_strict)
       return a == b && a != &vspv_no_type;
-   return a->shape == b->shape && (is_aggregate(a) || (a->kind == VSPV_TYPE_POINTER && a->element == b->element));
+   return a->shape == b->shape &&
+          (is_aggregate(a) || (a->kind == VSPV_TYPE_POINTER && a->element == b->element));
 }
 
 static void
@@ -54,16 +57,21 @@ read_number(struct vspv_reader *r, struct vspv_type *type)
 {
    const uint32_t bits = vspv_word(r, 2);
    const bool is_float = r->inst->opcode == SpvOpTypeFloat;
-   REQUIRE(bits == 16 || bits == 32 || bits == 64 || (bits == 8 && !is_float), "type", "no such number has %u bits", bits);
+   REQUIRE(bits == 16 || bits == 32 || bits == 64 || (bits == 8 && !is_float), "type",
+           "no such number has %u bits", bits);
    REQUIRE(is_float || vspv_word(r, 3) <= 1, "type", "the signedness must be 0 or 1");
-   EXPECT(bits != 64 || vspv_can(r, is_float ? SpvCapabilityFloat64 : SpvCapabilityInt64), "capability",
-          "the type needs the %s capability", is_float ? "Float64" : "Int64");
+   EXPECT(bits != 64 || vspv_can(r, is_float ? SpvCapabilityFloat64 : SpvCapabilityInt64),
+          "capability", "the type needs the %s capability", is_float ? "Float64" : "Int64");
 
    type->kind = type->scalar_kind = is_float ? VSPV_TYPE_FLOAT : VSPV_TYPE_INT;
    type->bit_size = bits;
    type->is_signed = !is_float && vspv_word(r, 3);
    type->components = 1;
-   type->holds = bits == 8 ? VSPV_HOLDS_INT8 : bits == 64 ? VSPV_HOLDS_WIDE_SCALAR : bits == 32 ? 0 : is_float ? VSPV_HOLDS_FLOAT16 : VSPV_HOLDS_INT16;
+   type->holds = bits == 8    ? VSPV_HOLDS_INT8
+                 : bits == 64 ? VSPV_HOLDS_WIDE_SCALAR
+                 : bits == 32 ? 0
+                 : is_float   ? VSPV_HOLDS_FLOAT16
+                              : VSPV_HOLDS_INT16;
    return true;
 }
 
@@ -79,7 +87,8 @@ read_vector_or_matrix(struct vspv_reader *r, struct vspv_type *type)
       type->kind = VSPV_TYPE_VECTOR;
       type->components = type->length;
    } else {
-      REQUIRE(element->kind == VSPV_TYPE_VECTOR && element->scalar_kind == VSPV_TYPE_FLOAT, "type", "a matrix's columns must be vectors of floats");
+      REQUIRE(element->kind == VSPV_TYPE_VECTOR && element->scalar_kind == VSPV_TYPE_FLOAT, "type",
+              "a matrix's columns must be vectors of floats");
       type->kind = VSPV_TYPE_MATRIX;
       type->leaves = type->length;
    }
@@ -100,7 +109,8 @@ read_length(struct vspv_reader *r, struct vspv_type *type)
    REQUIRE(length, "type", "the length must be a constant integer");
 
    const bool is_negative = length->type->is_signed && length->bits >> (length->type->bit_size - 1);
-   REQUIRE(length->is_specialized || (length->bits > 0 && !is_negative), "type", "the length must be at least 1");
+   REQUIRE(length->is_specialized || (length->bits > 0 && !is_negative), "type",
+           "the length must be at least 1");
    if (length->bits == 0 || is_negative || length->bits > INT32_MAX)
       vspv_obstruct(r, "the array's length is not between 1 and %u", INT32_MAX);
 
@@ -114,7 +124,8 @@ read_array(struct vspv_reader *r, struct vspv_type *type)
 {
    const struct vspv_type *element = type->element = vspv_named_type(r, 2);
    REQUIRE(holds_data(element), "type", "the element type holds no data");
-   REQUIRE(element->kind != VSPV_TYPE_RUNTIME_ARRAY, "OpTypeRuntimeArray-04680", "an array's elements cannot be runtime arrays");
+   REQUIRE(element->kind != VSPV_TYPE_RUNTIME_ARRAY, "OpTypeRuntimeArray-04680",
+           "an array's elements cannot be runtime arrays");
 
    type->kind = r->inst->opcode == SpvOpTypeArray ? VSPV_TYPE_ARRAY : VSPV_TYPE_RUNTIME_ARRAY;
    if (type->kind == VSPV_TYPE_ARRAY)
@@ -134,7 +145,8 @@ read_array(struct vspv_reader *r, struct vspv_type *type)
 static bool
 decorate_members(struct vspv_reader *r, struct vspv_type *type, struct vspv_member *members)
 {
-   for (struct vspv_member_note *note = vspv_notes(r, vspv_operand(r, 1))->members; note; note = note->next) {
+   for (struct vspv_member_note *note = vspv_notes(r, vspv_operand(r, 1))->members; note;
+        note = note->next) {
       if (note->member >= type->length) {
          r->blamed = note->inst;
          EXPECT(false, "decoration", "the struct has no member %u", note->member);
@@ -166,10 +178,14 @@ read_struct(struct vspv_reader *r, struct vspv_type *type)
       const struct vspv_type *member = vspv_named_type(r, 2 + i);
       const bool is_last = i + 1 == type->length;
       REQUIRE(holds_data(member), "type", "the type of member %u holds no data", i);
-      REQUIRE(is_last || member->kind != VSPV_TYPE_RUNTIME_ARRAY, "OpTypeRuntimeArray-04680", "only the last member may be a runtime array");
-      EXPECT(member->kind != VSPV_TYPE_RUNTIME_ARRAY || (type->decorations->flags & (VSPV_DEC_BLOCK | VSPV_DEC_BUFFER_BLOCK)),
-             "OpTypeRuntimeArray-04680", "only a Block or a BufferBlock may end in a runtime array");
-      EXPECT(!(member->holds & VSPV_HOLDS_HANDLE) || vspv_can(r, VSPV_CAPABILITY_HEAP), "None-04667", "a struct cannot hold an opaque type");
+      REQUIRE(is_last || member->kind != VSPV_TYPE_RUNTIME_ARRAY, "OpTypeRuntimeArray-04680",
+              "only the last member may be a runtime array");
+      EXPECT(member->kind != VSPV_TYPE_RUNTIME_ARRAY ||
+                (type->decorations->flags & (VSPV_DEC_BLOCK | VSPV_DEC_BUFFER_BLOCK)),
+             "OpTypeRuntimeArray-04680",
+             "only a Block or a BufferBlock may end in a runtime array");
+      EXPECT(!(member->holds & VSPV_HOLDS_HANDLE) || vspv_can(r, VSPV_CAPABILITY_HEAP),
+             "None-04667", "a struct cannot hold an opaque type");
 
       members[i] = (struct vspv_member){member, &vspv_no_decorations};
       include_part(type, member, 1);
@@ -185,26 +201,32 @@ read_pointer(struct vspv_reader *r, struct vspv_type *type)
 {
    type->kind = VSPV_TYPE_POINTER;
    type->storage_class = vspv_word(r, 2);
-   type->holds = type->storage_class == SpvStorageClassPhysicalStorageBuffer ? VSPV_HOLDS_PHYSICAL_POINTER : VSPV_HOLDS_LOGICAL_POINTER;
+   type->holds = type->storage_class == SpvStorageClassPhysicalStorageBuffer
+                    ? VSPV_HOLDS_PHYSICAL_POINTER
+                    : VSPV_HOLDS_LOGICAL_POINTER;
    if (!(vspv_storage(type->storage_class)->flags & VSPV_STORAGE_VARIABLE_POINTERS))
       type->holds |= VSPV_HOLDS_FIXED_POINTER;
    REQUIRE(!(vspv_storage(type->storage_class)->flags & VSPV_STORAGE_FORBIDDEN), "None-04643",
-           "Vulkan does not have the storage class %s", vspv_storage_class_name(type->storage_class));
+           "Vulkan does not have the storage class %s",
+           vspv_storage_class_name(type->storage_class));
 
    if (r->inst->opcode == SpvOpTypeUntypedPointerKHR)
       return vspv_obstruct(r, "untyped pointers are validated, but not translated");
 
    if (r->inst->opcode == SpvOpTypeForwardPointer) {
       const struct vspv_inst *later = vspv_operand(r, 1)->inst;
-      REQUIRE((later->opcode == SpvOpTypePointer || later->opcode == SpvOpTypeUntypedPointerKHR) && later->words[2] == type->storage_class,
+      REQUIRE((later->opcode == SpvOpTypePointer || later->opcode == SpvOpTypeUntypedPointerKHR) &&
+                 later->words[2] == type->storage_class,
               "type", "the id must be defined later as a pointer of this storage class");
-      REQUIRE(type->storage_class == SpvStorageClassPhysicalStorageBuffer, "OpTypeForwardPointer-04711",
+      REQUIRE(type->storage_class == SpvStorageClassPhysicalStorageBuffer,
+              "OpTypeForwardPointer-04711",
               "only a PhysicalStorageBuffer pointer can be declared ahead");
       return true;
    }
 
    type->element = vspv_named_type(r, 3);
-   REQUIRE(type->element != &vspv_no_type && type->element != type, "type", "the pointee must be another type");
+   REQUIRE(type->element != &vspv_no_type && type->element != type, "type",
+           "the pointee must be another type");
    return true;
 }
 
@@ -215,7 +237,8 @@ read_function(struct vspv_reader *r, struct vspv_type *type)
    type->holds = VSPV_HOLDS_OTHER;
    type->element = vspv_named_type(r, 2);
    type->length = r->inst->word_count - 3;
-   REQUIRE(holds_data(type->element) || type->element->kind == VSPV_TYPE_VOID, "type", "a function cannot return that");
+   REQUIRE(holds_data(type->element) || type->element->kind == VSPV_TYPE_VOID, "type",
+           "a function cannot return that");
 
    type->parameters = linear_alloc_array(r->arena, const struct vspv_type *, type->length + 1);
    for (uint32_t i = 0; i < type->length; i++) {
@@ -229,22 +252,29 @@ static bool
 read_image(struct vspv_reader *r, struct vspv_type *type)
 {
    const struct vspv_type *texel = type->element = vspv_named_type(r, 2);
-   const uint32_t depth = vspv_word(r, 4), arrayed = vspv_word(r, 5), multisampled = vspv_word(r, 6), sampled = vspv_word(r, 7);
+   const uint32_t depth = vspv_word(r, 4), arrayed = vspv_word(r, 5),
+                  multisampled = vspv_word(r, 6), sampled = vspv_word(r, 7);
    const SpvDim dim = vspv_word(r, 3);
 
-   REQUIRE((texel->kind == VSPV_TYPE_INT && texel->bit_size >= 32) || (texel->kind == VSPV_TYPE_FLOAT && texel->bit_size == 32),
+   REQUIRE((texel->kind == VSPV_TYPE_INT && texel->bit_size >= 32) ||
+              (texel->kind == VSPV_TYPE_FLOAT && texel->bit_size == 32),
            "OpTypeImage-04656", "the sampled type must be a 32-bit number or a 64-bit integer");
-   REQUIRE(depth <= 2 && arrayed <= 1 && multisampled <= 1, "type", "Depth, Arrayed or MS is out of range");
+   REQUIRE(depth <= 2 && arrayed <= 1 && multisampled <= 1, "type",
+           "Depth, Arrayed or MS is out of range");
    REQUIRE(sampled == 1 || sampled == 2, "OpTypeImage-04657", "Sampled must be 1 or 2");
-   REQUIRE(dim != SpvDimSubpassData || (sampled == 2 && !arrayed), "OpTypeImage-06214", "an input attachment has Sampled 2 and no layers");
+   REQUIRE(dim != SpvDimSubpassData || (sampled == 2 && !arrayed), "OpTypeImage-06214",
+           "an input attachment has Sampled 2 and no layers");
    REQUIRE(dim != SpvDimRect, "OpTypeImage-09638", "Vulkan has no rectangle images");
 
-   if ((arrayed && (dim == SpvDim3D || dim == SpvDimBuffer)) || (multisampled && dim != SpvDim2D && dim != SpvDimSubpassData) || dim == SpvDimTileImageDataEXT)
+   if ((arrayed && (dim == SpvDim3D || dim == SpvDimBuffer)) ||
+       (multisampled && dim != SpvDim2D && dim != SpvDimSubpassData) ||
+       dim == SpvDimTileImageDataEXT)
       vspv_obstruct(r, "no image view has this combination of Dim, Arrayed and MS");
 
    type->kind = VSPV_TYPE_IMAGE;
    type->holds = VSPV_HOLDS_HANDLE;
-   type->image = (struct vspv_image_type){dim, vspv_word(r, 8), depth, sampled, arrayed, multisampled};
+   type->image =
+      (struct vspv_image_type){dim, vspv_word(r, 8), depth, sampled, arrayed, multisampled};
    return true;
 }
 
@@ -252,15 +282,18 @@ static bool
 read_cooperative_matrix(struct vspv_reader *r, struct vspv_type *type)
 {
    const struct vspv_type *element = vspv_named_type(r, 2);
-   REQUIRE(element->kind == VSPV_TYPE_INT || element->kind == VSPV_TYPE_FLOAT, "type", "the component type must be a number");
+   REQUIRE(element->kind == VSPV_TYPE_INT || element->kind == VSPV_TYPE_FLOAT, "type",
+           "the component type must be a number");
 
    uint64_t values[4] = {0};
    for (uint32_t word = 3; word < r->inst->word_count; word++) {
-      REQUIRE(vspv_integer(r, word), "type", "the scope, rows, columns and use must be constant integers");
+      REQUIRE(vspv_integer(r, word), "type",
+              "the scope, rows, columns and use must be constant integers");
       values[word - 3] = vspv_integer(r, word)->bits;
    }
 
-   if (r->inst->opcode == SpvOpTypeCooperativeMatrixNV || values[1] - 1 >= UINT8_MAX || values[2] - 1 >= UINT8_MAX)
+   if (r->inst->opcode == SpvOpTypeCooperativeMatrixNV || values[1] - 1 >= UINT8_MAX ||
+       values[2] - 1 >= UINT8_MAX)
       vspv_obstruct(r, "only KHR cooperative matrices of 1 to 255 rows and columns are translated");
 
    type->kind = VSPV_TYPE_COOPERATIVE_MATRIX;
@@ -312,7 +345,8 @@ read_declaration(struct vspv_reader *r, struct vspv_type *type)
       return read_image(r, type);
    case SpvOpTypeSampledImage:
       type->element = vspv_named_type(r, 2);
-      REQUIRE(type->element->kind == VSPV_TYPE_IMAGE && type->element->image.sampled == 1, "type", "the operand must be an image type with Sampled 1");
+      REQUIRE(type->element->kind == VSPV_TYPE_IMAGE && type->element->image.sampled == 1, "type",
+              "the operand must be an image type with Sampled 1");
       return set_kind(type, VSPV_TYPE_SAMPLED_IMAGE, VSPV_HOLDS_HANDLE);
    case SpvOpTypeSampler:
       return set_kind(type, VSPV_TYPE_SAMPLER, VSPV_HOLDS_HANDLE);
@@ -324,7 +358,8 @@ read_declaration(struct vspv_reader *r, struct vspv_type *type)
    case SpvOpTypeCooperativeMatrixNV:
       return read_cooperative_matrix(r, type);
    default:
-      return set_kind(type, VSPV_TYPE_OTHER, VSPV_HOLDS_OTHER) && vspv_obstruct(r, "this type is validated, but not translated");
+      return set_kind(type, VSPV_TYPE_OTHER, VSPV_HOLDS_OTHER) &&
+             vspv_obstruct(r, "this type is validated, but not translated");
    }
 }
 
@@ -333,22 +368,29 @@ vspv_read_type(struct vspv_reader *r)
 {
    struct vspv_def *def = vspv_operand(r, 1);
    const bool was_declared_ahead = def->kind == VSPV_DEF_TYPE;
-   REQUIRE(def->kind == VSPV_DEF_PENDING || (was_declared_ahead && r->inst == def->inst), "type", "the id has been declared before");
+   REQUIRE(def->kind == VSPV_DEF_PENDING || (was_declared_ahead && r->inst == def->inst), "type",
+           "the id has been declared before");
 
    struct vspv_type *type = (struct vspv_type *)def->type;
    if (!was_declared_ahead) {
       type = linear_alloc(r->arena, struct vspv_type);
-      *type = (struct vspv_type){.id = def->id, .decorations = def->decorations, .leaves = 1, .null = {type, .is_null = true}};
+      *type = (struct vspv_type){.id = def->id,
+                                 .decorations = def->decorations,
+                                 .leaves = 1,
+                                 .null = {type, .is_null = true}};
    }
 
    TRY(read_declaration(r, type));
    if (type->depth > VSPV_MAX_TYPE_DEPTH)
-      return vspv_fail_as(r, VSPV_OVER_LIMIT, "type-depth", "types nest deeper than the limit of %u", VSPV_MAX_TYPE_DEPTH);
+      return vspv_fail_as(r, VSPV_OVER_LIMIT, "type-depth",
+                          "types nest deeper than the limit of %u", VSPV_MAX_TYPE_DEPTH);
 
    /* A repeated scalar, vector, matrix or opaque type is an error, but harmless as another name. */
    type->shape = vspv_find_shape(r, type);
-   const bool may_repeat = is_aggregate(type) || type->kind == VSPV_TYPE_POINTER || type->kind == VSPV_TYPE_COOPERATIVE_MATRIX;
-   EXPECT(may_repeat || type->shape == type, "type-unique", "%%%u is the same type", type->shape->id);
+   const bool may_repeat = is_aggregate(type) || type->kind == VSPV_TYPE_POINTER ||
+                           type->kind == VSPV_TYPE_COOPERATIVE_MATRIX;
+   EXPECT(may_repeat || type->shape == type, "type-unique", "%%%u is the same type",
+          type->shape->id);
 
    def->kind = VSPV_DEF_TYPE;
    def->type = is_aggregate(type) || type->kind == VSPV_TYPE_POINTER ? type : type->shape;

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-/* SPIR-V 1.6 sections 3.56.11 to 3.56.16: conversions, arithmetic, bits, comparisons, derivatives. */
+/* SPIR-V 1.6 sections 3.56.11 to 3.56.16: conversions, arithmetic, bits, comparisons, derivatives.
+ */
 
 #include "src/spirv/rules/rules.h"
 
@@ -8,14 +9,17 @@
 static bool
 check_widths_differ(struct vspv_reader *r)
 {
-   EXPECT(vspv_result_type(r)->bit_size != vspv_value_type(r, 3)->bit_size, RULE, "the conversion must change the width");
+   EXPECT(vspv_result_type(r)->bit_size != vspv_value_type(r, 3)->bit_size, RULE,
+          "the conversion must change the width");
    return true;
 }
 
 static uint32_t
 size_in_bits(const struct vspv_type *type)
 {
-   return vspv_is_physical(type) ? 64 : vspv_fits(type, NUMBERS) ? type->components * type->bit_size : 0;
+   return vspv_is_physical(type)     ? 64
+          : vspv_fits(type, NUMBERS) ? type->components * type->bit_size
+                                     : 0;
 }
 
 static bool
@@ -24,7 +28,8 @@ check_bitcast(struct vspv_reader *r)
    const struct vspv_type *to = vspv_result_type(r), *from = vspv_value_type(r, 3);
    if (to->kind == VSPV_TYPE_COOPERATIVE_MATRIX)
       return vspv_check_operand(r, 3, NUMBERS | OR_COOPERATIVE | ALIKE);
-   if (to->kind == VSPV_TYPE_POINTER && from->kind == VSPV_TYPE_POINTER && to->storage_class == from->storage_class && !vspv_is_physical(to))
+   if (to->kind == VSPV_TYPE_POINTER && from->kind == VSPV_TYPE_POINTER &&
+       to->storage_class == from->storage_class && !vspv_is_physical(to))
       return vspv_obstruct(r, "only a PhysicalStorageBuffer pointer can be cast");
 
    REQUIRE(size_in_bits(to) != 0 && size_in_bits(to) == size_in_bits(from), RULE,
@@ -37,8 +42,10 @@ check_pointer_conversion(struct vspv_reader *r)
 {
    const bool is_to_integer = r->inst->opcode == SpvOpConvertPtrToU;
    const struct vspv_type *result = vspv_result_type(r), *operand = vspv_value_type(r, 3);
-   REQUIRE(vspv_is_physical(is_to_integer ? operand : result), RULE, "the pointer must be to PhysicalStorageBuffer");
-   EXPECT((is_to_integer ? result : operand)->bit_size == 64, "PhysicalStorageBuffer64-04710", "the integer must have 64 bits");
+   REQUIRE(vspv_is_physical(is_to_integer ? operand : result), RULE,
+           "the pointer must be to PhysicalStorageBuffer");
+   EXPECT((is_to_integer ? result : operand)->bit_size == 64, "PhysicalStorageBuffer64-04710",
+          "the integer must have 64 bits");
    return true;
 }
 
@@ -46,8 +53,10 @@ static bool
 check_pair_result(struct vspv_reader *r)
 {
    const struct vspv_type *pair = vspv_result_type(r);
-   REQUIRE(pair->kind == VSPV_TYPE_STRUCT && pair->length == 2 && pair->members[0].type == pair->members[1].type &&
-              pair->members[0].type == vspv_value_type(r, 3), "result-type", "the result must be a struct of two members of the operands' type");
+   REQUIRE(pair->kind == VSPV_TYPE_STRUCT && pair->length == 2 &&
+              pair->members[0].type == pair->members[1].type &&
+              pair->members[0].type == vspv_value_type(r, 3),
+           "result-type", "the result must be a struct of two members of the operands' type");
    return true;
 }
 
@@ -68,18 +77,24 @@ static bool
 check_product(struct vspv_reader *r)
 {
    const bool is_outer = r->inst->opcode == SpvOpOuterProduct;
-   const struct extent left = extent_of(vspv_value_type(r, 3), !is_outer), right = extent_of(vspv_value_type(r, 4), is_outer);
-   const struct extent result = extent_of(vspv_result_type(r), r->inst->opcode == SpvOpVectorTimesMatrix);
-   REQUIRE(left.columns == right.rows && result.rows == left.rows && result.columns == right.columns, RULE,
-           "%ux%u times %ux%u does not give %ux%u", left.rows, left.columns, right.rows, right.columns, result.rows, result.columns);
+   const struct extent left = extent_of(vspv_value_type(r, 3), !is_outer),
+                       right = extent_of(vspv_value_type(r, 4), is_outer);
+   const struct extent result =
+      extent_of(vspv_result_type(r), r->inst->opcode == SpvOpVectorTimesMatrix);
+   REQUIRE(left.columns == right.rows && result.rows == left.rows &&
+              result.columns == right.columns,
+           RULE, "%ux%u times %ux%u does not give %ux%u", left.rows, left.columns, right.rows,
+           right.columns, result.rows, result.columns);
    return true;
 }
 
 static bool
 check_transpose(struct vspv_reader *r)
 {
-   const struct extent from = extent_of(vspv_value_type(r, 3), false), to = extent_of(vspv_result_type(r), false);
-   REQUIRE(from.rows == to.columns && from.columns == to.rows, RULE, "the result must have the operand's rows as its columns");
+   const struct extent from = extent_of(vspv_value_type(r, 3), false),
+                       to = extent_of(vspv_result_type(r), false);
+   REQUIRE(from.rows == to.columns && from.columns == to.rows, RULE,
+           "the result must have the operand's rows as its columns");
    return true;
 }
 
@@ -93,7 +108,8 @@ check_scaled_matrix(struct vspv_reader *r)
 static bool
 check_bit_field(struct vspv_reader *r)
 {
-   return vspv_value_type(r, 3)->bit_size == 32 || vspv_obstruct(r, "only 32-bit integers are supported here");
+   return vspv_value_type(r, 3)->bit_size == 32 ||
+          vspv_obstruct(r, "only 32-bit integers are supported here");
 }
 
 static bool
@@ -101,9 +117,11 @@ check_select(struct vspv_reader *r)
 {
    const struct vspv_type *type = vspv_result_type(r);
    const uint32_t conditions = vspv_value_type(r, 3)->components;
-   REQUIRE(conditions == 1 || conditions == type->components, RULE, "the condition must be a scalar, or have as many components as the result");
-   EXPECT(type->kind != VSPV_TYPE_POINTER || vspv_is_physical(type) || vspv_has_variable_pointers(r), "variable-pointers",
-          "choosing between pointers needs a variable pointers capability");
+   REQUIRE(conditions == 1 || conditions == type->components, RULE,
+           "the condition must be a scalar, or have as many components as the result");
+   EXPECT(type->kind != VSPV_TYPE_POINTER || vspv_is_physical(type) ||
+             vspv_has_variable_pointers(r),
+          "variable-pointers", "choosing between pointers needs a variable pointers capability");
 
    if (type->holds & VSPV_HOLDS_COOPERATIVE_MATRIX)
       return vspv_not_translated(r);
@@ -114,25 +132,48 @@ static bool
 check_integer_dot(struct vspv_reader *r)
 {
    const struct vspv_type *operand = vspv_value_type(r, 3);
-   REQUIRE(operand->components > 1 || operand->bit_size == 32, RULE, "a packed operand must have 32 bits");
-   REQUIRE(operand->components == 1 || operand->bit_size <= vspv_result_type(r)->bit_size, "result-type", "the result is narrower than the components");
+   REQUIRE(operand->components > 1 || operand->bit_size == 32, RULE,
+           "a packed operand must have 32 bits");
+   REQUIRE(operand->components == 1 || operand->bit_size <= vspv_result_type(r)->bit_size,
+           "result-type", "the result is narrower than the components");
    return true;
 }
 
 #define COOPERATIVE_INTS   (INTS | OR_COOPERATIVE)
 #define COOPERATIVE_FLOATS (FLOATS | OR_COOPERATIVE)
 
-#define FLOAT_BINARY   {COOPERATIVE_FLOATS, SAME, SAME}
-#define INT_BINARY     {COOPERATIVE_INTS, COOPERATIVE_INTS | ALIKE, COOPERATIVE_INTS | ALIKE}
-#define PLAIN_BINARY   {INTS, INTS | ALIKE, INTS | ALIKE}
-#define SHIFT          {INTS, INTS | ALIKE, INTS | SAME_COUNT}
-#define LOGICAL        {BOOLS, SAME, SAME}
-#define INT_COMPARISON {BOOLS, INTS | SAME_COUNT, INTS | ALIKE | TO_FIRST}
-#define FLOAT_TEST     {BOOLS, FLOATS | SAME_COUNT, SAME | TO_FIRST}
-#define EXTENDED       {ANY_VALUE, INTS, SAME | TO_FIRST}, check_pair_result
-#define DOT            {INT, INTS, INTS | ALIKE | TO_FIRST}, check_integer_dot
-#define SUMMING_DOT    {INT, INTS, INTS | ALIKE | TO_FIRST, SAME}, check_integer_dot
-#define DERIVATIVE     {FLOATS, SAME}, NULL, VSPV_MODEL_FRAGMENT | VSPV_MODELS_WORKGROUP
+#define FLOAT_BINARY                 \
+   {                                 \
+      COOPERATIVE_FLOATS, SAME, SAME \
+   }
+#define INT_BINARY                                                         \
+   {                                                                       \
+      COOPERATIVE_INTS, COOPERATIVE_INTS | ALIKE, COOPERATIVE_INTS | ALIKE \
+   }
+#define PLAIN_BINARY                   \
+   {                                   \
+      INTS, INTS | ALIKE, INTS | ALIKE \
+   }
+#define SHIFT                               \
+   {                                        \
+      INTS, INTS | ALIKE, INTS | SAME_COUNT \
+   }
+#define LOGICAL         \
+   {                    \
+      BOOLS, SAME, SAME \
+   }
+#define INT_COMPARISON                                  \
+   {                                                    \
+      BOOLS, INTS | SAME_COUNT, INTS | ALIKE | TO_FIRST \
+   }
+#define FLOAT_TEST                                \
+   {                                              \
+      BOOLS, FLOATS | SAME_COUNT, SAME | TO_FIRST \
+   }
+#define EXTENDED    {ANY_VALUE, INTS, SAME | TO_FIRST}, check_pair_result
+#define DOT         {INT, INTS, INTS | ALIKE | TO_FIRST}, check_integer_dot
+#define SUMMING_DOT {INT, INTS, INTS | ALIKE | TO_FIRST, SAME}, check_integer_dot
+#define DERIVATIVE  {FLOATS, SAME}, NULL, VSPV_MODEL_FRAGMENT | VSPV_MODELS_WORKGROUP
 
 const struct vspv_rule vspv_arithmetic_rules[] = {
    {SpvOpConvertFToU, {COOPERATIVE_INTS, COOPERATIVE_FLOATS | SAME_COUNT}},
@@ -164,7 +205,9 @@ const struct vspv_rule vspv_arithmetic_rules[] = {
    {SpvOpFRem, {FLOATS, SAME, SAME}},
    {SpvOpFMod, {FLOATS, SAME, SAME}},
    {SpvOpVectorTimesScalar, {FLOATS, SAME, COMPONENT}},
-   {SpvOpMatrixTimesScalar, {MATRIX | NUMBERS | OR_COOPERATIVE, SAME, COMPONENT}, check_scaled_matrix},
+   {SpvOpMatrixTimesScalar,
+    {MATRIX | NUMBERS | OR_COOPERATIVE, SAME, COMPONENT},
+    check_scaled_matrix},
    {SpvOpVectorTimesMatrix, {FLOATS, FLOATS | SAME_WIDTH, MATRIX | SAME_WIDTH}, check_product},
    {SpvOpMatrixTimesVector, {FLOATS, MATRIX | SAME_WIDTH, FLOATS | SAME_WIDTH}, check_product},
    {SpvOpMatrixTimesMatrix, {MATRIX, MATRIX | SAME_WIDTH, MATRIX | SAME_WIDTH}, check_product},

@@ -34,16 +34,28 @@ struct builtin {
 #define VERTICES   (VERTEX | PRIMITIVES | MESH)
 
 /* Most have three VUIDs in a row: for the model, the storage class and the type. */
-#define INPUT(name, pattern, wrapper, models, first)  {SpvBuiltIn##name, pattern, wrapper, models, 0, first, (first) + 1, (first) + 2}
-#define OUTPUT(name, pattern, wrapper, models, first) {SpvBuiltIn##name, pattern, wrapper, 0, models, first, (first) + 1, (first) + 2}
-#define EVERYWHERE(name, pattern, first)              {SpvBuiltIn##name, pattern, 0, VSPV_MODELS_ALL, 0, 0, first, (first) + 1}
+#define INPUT(name, pattern, wrapper, models, first)                                 \
+   {                                                                                 \
+      SpvBuiltIn##name, pattern, wrapper, models, 0, first, (first) + 1, (first) + 2 \
+   }
+#define OUTPUT(name, pattern, wrapper, models, first)                                \
+   {                                                                                 \
+      SpvBuiltIn##name, pattern, wrapper, 0, models, first, (first) + 1, (first) + 2 \
+   }
+#define EVERYWHERE(name, pattern, first)                                      \
+   {                                                                          \
+      SpvBuiltIn##name, pattern, 0, VSPV_MODELS_ALL, 0, 0, first, (first) + 1 \
+   }
 
 static const struct builtin builtins[] = {
    {SpvBuiltInPosition, F32(4), 0, PRIMITIVES, VERTICES, 4318, 4320, 4321, 4319},
    {SpvBuiltInPointSize, F32(1), 0, PRIMITIVES, VERTICES, 4314, 4316, 4317, 4315},
-   {SpvBuiltInClipDistance, F32(1), ARRAY(0), PRIMITIVES | FRAGMENT, VERTICES, 4187, 4190, 4191, 4188, 4189},
-   {SpvBuiltInCullDistance, F32(1), ARRAY(0), PRIMITIVES | FRAGMENT, VERTICES, 4196, 4199, 4200, 4197, 4198},
-   {SpvBuiltInPrimitiveId, I32(1), 0, PRIMITIVES | FRAGMENT | HIT, GEOMETRY | MESH, 4330, 0, 4337, 4336, 4334},
+   {SpvBuiltInClipDistance, F32(1), ARRAY(0), PRIMITIVES | FRAGMENT, VERTICES, 4187, 4190, 4191,
+    4188, 4189},
+   {SpvBuiltInCullDistance, F32(1), ARRAY(0), PRIMITIVES | FRAGMENT, VERTICES, 4196, 4199, 4200,
+    4197, 4198},
+   {SpvBuiltInPrimitiveId, I32(1), 0, PRIMITIVES | FRAGMENT | HIT, GEOMETRY | MESH, 4330, 0, 4337,
+    4336, 4334},
    {SpvBuiltInLayer, I32(1), 0, FRAGMENT, VERTICES & ~CONTROL, 4272, 0, 4276, 4274, 4275},
    {SpvBuiltInViewportIndex, I32(1), 0, FRAGMENT, VERTICES & ~CONTROL, 4404, 0, 4408, 4406, 4407},
    {SpvBuiltInTessLevelOuter, F32(1), ARRAY(4), EVALUATION, CONTROL, 4390, 0, 4393, 4391, 4392},
@@ -118,7 +130,8 @@ static const struct builtin builtins[] = {
 };
 
 static bool
-refuse(struct vspv_reader *r, SpvBuiltIn builtin, unsigned number, const char *cause, const char *detail)
+refuse(struct vspv_reader *r, SpvBuiltIn builtin, unsigned number, const char *cause,
+       const char *detail)
 {
    const char *name = vspv_builtin_name(builtin);
    char rule[sizeof(r->diagnostic->rule)] = "builtin";
@@ -131,23 +144,32 @@ static bool
 has_type(const struct builtin *row, const struct vspv_type *type)
 {
    if (row->wrapper == COLUMNS_4)
-      return type->kind == VSPV_TYPE_MATRIX && type->length == 4 && vspv_fits(type->element, row->pattern);
+      return type->kind == VSPV_TYPE_MATRIX && type->length == 4 &&
+             vspv_fits(type->element, row->pattern);
    if (row->wrapper)
-      return type->kind == VSPV_TYPE_ARRAY && (row->wrapper == ARRAY(0) || row->wrapper == ARRAY(type->length)) && vspv_fits(type->element, row->pattern);
+      return type->kind == VSPV_TYPE_ARRAY &&
+             (row->wrapper == ARRAY(0) || row->wrapper == ARRAY(type->length)) &&
+             vspv_fits(type->element, row->pattern);
    return vspv_fits(type, row->pattern);
 }
 
 /* A stage that sees several vertices or primitives at once has an array of what each one has. */
 static bool
-check_type(struct vspv_reader *r, const struct builtin *row, const struct vspv_def *variable, const struct vspv_type *type)
+check_type(struct vspv_reader *r, const struct builtin *row, const struct vspv_def *variable,
+           const struct vspv_type *type)
 {
    const bool is_for_each = row->outputs & MESH && (row->inputs || !row->wrapper);
-   const bool may_be_arrayed = is_for_each && type == variable->type->element && !(variable->used_by & ~(PRIMITIVES | MESH));
-   if (has_type(row, type) || (may_be_arrayed && type->kind == VSPV_TYPE_ARRAY && has_type(row, type->element)))
+   const bool may_be_arrayed =
+      is_for_each && type == variable->type->element && !(variable->used_by & ~(PRIMITIVES | MESH));
+   if (has_type(row, type) ||
+       (may_be_arrayed && type->kind == VSPV_TYPE_ARRAY && has_type(row, type->element)))
       return true;
 
    char text[VSPV_DESCRIPTION_SIZE_B];
-   return refuse(r, row->builtin, row->type_rule, row->wrapper == COLUMNS_4 ? "must be a matrix of 4 columns, each " : row->wrapper ? "must be an array of the right length, each element " : "must be ",
+   return refuse(r, row->builtin, row->type_rule,
+                 row->wrapper == COLUMNS_4 ? "must be a matrix of 4 columns, each "
+                 : row->wrapper            ? "must be an array of the right length, each element "
+                                           : "must be ",
                  vspv_describe_pattern(text, row->pattern));
 }
 
@@ -159,16 +181,22 @@ check_models(struct vspv_reader *r, const struct builtin *row, const struct vspv
    const uint32_t backwards = variable->used_by & ~(is_input ? row->inputs : row->outputs);
 
    if (strangers)
-      return refuse(r, row->builtin, row->model_rule, "does not exist in a shader of the model ", vspv_first_model_name(strangers));
+      return refuse(r, row->builtin, row->model_rule, "does not exist in a shader of the model ",
+                    vspv_first_model_name(strangers));
    if (backwards) {
       return refuse(r, row->builtin, is_input ? row->input_rule : row->output_rule,
-                    is_input ? "cannot be an input of the model " : "cannot be an output of the model ", vspv_first_model_name(backwards));
+                    is_input ? "cannot be an input of the model "
+                             : "cannot be an output of the model ",
+                    vspv_first_model_name(backwards));
    }
 
    const bool is_layer = row->builtin == SpvBuiltInLayer;
-   if (r->is_strict && (is_layer || row->builtin == SpvBuiltInViewportIndex) && (variable->used_by & (VERTEX | EVALUATION)) &&
-       !vspv_can(r, SpvCapabilityShaderViewportIndexLayerEXT) && !vspv_can(r, is_layer ? SpvCapabilityShaderLayer : SpvCapabilityShaderViewportIndex))
-      return refuse(r, row->builtin, row->model_rule + 1, "needs the capability ", is_layer ? "ShaderLayer" : "ShaderViewportIndex");
+   if (r->is_strict && (is_layer || row->builtin == SpvBuiltInViewportIndex) &&
+       (variable->used_by & (VERTEX | EVALUATION)) &&
+       !vspv_can(r, SpvCapabilityShaderViewportIndexLayerEXT) &&
+       !vspv_can(r, is_layer ? SpvCapabilityShaderLayer : SpvCapabilityShaderViewportIndex))
+      return refuse(r, row->builtin, row->model_rule + 1, "needs the capability ",
+                    is_layer ? "ShaderLayer" : "ShaderViewportIndex");
    return true;
 }
 
@@ -176,13 +204,15 @@ static bool
 check_depth_replacing(struct vspv_reader *r, const struct vspv_def *variable)
 {
    const struct vspv_entry_point *entry = r->module->entry_points;
-   if (r->is_strict && variable->used_by && r->module->entry_point_count == 1 && !vspv_find_mode(entry, SpvExecutionModeDepthReplacing))
+   if (r->is_strict && variable->used_by && r->module->entry_point_count == 1 &&
+       !vspv_find_mode(entry, SpvExecutionModeDepthReplacing))
       return refuse(r, SpvBuiltInFragDepth, 4216, "needs the execution mode ", "DepthReplacing");
    return true;
 }
 
 static bool
-check_builtin(struct vspv_reader *r, const struct vspv_def *variable, SpvBuiltIn builtin, const struct vspv_type *type)
+check_builtin(struct vspv_reader *r, const struct vspv_def *variable, SpvBuiltIn builtin,
+              const struct vspv_type *type)
 {
    if (builtin == SpvBuiltInWorkgroupSize)
       return refuse(r, builtin, 4426, "must be ", "a constant");
@@ -195,9 +225,14 @@ check_builtin(struct vspv_reader *r, const struct vspv_def *variable, SpvBuiltIn
 
    TRY(check_type(r, row, variable, type));
    const SpvStorageClass class = variable->type->storage_class;
-   if (!(class == SpvStorageClassInput && row->inputs) && !(class == SpvStorageClassOutput && row->outputs))
-      return refuse(r, builtin, row->storage_rule, "must be ", !row->outputs ? "an Input" : row->inputs ? "an Input or an Output" : "an Output");
-   return check_models(r, row, variable) && (builtin != SpvBuiltInFragDepth || check_depth_replacing(r, variable));
+   if (!(class == SpvStorageClassInput && row->inputs) &&
+       !(class == SpvStorageClassOutput && row->outputs))
+      return refuse(r, builtin, row->storage_rule, "must be ",
+                    !row->outputs ? "an Input"
+                    : row->inputs ? "an Input or an Output"
+                                  : "an Output");
+   return check_models(r, row, variable) &&
+          (builtin != SpvBuiltInFragDepth || check_depth_replacing(r, variable));
 }
 
 bool
@@ -213,9 +248,12 @@ vspv_check_builtins(struct vspv_reader *r)
          TRY(check_builtin(r, variable, variable->decorations->builtin, variable->type->element));
 
       const struct vspv_type *block = vspv_type_without_arrays(variable->type->element);
-      for (uint32_t m = 0; (block->holds & VSPV_HOLDS_BUILTIN) && block->kind == VSPV_TYPE_STRUCT && m < block->length; m++) {
+      for (uint32_t m = 0; (block->holds & VSPV_HOLDS_BUILTIN) && block->kind == VSPV_TYPE_STRUCT &&
+                           m < block->length;
+           m++) {
          if (block->members[m].decorations->flags & VSPV_DEC_BUILTIN)
-            TRY(check_builtin(r, variable, block->members[m].decorations->builtin, block->members[m].type));
+            TRY(check_builtin(r, variable, block->members[m].decorations->builtin,
+                              block->members[m].type));
       }
    }
    return true;

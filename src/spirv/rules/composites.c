@@ -8,28 +8,36 @@
 static bool
 is_composite(const struct vspv_type *type)
 {
-   return type->kind == VSPV_TYPE_VECTOR || type->kind == VSPV_TYPE_MATRIX || type->kind == VSPV_TYPE_ARRAY ||
-          type->kind == VSPV_TYPE_STRUCT || type->kind == VSPV_TYPE_COOPERATIVE_MATRIX;
+   return type->kind == VSPV_TYPE_VECTOR || type->kind == VSPV_TYPE_MATRIX ||
+          type->kind == VSPV_TYPE_ARRAY || type->kind == VSPV_TYPE_STRUCT ||
+          type->kind == VSPV_TYPE_COOPERATIVE_MATRIX;
 }
 
 static bool
 check_vector_operand(struct vspv_reader *r)
 {
-   REQUIRE(vspv_value_type(r, 3)->kind == VSPV_TYPE_VECTOR, RULE, "the first operand must be a vector");
-   return r->inst->opcode != SpvOpVectorExtractDynamic || vspv_value_type(r, 3)->element == vspv_result_type(r) ||
+   REQUIRE(vspv_value_type(r, 3)->kind == VSPV_TYPE_VECTOR, RULE,
+           "the first operand must be a vector");
+   return r->inst->opcode != SpvOpVectorExtractDynamic ||
+          vspv_value_type(r, 3)->element == vspv_result_type(r) ||
           vspv_fail(r, "result-type", "the result must have the vector's component type");
 }
 
 static bool
 check_shuffle(struct vspv_reader *r)
 {
-   const struct vspv_type *result = vspv_result_type(r), *first = vspv_value_type(r, 3), *second = vspv_value_type(r, 4);
-   REQUIRE(result->kind == VSPV_TYPE_VECTOR && first->element == result->element && second->element == result->element, RULE,
-           "the result and both operands must be vectors of one component type");
-   REQUIRE(r->inst->word_count - 5 == result->length, RULE, "the result has %u components", result->length);
+   const struct vspv_type *result = vspv_result_type(r), *first = vspv_value_type(r, 3),
+                          *second = vspv_value_type(r, 4);
+   REQUIRE(result->kind == VSPV_TYPE_VECTOR && first->element == result->element &&
+              second->element == result->element,
+           RULE, "the result and both operands must be vectors of one component type");
+   REQUIRE(r->inst->word_count - 5 == result->length, RULE, "the result has %u components",
+           result->length);
 
    for (uint32_t word = 5; word < r->inst->word_count; word++)
-      REQUIRE(vspv_word(r, word) < first->length + second->length || vspv_word(r, word) == UINT32_MAX, RULE, "there is no component %u", vspv_word(r, word));
+      REQUIRE(vspv_word(r, word) < first->length + second->length ||
+                 vspv_word(r, word) == UINT32_MAX,
+              RULE, "there is no component %u", vspv_word(r, word));
    return true;
 }
 
@@ -39,11 +47,13 @@ check_vector_construct(struct vspv_reader *r, const struct vspv_type *vector)
    uint32_t count = 0;
    for (uint32_t word = 3; word < r->inst->word_count; word++) {
       const struct vspv_type *part = vspv_value_type(r, word);
-      REQUIRE(part == vector->element || (part->kind == VSPV_TYPE_VECTOR && part->element == vector->element), RULE,
-              "%%%u does not have the vector's component type", vspv_word(r, word));
+      REQUIRE(part == vector->element ||
+                 (part->kind == VSPV_TYPE_VECTOR && part->element == vector->element),
+              RULE, "%%%u does not have the vector's component type", vspv_word(r, word));
       count += part->components;
    }
-   REQUIRE(count == vector->length, RULE, "the vector has %u components, and is given %u", vector->length, count);
+   REQUIRE(count == vector->length, RULE, "the vector has %u components, and is given %u",
+           vector->length, count);
    return true;
 }
 
@@ -51,19 +61,24 @@ static bool
 check_construct(struct vspv_reader *r)
 {
    const struct vspv_type *type = vspv_result_type(r);
-   const bool is_replicated = r->inst->opcode == SpvOpCompositeConstructReplicateEXT || type->kind == VSPV_TYPE_COOPERATIVE_MATRIX;
+   const bool is_replicated = r->inst->opcode == SpvOpCompositeConstructReplicateEXT ||
+                              type->kind == VSPV_TYPE_COOPERATIVE_MATRIX;
    const uint32_t count = r->inst->word_count - 3;
    REQUIRE(is_composite(type), "result-type", "the result must be a composite");
 
    if (type->kind == VSPV_TYPE_VECTOR && !is_replicated)
       return check_vector_construct(r, type);
-   if (type->kind == VSPV_TYPE_ARRAY && (type->holds & VSPV_HOLDS_SPECIALIZED) && !is_replicated && count != type->length)
-      return vspv_obstruct(r, "specialization gave the array %u elements, and it is given %u", type->length, count);
-   REQUIRE(count == (is_replicated ? 1 : type->length), RULE, "the number of constituents is not the type's");
+   if (type->kind == VSPV_TYPE_ARRAY && (type->holds & VSPV_HOLDS_SPECIALIZED) && !is_replicated &&
+       count != type->length)
+      return vspv_obstruct(r, "specialization gave the array %u elements, and it is given %u",
+                           type->length, count);
+   REQUIRE(count == (is_replicated ? 1 : type->length), RULE,
+           "the number of constituents is not the type's");
 
    for (uint32_t i = 0; i < (type->kind == VSPV_TYPE_STRUCT ? type->length : count); i++) {
-      REQUIRE(vspv_types_agree(r, vspv_value_type(r, is_replicated ? 3 : 3 + i), vspv_type_part(type, i)), RULE,
-              "constituent %u does not have that part's type", i);
+      REQUIRE(vspv_types_agree(r, vspv_value_type(r, is_replicated ? 3 : 3 + i),
+                               vspv_type_part(type, i)),
+              RULE, "constituent %u does not have that part's type", i);
    }
    return vspv_check_first_class(r, type);
 }
@@ -77,16 +92,20 @@ check_path(struct vspv_reader *r, uint32_t whole_word, const struct vspv_type *p
    for (uint32_t word = whole_word + 1; word < r->inst->word_count; word++) {
       const uint32_t index = vspv_word(r, word);
       REQUIRE(is_composite(type), RULE, "there are more indices than levels");
-      if (type->kind == VSPV_TYPE_ARRAY && (type->holds & VSPV_HOLDS_SPECIALIZED) && index >= type->length)
+      if (type->kind == VSPV_TYPE_ARRAY && (type->holds & VSPV_HOLDS_SPECIALIZED) &&
+          index >= type->length)
          vspv_obstruct(r, "specialization left the array with no element %u", index);
       else
-         REQUIRE(index < type->length || type->kind == VSPV_TYPE_COOPERATIVE_MATRIX, RULE, "the type %%%u has no part %u", type->id, index);
+         REQUIRE(index < type->length || type->kind == VSPV_TYPE_COOPERATIVE_MATRIX, RULE,
+                 "the type %%%u has no part %u", type->id, index);
       type = vspv_type_part(type, index);
    }
 
-   REQUIRE(vspv_types_agree(r, type, part), RULE, "the indices lead to the type %%%u, not %%%u", type->id, part->id);
+   REQUIRE(vspv_types_agree(r, type, part), RULE, "the indices lead to the type %%%u, not %%%u",
+           type->id, part->id);
    return r->function || !(vspv_value_type(r, whole_word)->holds & VSPV_HOLDS_COOPERATIVE_MATRIX) ||
-          vspv_fail(r, "spec-constant-op", "a cooperative matrix cannot be taken apart as a constant");
+          vspv_fail(r, "spec-constant-op",
+                    "a cooperative matrix cannot be taken apart as a constant");
 }
 
 static bool
@@ -114,7 +133,8 @@ static bool
 check_logical_copy(struct vspv_reader *r)
 {
    const struct vspv_type *to = vspv_result_type(r), *from = vspv_value_type(r, 3);
-   REQUIRE(to->shape == from->shape && to->kind != VSPV_TYPE_POINTER, RULE, "the types differ in more than their decorations");
+   REQUIRE(to->shape == from->shape && to->kind != VSPV_TYPE_POINTER, RULE,
+           "the types differ in more than their decorations");
    EXPECT(to != from, RULE, "the types are the same");
    return true;
 }

@@ -13,15 +13,17 @@ vspv_check_phi(struct vspv_reader *r)
    for (uint32_t word = 3; word < r->inst->word_count; word += 2)
       TRY(vspv_check_operand(r, word, SAME));
 
-   EXPECT(type->kind != VSPV_TYPE_POINTER || vspv_is_physical(type) || vspv_has_variable_pointers(r), "variable-pointers",
-          "a phi of pointers needs a variable pointers capability");
+   EXPECT(type->kind != VSPV_TYPE_POINTER || vspv_is_physical(type) ||
+             vspv_has_variable_pointers(r),
+          "variable-pointers", "a phi of pointers needs a variable pointers capability");
    return vspv_check_first_class(r, type);
 }
 
 static int
 compare_literals(const void *a, const void *b)
 {
-   return (*(const uint64_t *)a > *(const uint64_t *)b) - (*(const uint64_t *)a < *(const uint64_t *)b);
+   return (*(const uint64_t *)a > *(const uint64_t *)b) -
+          (*(const uint64_t *)a < *(const uint64_t *)b);
 }
 
 static bool
@@ -32,7 +34,8 @@ check_switch(struct vspv_reader *r)
    uint64_t *literals = ralloc_array(r->scratch, uint64_t, count + 1);
 
    for (uint32_t i = 0; i < count; i++)
-      literals[i] = (vspv_word(r, 3 + i * stride) | (uint64_t)vspv_word(r, 4 + i * stride) << 32) & BITFIELD64_MASK(bits);
+      literals[i] = (vspv_word(r, 3 + i * stride) | (uint64_t)vspv_word(r, 4 + i * stride) << 32) &
+                    BITFIELD64_MASK(bits);
    qsort(literals, count, sizeof(*literals), compare_literals);
 
    for (uint32_t i = 1; i < count; i++)
@@ -50,18 +53,23 @@ check_return(struct vspv_reader *r)
       return true;
    }
 
-   REQUIRE(vspv_types_agree(r, vspv_value_type(r, 1), type), "return", "the value does not have the function's return type");
+   REQUIRE(vspv_types_agree(r, vspv_value_type(r, 1), type), "return",
+           "the value does not have the function's return type");
    return vspv_check_first_class(r, type);
 }
 
 static bool
 check_argument(struct vspv_reader *r, uint32_t word, const struct vspv_type *parameter)
 {
-   REQUIRE(vspv_types_agree(r, vspv_value_type(r, word), parameter), "call", "%%%u does not have the parameter's type", vspv_word(r, word));
+   REQUIRE(vspv_types_agree(r, vspv_value_type(r, word), parameter), "call",
+           "%%%u does not have the parameter's type", vspv_word(r, word));
 
    /* A callee could otherwise write to a uniform buffer, or take a texel's address for a word's. */
-   if (parameter->kind == VSPV_TYPE_POINTER && (parameter->storage_class == SpvStorageClassUniform || parameter->storage_class == SpvStorageClassImage))
-      return vspv_obstruct(r, "a pointer to %s cannot be an argument", vspv_storage_class_name(parameter->storage_class));
+   if (parameter->kind == VSPV_TYPE_POINTER &&
+       (parameter->storage_class == SpvStorageClassUniform ||
+        parameter->storage_class == SpvStorageClassImage))
+      return vspv_obstruct(r, "a pointer to %s cannot be an argument",
+                           vspv_storage_class_name(parameter->storage_class));
    return true;
 }
 
@@ -72,8 +80,10 @@ check_call(struct vspv_reader *r)
    REQUIRE(callee->kind == VSPV_DEF_FUNCTION, "call", "%%%u is not a function", callee->id);
 
    const struct vspv_type *type = callee->function->type;
-   REQUIRE(vspv_result_type(r) == type->element, "call", "the result does not have the function's return type");
-   REQUIRE(r->inst->word_count - 4 == type->length, "call", "the function takes %u arguments", type->length);
+   REQUIRE(vspv_result_type(r) == type->element, "call",
+           "the result does not have the function's return type");
+   REQUIRE(r->inst->word_count - 4 == type->length, "call", "the function takes %u arguments",
+           type->length);
    for (uint32_t i = 0; i < type->length; i++)
       TRY(check_argument(r, 4 + i, type->parameters[i]));
 

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-/* The GLSL.std.450 extended instructions. A row has a pattern for each operand, so it counts them. */
+/* The GLSL.std.450 extended instructions. A row has a pattern for each operand, so it counts them.
+ */
 
 #include "compiler/spirv/GLSL.std.450.h"
 
@@ -24,7 +25,8 @@ check_second_result(struct vspv_reader *r, const struct vspv_type *second)
    if (vspv_word(r, 4) == GLSLstd450Modf || vspv_word(r, 4) == GLSLstd450ModfStruct)
       REQUIRE(second == x, RULE, "the whole part must have the operand's type");
    else
-      REQUIRE(vspv_fits(second, INTS | COUNT(x->components)), RULE, "the exponent must be integers, as many as the operand has components");
+      REQUIRE(vspv_fits(second, INTS | COUNT(x->components)), RULE,
+              "the exponent must be integers, as many as the operand has components");
    return true;
 }
 
@@ -40,7 +42,9 @@ static bool
 check_struct(struct vspv_reader *r)
 {
    const struct vspv_type *pair = vspv_result_type(r);
-   REQUIRE(pair->kind == VSPV_TYPE_STRUCT && pair->length == 2 && pair->members[0].type == vspv_value_type(r, FIRST_WORD), "result-type",
+   REQUIRE(pair->kind == VSPV_TYPE_STRUCT && pair->length == 2 &&
+              pair->members[0].type == vspv_value_type(r, FIRST_WORD),
+           "result-type",
            "the result must be a struct of two members, the first of the operand's type");
    return check_second_result(r, pair->members[1].type);
 }
@@ -49,25 +53,45 @@ static bool
 check_interpolant(struct vspv_reader *r)
 {
    const struct vspv_type *pointer = vspv_value_type(r, FIRST_WORD);
-   REQUIRE(pointer->kind == VSPV_TYPE_POINTER && pointer->storage_class == SpvStorageClassInput && pointer->element == vspv_result_type(r), RULE,
-           "the interpolant must point to an Input of the result's type");
+   REQUIRE(pointer->kind == VSPV_TYPE_POINTER && pointer->storage_class == SpvStorageClassInput &&
+              pointer->element == vspv_result_type(r),
+           RULE, "the interpolant must point to an Input of the result's type");
    return true;
 }
 
 static bool
 check_32_bits(struct vspv_reader *r)
 {
-   return vspv_value_type(r, FIRST_WORD)->bit_size == 32 || vspv_obstruct(r, "only 32-bit integers are supported here");
+   return vspv_value_type(r, FIRST_WORD)->bit_size == 32 ||
+          vspv_obstruct(r, "only 32-bit integers are supported here");
 }
 
 #define ROW(name, ...) [GLSLstd450##name] = {GLSLstd450##name, __VA_ARGS__}
 
-#define FLOAT_1 {FLOATS, SAME}
-#define FLOAT_2 {FLOATS, SAME, SAME}
-#define FLOAT_3 {FLOATS, SAME, SAME, SAME}
-#define INT_1   {INTS, INTS | ALIKE}
-#define INT_2   {INTS, INTS | ALIKE, INTS | ALIKE}
-#define INT_3   {INTS, INTS | ALIKE, INTS | ALIKE, INTS | ALIKE}
+#define FLOAT_1    \
+   {               \
+      FLOATS, SAME \
+   }
+#define FLOAT_2          \
+   {                     \
+      FLOATS, SAME, SAME \
+   }
+#define FLOAT_3                \
+   {                           \
+      FLOATS, SAME, SAME, SAME \
+   }
+#define INT_1            \
+   {                     \
+      INTS, INTS | ALIKE \
+   }
+#define INT_2                          \
+   {                                   \
+      INTS, INTS | ALIKE, INTS | ALIKE \
+   }
+#define INT_3                                        \
+   {                                                 \
+      INTS, INTS | ALIKE, INTS | ALIKE, INTS | ALIKE \
+   }
 
 static const struct vspv_rule rules[] = {
    ROW(Round, FLOAT_1),
@@ -149,23 +173,27 @@ static const struct vspv_rule rules[] = {
    ROW(Refract, {FLOATS, SAME, SAME, FLOAT}),
    ROW(InterpolateAtCentroid, {FLOATS, ANY_VALUE}, check_interpolant, VSPV_MODEL_FRAGMENT),
    ROW(InterpolateAtSample, {FLOATS, ANY_VALUE, INT}, check_interpolant, VSPV_MODEL_FRAGMENT),
-   ROW(InterpolateAtOffset, {FLOATS, ANY_VALUE, FLOATS | COUNT(2)}, check_interpolant, VSPV_MODEL_FRAGMENT),
+   ROW(InterpolateAtOffset, {FLOATS, ANY_VALUE, FLOATS | COUNT(2)}, check_interpolant,
+       VSPV_MODEL_FRAGMENT),
 };
 
 bool
 vspv_check_extended(struct vspv_reader *r)
 {
    const struct vspv_def *set = vspv_operand(r, 3);
-   REQUIRE(set->kind == VSPV_DEF_IMPORT, "extended-instruction", "%%%u is not an instruction set", set->id);
+   REQUIRE(set->kind == VSPV_DEF_IMPORT, "extended-instruction", "%%%u is not an instruction set",
+           set->id);
    if (set->import != VSPV_IMPORT_GLSL)
       return vspv_obstruct(r, "this instruction set is not supported");
 
    const uint32_t number = vspv_word(r, 4);
-   REQUIRE(number < ARRAY_SIZE(rules) && rules[number].opcode, "extended-instruction", "GLSL.std.450 has no instruction %u", number);
+   REQUIRE(number < ARRAY_SIZE(rules) && rules[number].opcode, "extended-instruction",
+           "GLSL.std.450 has no instruction %u", number);
 
    uint32_t count = 0;
    while (rules[number].patterns[1 + count])
       count++;
-   REQUIRE(r->inst->word_count == FIRST_WORD + count, "word-count", "this instruction of GLSL.std.450 takes %u operands", count);
+   REQUIRE(r->inst->word_count == FIRST_WORD + count, "word-count",
+           "this instruction of GLSL.std.450 takes %u operands", count);
    return vspv_apply_rule(r, &rules[number], FIRST_WORD);
 }

@@ -11,10 +11,12 @@
 #define DERIVATIVE_MODELS (VSPV_MODEL_FRAGMENT | VSPV_MODELS_WORKGROUP)
 
 static bool
-find_image(struct vspv_reader *r, uint32_t word, enum vspv_type_kind kind, const struct vspv_type **image)
+find_image(struct vspv_reader *r, uint32_t word, enum vspv_type_kind kind,
+           const struct vspv_type **image)
 {
    const struct vspv_type *type = vspv_value_type(r, word);
-   REQUIRE(type->kind == kind, RULE, "%%%u must be %s", vspv_word(r, word), kind == VSPV_TYPE_IMAGE ? "an image" : "a sampled image");
+   REQUIRE(type->kind == kind, RULE, "%%%u must be %s", vspv_word(r, word),
+           kind == VSPV_TYPE_IMAGE ? "an image" : "a sampled image");
    *image = kind == VSPV_TYPE_IMAGE ? type : type->element;
    return true;
 }
@@ -23,7 +25,8 @@ static bool
 check_coordinate(struct vspv_reader *r, uint32_t word, uint32_t kind, uint32_t count)
 {
    TRY(vspv_check_operand(r, word, kind));
-   REQUIRE(vspv_value_type(r, word)->components >= count, RULE, "the coordinate needs %u components", count);
+   REQUIRE(vspv_value_type(r, word)->components >= count, RULE,
+           "the coordinate needs %u components", count);
    return true;
 }
 
@@ -32,23 +35,28 @@ allowed_operands(struct vspv_image_op op, const struct vspv_image_type *image)
 {
    const bool has_levels = !image->multisampled && image->dim != SpvDimSubpassData;
    const uint32_t offsets = image->dim == SpvDimCube ? 0 : MASK(ConstOffset) | MASK(Offset);
-   const uint32_t always = MASK(NonPrivateTexel) | MASK(VolatileTexel) | MASK(SignExtend) | MASK(ZeroExtend) | MASK(Nontemporal) |
+   const uint32_t always = MASK(NonPrivateTexel) | MASK(VolatileTexel) | MASK(SignExtend) |
+                           MASK(ZeroExtend) | MASK(Nontemporal) |
                            (image->multisampled ? MASK(Sample) : 0);
 
    switch (op.action) {
    case VSPV_IMAGE_SAMPLE:
-      return always | offsets | MASK(MinLod) | (op.has_explicit_lod ? MASK(Lod) | MASK(Grad) : MASK(Bias));
+      return always | offsets | MASK(MinLod) |
+             (op.has_explicit_lod ? MASK(Lod) | MASK(Grad) : MASK(Bias));
    case VSPV_IMAGE_GATHER:
-      return always | offsets | MASK(Bias) | MASK(Lod) | (offsets ? MASK(ConstOffsets) | MASK(Offsets) : 0);
+      return always | offsets | MASK(Bias) | MASK(Lod) |
+             (offsets ? MASK(ConstOffsets) | MASK(Offsets) : 0);
    case VSPV_IMAGE_FETCH:
       return always | offsets | (has_levels ? MASK(Lod) : 0);
    default:
-      return always | (has_levels ? MASK(Lod) : 0) | (op.action == VSPV_IMAGE_READ ? MASK(MakeTexelVisible) : MASK(MakeTexelAvailable));
+      return always | (has_levels ? MASK(Lod) : 0) |
+             (op.action == VSPV_IMAGE_READ ? MASK(MakeTexelVisible) : MASK(MakeTexelAvailable));
    }
 }
 
 static bool
-check_operand_types(struct vspv_reader *r, struct vspv_image_op op, const struct vspv_image_type *image, uint32_t mask_word)
+check_operand_types(struct vspv_reader *r, struct vspv_image_op op,
+                    const struct vspv_image_type *image, uint32_t mask_word)
 {
    const SpvImageOperandsMask mask = vspv_word(r, mask_word);
    const uint32_t plane = COUNT(vspv_plane_dimensions(image));
@@ -69,15 +77,21 @@ check_operand_types(struct vspv_reader *r, struct vspv_image_op op, const struct
    for (size_t i = 0; i < ARRAY_SIZE(types); i++) {
       const uint32_t word = vspv_image_operand_word(mask_word, mask, types[i].operand);
       TRY(!word || vspv_check_operand(r, word, types[i].pattern));
-      TRY(!word || types[i].operand != MASK(Grad) || vspv_check_operand(r, word + 1, types[i].pattern));
+      TRY(!word || types[i].operand != MASK(Grad) ||
+          vspv_check_operand(r, word + 1, types[i].pattern));
 
-      const struct vspv_type *four = word && types[i].operand == MASK(ConstOffsets) ? vspv_value_type(r, word) : NULL;
-      REQUIRE(!four || (four->kind == VSPV_TYPE_ARRAY && four->length == 4 && vspv_fits(four->element, INTS | COUNT(2))), RULE,
-              "ConstOffsets must be an array of 4 vectors of 2 integers");
+      const struct vspv_type *four =
+         word && types[i].operand == MASK(ConstOffsets) ? vspv_value_type(r, word) : NULL;
+      REQUIRE(!four || (four->kind == VSPV_TYPE_ARRAY && four->length == 4 &&
+                        vspv_fits(four->element, INTS | COUNT(2))),
+              RULE, "ConstOffsets must be an array of 4 vectors of 2 integers");
    }
 
-   const uint32_t scope = vspv_image_operand_word(mask_word, mask, op.action == VSPV_IMAGE_WRITE ? MASK(MakeTexelAvailable) : MASK(MakeTexelVisible));
-   EXPECT(!scope || (mask & MASK(NonPrivateTexel)), RULE, "making a texel available or visible needs NonPrivateTexel");
+   const uint32_t scope = vspv_image_operand_word(
+      mask_word, mask,
+      op.action == VSPV_IMAGE_WRITE ? MASK(MakeTexelAvailable) : MASK(MakeTexelVisible));
+   EXPECT(!scope || (mask & MASK(NonPrivateTexel)), RULE,
+          "making a texel available or visible needs NonPrivateTexel");
    return !scope || vspv_check_memory_scope(r, scope);
 }
 
@@ -86,13 +100,17 @@ check_operands(struct vspv_reader *r, struct vspv_image_op op, const struct vspv
 {
    const uint32_t mask_word = vspv_image_mask_word(op);
    const uint32_t mask = mask_word < r->inst->word_count ? vspv_word(r, mask_word) : 0;
-   const uint32_t levels = mask & (MASK(Lod) | MASK(Grad) | MASK(Bias)), offsets = mask & (MASK(ConstOffset) | MASK(Offset) | MASK(ConstOffsets));
+   const uint32_t levels = mask & (MASK(Lod) | MASK(Grad) | MASK(Bias)),
+                  offsets = mask & (MASK(ConstOffset) | MASK(Offset) | MASK(ConstOffsets));
 
-   REQUIRE(!(mask & ~allowed_operands(op, image)), RULE, "the image operands 0x%x do not apply here", mask & ~allowed_operands(op, image));
-   REQUIRE(!(levels & (levels - 1)) && (levels || !op.has_explicit_lod), RULE, "the level of detail must be given in one way");
+   REQUIRE(!(mask & ~allowed_operands(op, image)), RULE,
+           "the image operands 0x%x do not apply here", mask & ~allowed_operands(op, image));
+   REQUIRE(!(levels & (levels - 1)) && (levels || !op.has_explicit_lod), RULE,
+           "the level of detail must be given in one way");
    REQUIRE(!(offsets & (offsets - 1)), RULE, "the offset must be given in one way");
    REQUIRE(!(mask & MASK(MinLod)) || !(mask & MASK(Lod)), RULE, "MinLod cannot go with Lod");
-   REQUIRE(!image->multisampled || (mask & MASK(Sample)), RULE, "a multisampled image needs the Sample operand");
+   REQUIRE(!image->multisampled || (mask & MASK(Sample)), RULE,
+           "a multisampled image needs the Sample operand");
 
    if ((mask & MASK(Offsets)) || (op.action >= VSPV_IMAGE_GATHER && levels))
       vspv_obstruct(r, "this image operand is not supported here");
@@ -102,19 +120,26 @@ check_operands(struct vspv_reader *r, struct vspv_image_op op, const struct vspv
 static bool
 check_texel(struct vspv_reader *r, struct vspv_image_op op, const struct vspv_type *image)
 {
-   const struct vspv_type *texel = op.action == VSPV_IMAGE_WRITE ? vspv_value_type(r, 3) : vspv_result_type(r);
+   const struct vspv_type *texel =
+      op.action == VSPV_IMAGE_WRITE ? vspv_value_type(r, 3) : vspv_result_type(r);
    if (op.is_sparse) {
-      REQUIRE(texel->kind == VSPV_TYPE_STRUCT && texel->length == 2 && vspv_fits(texel->members[0].type, I32(1)), "result-type",
-              "the result must be a struct of an integer and the texel");
+      REQUIRE(texel->kind == VSPV_TYPE_STRUCT && texel->length == 2 &&
+                 vspv_fits(texel->members[0].type, I32(1)),
+              "result-type", "the result must be a struct of an integer and the texel");
       texel = texel->members[1].type;
    }
 
-   const uint32_t count = op.action >= VSPV_IMAGE_READ ? 0 : op.compares && op.action == VSPV_IMAGE_SAMPLE ? 1 : 4;
+   const uint32_t count = op.action >= VSPV_IMAGE_READ                    ? 0
+                          : op.compares && op.action == VSPV_IMAGE_SAMPLE ? 1
+                                                                          : 4;
    char text[VSPV_DESCRIPTION_SIZE_B];
-   const uint32_t pattern = (image->element->kind == VSPV_TYPE_FLOAT ? FLOATS : INTS) | COUNT(count);
-   REQUIRE(vspv_fits(texel, pattern), RULE, "the texel must be %s", vspv_describe_pattern(text, pattern));
+   const uint32_t pattern =
+      (image->element->kind == VSPV_TYPE_FLOAT ? FLOATS : INTS) | COUNT(count);
+   REQUIRE(vspv_fits(texel, pattern), RULE, "the texel must be %s",
+           vspv_describe_pattern(text, pattern));
 
-   if ((texel->bit_size == 64) != (image->element->bit_size == 64) || (op.compares && texel->scalar_kind != VSPV_TYPE_FLOAT))
+   if ((texel->bit_size == 64) != (image->element->bit_size == 64) ||
+       (op.compares && texel->scalar_kind != VSPV_TYPE_FLOAT))
       return vspv_obstruct(r, "the texel's type does not suit the image");
    return true;
 }
@@ -124,14 +149,16 @@ suits(struct vspv_image_op op, const struct vspv_image_type *image)
 {
    switch (op.action) {
    case VSPV_IMAGE_SAMPLE:
-      return image->dim <= SpvDimCube && !image->multisampled && !(op.compares && image->dim == SpvDim3D) &&
+      return image->dim <= SpvDimCube && !image->multisampled &&
+             !(op.compares && image->dim == SpvDim3D) &&
              !(op.projects && (image->arrayed || image->dim == SpvDimCube));
    case VSPV_IMAGE_GATHER:
       return (image->dim == SpvDim2D || image->dim == SpvDimCube) && !image->multisampled;
    case VSPV_IMAGE_FETCH:
       return image->sampled == 1 && image->dim != SpvDimCube;
    default:
-      return image->sampled == 2 && (image->dim != SpvDimSubpassData || (op.action == VSPV_IMAGE_READ && !op.is_sparse));
+      return image->sampled == 2 &&
+             (image->dim != SpvDimSubpassData || (op.action == VSPV_IMAGE_READ && !op.is_sparse));
    }
 }
 
@@ -148,11 +175,13 @@ check_access(struct vspv_reader *r)
    REQUIRE(suits(op, image), RULE, "this instruction does not apply to that kind of image");
 
    TRY(check_coordinate(r, word + 1, is_filtered ? FLOATS : INTS,
-                        is_filtered ? vspv_plane_dimensions(image) + image->arrayed + op.projects : vspv_texel_coordinates(image)));
+                        is_filtered ? vspv_plane_dimensions(image) + image->arrayed + op.projects
+                                    : vspv_texel_coordinates(image)));
    if (op.compares) {
       TRY(vspv_check_operand(r, 5, FLOAT));
    } else if (op.action == VSPV_IMAGE_GATHER) {
-      REQUIRE(vspv_integer(r, 5), "OpImageGather-04664", "the component must be a constant integer");
+      REQUIRE(vspv_integer(r, 5), "OpImageGather-04664",
+              "the component must be a constant integer");
       if (vspv_integer(r, 5)->bits > 3)
          vspv_obstruct(r, "a texel has no such component");
    }
@@ -168,8 +197,9 @@ check_access(struct vspv_reader *r)
 static bool
 images_agree(const struct vspv_type *a, const struct vspv_type *b)
 {
-   return a->kind == VSPV_TYPE_IMAGE && b->kind == VSPV_TYPE_IMAGE && a->element == b->element && a->image.dim == b->image.dim &&
-          a->image.arrayed == b->image.arrayed && a->image.multisampled == b->image.multisampled && a->image.sampled == b->image.sampled;
+   return a->kind == VSPV_TYPE_IMAGE && b->kind == VSPV_TYPE_IMAGE && a->element == b->element &&
+          a->image.dim == b->image.dim && a->image.arrayed == b->image.arrayed &&
+          a->image.multisampled == b->image.multisampled && a->image.sampled == b->image.sampled;
 }
 
 static bool
@@ -179,8 +209,10 @@ check_combination(struct vspv_reader *r)
    const struct vspv_type *both = combines ? vspv_result_type(r) : vspv_value_type(r, 3);
    const struct vspv_type *image = combines ? vspv_value_type(r, 3) : vspv_result_type(r);
 
-   REQUIRE(both->kind == VSPV_TYPE_SAMPLED_IMAGE && images_agree(both->element, image), RULE, "the image's type must be that of the sampled image");
-   REQUIRE(!combines || vspv_value_type(r, 4)->kind == VSPV_TYPE_SAMPLER, RULE, "%%%u must be a sampler", vspv_word(r, 4));
+   REQUIRE(both->kind == VSPV_TYPE_SAMPLED_IMAGE && images_agree(both->element, image), RULE,
+           "the image's type must be that of the sampled image");
+   REQUIRE(!combines || vspv_value_type(r, 4)->kind == VSPV_TYPE_SAMPLER, RULE,
+           "%%%u must be a sampler", vspv_word(r, 4));
    return true;
 }
 
@@ -189,28 +221,38 @@ check_query(struct vspv_reader *r)
 {
    const SpvOp opcode = r->inst->opcode;
    const struct vspv_type *type;
-   TRY(find_image(r, 3, opcode == SpvOpImageQueryLod ? VSPV_TYPE_SAMPLED_IMAGE : VSPV_TYPE_IMAGE, &type));
+   TRY(find_image(r, 3, opcode == SpvOpImageQueryLod ? VSPV_TYPE_SAMPLED_IMAGE : VSPV_TYPE_IMAGE,
+                  &type));
 
    const struct vspv_image_type *image = &type->image;
    const bool has_levels = image->dim <= SpvDimCube && !image->multisampled && image->sampled == 1;
-   REQUIRE(image->dim != SpvDimSubpassData && (opcode == SpvOpImageQuerySamples ? image->multisampled : (opcode == SpvOpImageQuerySize) != has_levels),
-           opcode == SpvOpImageQuerySizeLod && image->sampled == 2 ? "OpImageQuerySizeLod-04659" : RULE, "this query does not apply to that kind of image");
+   REQUIRE(image->dim != SpvDimSubpassData &&
+              (opcode == SpvOpImageQuerySamples ? image->multisampled
+                                                : (opcode == SpvOpImageQuerySize) != has_levels),
+           opcode == SpvOpImageQuerySizeLod && image->sampled == 2 ? "OpImageQuerySizeLod-04659"
+                                                                   : RULE,
+           "this query does not apply to that kind of image");
 
    if (opcode == SpvOpImageQueryLod)
       return check_coordinate(r, 4, FLOATS, vspv_plane_dimensions(image));
-   return (opcode != SpvOpImageQuerySize && opcode != SpvOpImageQuerySizeLod) || vspv_check_result(r, INTS | COUNT(vspv_size_components(image)));
+   return (opcode != SpvOpImageQuerySize && opcode != SpvOpImageQuerySizeLod) ||
+          vspv_check_result(r, INTS | COUNT(vspv_size_components(image)));
 }
 
 static bool
 check_texel_pointer(struct vspv_reader *r)
 {
    const struct vspv_type *result = vspv_result_type(r), *pointer = vspv_value_type(r, 3);
-   REQUIRE(pointer->kind == VSPV_TYPE_POINTER && pointer->element && pointer->element->kind == VSPV_TYPE_IMAGE, RULE, "the operand must point to an image");
+   REQUIRE(pointer->kind == VSPV_TYPE_POINTER && pointer->element &&
+              pointer->element->kind == VSPV_TYPE_IMAGE,
+           RULE, "the operand must point to an image");
 
    const struct vspv_type *image = pointer->element;
-   REQUIRE(result->kind == VSPV_TYPE_POINTER && result->storage_class == SpvStorageClassImage && result->element == image->element, "result-type",
-           "the result must be an Image pointer to the image's sampled type");
-   REQUIRE(image->image.sampled == 2 && image->image.dim != SpvDimSubpassData, RULE, "only a storage image has texels with pointers");
+   REQUIRE(result->kind == VSPV_TYPE_POINTER && result->storage_class == SpvStorageClassImage &&
+              result->element == image->element,
+           "result-type", "the result must be an Image pointer to the image's sampled type");
+   REQUIRE(image->image.sampled == 2 && image->image.dim != SpvDimSubpassData, RULE,
+           "only a storage image has texels with pointers");
 
    if (pointer->storage_class != SpvStorageClassUniformConstant)
       vspv_obstruct(r, "the image must be a UniformConstant variable");

@@ -15,8 +15,9 @@ static void
 index_rows(void)
 {
    static const struct vspv_rule *const tables[] = {
-      vspv_arithmetic_rules, vspv_composite_rules, vspv_flow_rules,     vspv_memory_rules, vspv_pointer_rules,
-      vspv_image_rules,      vspv_atomic_rules,    vspv_subgroup_rules, vspv_ray_rules,    vspv_cooperative_rules,
+      vspv_arithmetic_rules, vspv_composite_rules,   vspv_flow_rules,   vspv_memory_rules,
+      vspv_pointer_rules,    vspv_image_rules,       vspv_atomic_rules, vspv_subgroup_rules,
+      vspv_ray_rules,        vspv_cooperative_rules,
    };
    for (size_t i = 0; i < ARRAY_SIZE(tables); i++) {
       for (const struct vspv_rule *rule = tables[i]; rule->opcode; rule++)
@@ -27,16 +28,19 @@ index_rows(void)
 bool
 vspv_fits(const struct vspv_type *type, uint32_t pattern)
 {
-   static const uint32_t kinds[] = {[VSPV_TYPE_BOOL] = BOOLS, [VSPV_TYPE_INT] = INTS, [VSPV_TYPE_FLOAT] = FLOATS};
+   static const uint32_t kinds[] = {
+      [VSPV_TYPE_BOOL] = BOOLS, [VSPV_TYPE_INT] = INTS, [VSPV_TYPE_FLOAT] = FLOATS};
    const uint32_t count = pattern >> COUNT_SHIFT & 0xf, bits = pattern >> WIDTH_SHIFT;
 
    if (!(pattern & (PLAIN | MATRIX)))
-      return type != &vspv_no_type && type->kind != VSPV_TYPE_VOID && type->kind != VSPV_TYPE_FUNCTION;
+      return type != &vspv_no_type && type->kind != VSPV_TYPE_VOID &&
+             type->kind != VSPV_TYPE_FUNCTION;
    if (type->kind == VSPV_TYPE_MATRIX)
       return pattern & MATRIX;
    if (type->kind == VSPV_TYPE_COOPERATIVE_MATRIX && !(pattern & OR_COOPERATIVE))
       return false;
-   return (kinds[type->scalar_kind] & pattern) && (!count || type->components == count) && (!bits || type->bit_size == bits);
+   return (kinds[type->scalar_kind] & pattern) && (!count || type->components == count) &&
+          (!bits || type->bit_size == bits);
 }
 
 static bool
@@ -44,24 +48,32 @@ have_same_count(const struct vspv_type *a, const struct vspv_type *b)
 {
    if (a->kind != VSPV_TYPE_COOPERATIVE_MATRIX || b->kind != VSPV_TYPE_COOPERATIVE_MATRIX)
       return a->components == b->components;
-   return a->cooperative.rows == b->cooperative.rows && a->cooperative.columns == b->cooperative.columns;
+   return a->cooperative.rows == b->cooperative.rows &&
+          a->cooperative.columns == b->cooperative.columns;
 }
 
 static bool
-relates(const struct vspv_reader *r, const struct vspv_type *type, const struct vspv_type *other, uint32_t pattern)
+relates(const struct vspv_reader *r, const struct vspv_type *type, const struct vspv_type *other,
+        uint32_t pattern)
 {
    if ((pattern & SAME) && !vspv_types_agree(r, type, other))
       return false;
-   if ((pattern & COMPONENT) && (type->components != 1 || type->scalar_kind != other->scalar_kind ||
-                                 type->bit_size != other->bit_size || type->is_signed != other->is_signed))
+   if ((pattern & COMPONENT) &&
+       (type->components != 1 || type->scalar_kind != other->scalar_kind ||
+        type->bit_size != other->bit_size || type->is_signed != other->is_signed))
       return false;
-   return (!(pattern & SAME_COUNT) || have_same_count(type, other)) && (!(pattern & SAME_WIDTH) || type->bit_size == other->bit_size);
+   return (!(pattern & SAME_COUNT) || have_same_count(type, other)) &&
+          (!(pattern & SAME_WIDTH) || type->bit_size == other->bit_size);
 }
 
 const char *
 vspv_describe_pattern(char out[VSPV_DESCRIPTION_SIZE_B], uint32_t pattern)
 {
-   static const char *const kinds[] = {[BOOLS] = "Boolean", [INTS] = "integer", [FLOATS] = "float", [NUMBERS] = "number", [PLAIN] = "Boolean or number"};
+   static const char *const kinds[] = {[BOOLS] = "Boolean",
+                                       [INTS] = "integer",
+                                       [FLOATS] = "float",
+                                       [NUMBERS] = "number",
+                                       [PLAIN] = "Boolean or number"};
    const uint32_t count = pattern >> COUNT_SHIFT & 0xf, bits = pattern >> WIDTH_SHIFT;
    const char *kind = kinds[pattern & PLAIN];
 
@@ -74,7 +86,11 @@ vspv_describe_pattern(char out[VSPV_DESCRIPTION_SIZE_B], uint32_t pattern)
    else if (count > 1)
       snprintf(out, VSPV_DESCRIPTION_SIZE_B, "a vector of %u %s%ss", count, width, kind);
    else
-      snprintf(out, VSPV_DESCRIPTION_SIZE_B, "a %s %s%s", pattern & CONSTANT ? "constant" : count ? "scalar" : "scalar or vector", width, kind);
+      snprintf(out, VSPV_DESCRIPTION_SIZE_B, "a %s %s%s",
+               pattern & CONSTANT ? "constant"
+               : count            ? "scalar"
+                                  : "scalar or vector",
+               width, kind);
    return out;
 }
 
@@ -82,12 +98,19 @@ static bool
 complain(struct vspv_reader *r, uint32_t word, uint32_t pattern)
 {
    char text[VSPV_DESCRIPTION_SIZE_B];
-   const char *relation = pattern & SAME ? " of the type of" : pattern & COMPONENT ? " of the component type of"
-                          : (pattern & ALIKE) == ALIKE ? " with the width and the component count of"
-                          : pattern & SAME_COUNT       ? " with as many components as" : pattern & SAME_WIDTH ? " as wide as" : NULL;
+   const char *relation = pattern & SAME        ? " of the type of"
+                          : pattern & COMPONENT ? " of the component type of"
+                          : (pattern & ALIKE) == ALIKE
+                             ? " with the width and the component count of"
+                          : pattern & SAME_COUNT ? " with as many components as"
+                          : pattern & SAME_WIDTH ? " as wide as"
+                                                 : NULL;
 
-   return vspv_fail(r, RULE, "%%%u must be %s%s%s", vspv_word(r, word), vspv_describe_pattern(text, pattern), relation ?: "",
-                    !relation ? "" : pattern & TO_FIRST ? " the first operand" : " the result");
+   return vspv_fail(r, RULE, "%%%u must be %s%s%s", vspv_word(r, word),
+                    vspv_describe_pattern(text, pattern), relation ?: "",
+                    !relation            ? ""
+                    : pattern & TO_FIRST ? " the first operand"
+                                         : " the result");
 }
 
 static bool
@@ -97,8 +120,10 @@ check_operand(struct vspv_reader *r, uint32_t word, uint32_t pattern, uint32_t f
       return true;
 
    const struct vspv_type *type = vspv_value_type(r, word);
-   const struct vspv_type *other = pattern & TO_FIRST ? vspv_value_type(r, first_word) : vspv_result_type(r);
-   return (vspv_fits(type, pattern) && relates(r, type, other, pattern) && (!(pattern & CONSTANT) || vspv_operand(r, word)->kind == VSPV_DEF_CONSTANT)) ||
+   const struct vspv_type *other =
+      pattern & TO_FIRST ? vspv_value_type(r, first_word) : vspv_result_type(r);
+   return (vspv_fits(type, pattern) && relates(r, type, other, pattern) &&
+           (!(pattern & CONSTANT) || vspv_operand(r, word)->kind == VSPV_DEF_CONSTANT)) ||
           complain(r, word, pattern);
 }
 
@@ -112,7 +137,8 @@ bool
 vspv_check_result(struct vspv_reader *r, uint32_t pattern)
 {
    char text[VSPV_DESCRIPTION_SIZE_B];
-   REQUIRE(pattern == NOT_A_VALUE || vspv_fits(vspv_result_type(r), pattern), "result-type", "the result must be %s", vspv_describe_pattern(text, pattern));
+   REQUIRE(pattern == NOT_A_VALUE || vspv_fits(vspv_result_type(r), pattern), "result-type",
+           "the result must be %s", vspv_describe_pattern(text, pattern));
    return true;
 }
 
@@ -143,13 +169,17 @@ vspv_check_instruction(struct vspv_reader *r)
    util_call_once(&once, index_rows);
 
    const struct vspv_rule *rule = rows[r->inst->opcode];
-   return rule ? vspv_apply_rule(r, rule, vspv_op_has_type(vspv_find_op(r->inst->opcode)) ? 3 : 1) : vspv_not_translated(r);
+   return rule ? vspv_apply_rule(r, rule, vspv_op_has_type(vspv_find_op(r->inst->opcode)) ? 3 : 1)
+               : vspv_not_translated(r);
 }
 
 bool
 vspv_check_first_class(struct vspv_reader *r, const struct vspv_type *type)
 {
-   if (type->holds & (VSPV_HOLDS_HANDLE | VSPV_HOLDS_RAY_QUERY | VSPV_HOLDS_RUNTIME_ARRAY | VSPV_HOLDS_OTHER | VSPV_HOLDS_FIXED_POINTER))
-      return vspv_obstruct(r, "a value of the type %%%u cannot be chosen at run time, kept in memory or made up", type->id);
+   if (type->holds & (VSPV_HOLDS_HANDLE | VSPV_HOLDS_RAY_QUERY | VSPV_HOLDS_RUNTIME_ARRAY |
+                      VSPV_HOLDS_OTHER | VSPV_HOLDS_FIXED_POINTER))
+      return vspv_obstruct(
+         r, "a value of the type %%%u cannot be chosen at run time, kept in memory or made up",
+         type->id);
    return true;
 }

@@ -10,51 +10,68 @@
 static bool
 is_untyped_chain(SpvOp opcode)
 {
-   return opcode == SpvOpUntypedAccessChainKHR || opcode == SpvOpUntypedInBoundsAccessChainKHR || opcode == SpvOpUntypedPtrAccessChainKHR || opcode == SpvOpUntypedInBoundsPtrAccessChainKHR;
+   return opcode == SpvOpUntypedAccessChainKHR || opcode == SpvOpUntypedInBoundsAccessChainKHR ||
+          opcode == SpvOpUntypedPtrAccessChainKHR ||
+          opcode == SpvOpUntypedInBoundsPtrAccessChainKHR;
 }
 
 static bool
 has_element(SpvOp opcode)
 {
-   return opcode == SpvOpPtrAccessChain || opcode == SpvOpInBoundsPtrAccessChain || opcode == SpvOpUntypedPtrAccessChainKHR ||
+   return opcode == SpvOpPtrAccessChain || opcode == SpvOpInBoundsPtrAccessChain ||
+          opcode == SpvOpUntypedPtrAccessChainKHR ||
           opcode == SpvOpUntypedInBoundsPtrAccessChainKHR;
 }
 
 static bool
-check_element(struct vspv_reader *r, uint32_t word, const struct vspv_type *base, const struct vspv_type *pointee)
+check_element(struct vspv_reader *r, uint32_t word, const struct vspv_type *base,
+              const struct vspv_type *pointee)
 {
    const SpvStorageClass class = base->storage_class;
    const struct vspv_constant *element = vspv_integer(r, word);
    TRY(vspv_check_operand(r, word, INT));
 
-   EXPECT(vspv_is_physical(base) || vspv_has_variable_pointers(r) || !base->element, "variable-pointers", "this needs a variable pointers capability");
-   EXPECT(!vspv_is_block(pointee) || !element || element->is_specialized || element->bits == 0, RULE, "the element of a pointer to a block must be 0");
+   EXPECT(vspv_is_physical(base) || vspv_has_variable_pointers(r) || !base->element,
+          "variable-pointers", "this needs a variable pointers capability");
+   EXPECT(!vspv_is_block(pointee) || !element || element->is_specialized || element->bits == 0,
+          RULE, "the element of a pointer to a block must be 0");
    EXPECT(!((vspv_storage(class)->flags & VSPV_STORAGE_EXPLICIT_LAYOUT) ||
-            (class == SpvStorageClassWorkgroup && vspv_can(r, SpvCapabilityWorkgroupMemoryExplicitLayoutKHR))) ||
-             (base->decorations->flags & VSPV_DEC_ARRAY_STRIDE) || vspv_can(r, VSPV_CAPABILITY_HEAP), RULE, "the base's type needs an ArrayStride");
-   EXPECT(class != SpvStorageClassWorkgroup || !base->element || vspv_can(r, SpvCapabilityVariablePointers), "Base-07651",
-          "a Workgroup base needs the VariablePointers capability");
-   REQUIRE((vspv_storage(class)->flags & VSPV_STORAGE_VARIABLE_POINTERS) || !base->element, "Base-07650",
-           "the base must be in Workgroup, StorageBuffer or PhysicalStorageBuffer");
+            (class == SpvStorageClassWorkgroup &&
+             vspv_can(r, SpvCapabilityWorkgroupMemoryExplicitLayoutKHR))) ||
+             (base->decorations->flags & VSPV_DEC_ARRAY_STRIDE) ||
+             vspv_can(r, VSPV_CAPABILITY_HEAP),
+          RULE, "the base's type needs an ArrayStride");
+   EXPECT(class != SpvStorageClassWorkgroup || !base->element ||
+             vspv_can(r, SpvCapabilityVariablePointers),
+          "Base-07651", "a Workgroup base needs the VariablePointers capability");
+   REQUIRE((vspv_storage(class)->flags & VSPV_STORAGE_VARIABLE_POINTERS) || !base->element,
+           "Base-07650", "the base must be in Workgroup, StorageBuffer or PhysicalStorageBuffer");
    return true;
 }
 
 static bool
 follow_indices(struct vspv_reader *r, uint32_t word, const struct vspv_type **type)
 {
-   REQUIRE(r->inst->word_count - word <= MAX_INDICES, RULE, "there are more than %u indices", MAX_INDICES);
+   REQUIRE(r->inst->word_count - word <= MAX_INDICES, RULE, "there are more than %u indices",
+           MAX_INDICES);
 
    for (; word < r->inst->word_count; word++) {
       const enum vspv_type_kind kind = (*type)->kind;
       const struct vspv_constant *index = vspv_integer(r, word);
       TRY(vspv_check_operand(r, word, INT));
-      EXPECT(!index || index->is_specialized || !index->type->is_signed || !(index->bits >> (index->type->bit_size - 1)) ||
-                vspv_is_physical(vspv_result_type(r)), RULE, "an index cannot be negative");
-      REQUIRE((kind >= VSPV_TYPE_VECTOR && kind <= VSPV_TYPE_STRUCT) || kind == VSPV_TYPE_COOPERATIVE_MATRIX, RULE, "there are more indices than levels");
+      EXPECT(!index || index->is_specialized || !index->type->is_signed ||
+                !(index->bits >> (index->type->bit_size - 1)) ||
+                vspv_is_physical(vspv_result_type(r)),
+             RULE, "an index cannot be negative");
+      REQUIRE((kind >= VSPV_TYPE_VECTOR && kind <= VSPV_TYPE_STRUCT) ||
+                 kind == VSPV_TYPE_COOPERATIVE_MATRIX,
+              RULE, "there are more indices than levels");
 
       if (kind == VSPV_TYPE_STRUCT) {
-         REQUIRE(index && !index->is_specialized, RULE, "an index into a struct must be an OpConstant");
-         REQUIRE(index->bits < (*type)->length, RULE, "the struct %%%u has only %u members", (*type)->id, (*type)->length);
+         REQUIRE(index && !index->is_specialized, RULE,
+                 "an index into a struct must be an OpConstant");
+         REQUIRE(index->bits < (*type)->length, RULE, "the struct %%%u has only %u members",
+                 (*type)->id, (*type)->length);
       }
       *type = vspv_type_part(*type, index ? index->bits : 0);
    }
@@ -69,17 +86,23 @@ check_chain(struct vspv_reader *r)
    uint32_t word = is_untyped ? 4 : 3;
    const struct vspv_def *base = vspv_operand(r, word++);
 
-   REQUIRE(result->kind == VSPV_TYPE_POINTER && is_untyped == !result->element, "result-type", "the result must be %s pointer", is_untyped ? "an untyped" : "a typed");
-   REQUIRE(base->kind >= VSPV_DEF_CONSTANT && base->type->kind == VSPV_TYPE_POINTER && (is_untyped || base->type->element), RULE, "the base must be a pointer");
-   REQUIRE(base->type->storage_class == result->storage_class, RULE, "the result must be in the base's storage class");
+   REQUIRE(result->kind == VSPV_TYPE_POINTER && is_untyped == !result->element, "result-type",
+           "the result must be %s pointer", is_untyped ? "an untyped" : "a typed");
+   REQUIRE(base->kind >= VSPV_DEF_CONSTANT && base->type->kind == VSPV_TYPE_POINTER &&
+              (is_untyped || base->type->element),
+           RULE, "the base must be a pointer");
+   REQUIRE(base->type->storage_class == result->storage_class, RULE,
+           "the result must be in the base's storage class");
 
    const struct vspv_type *type = is_untyped ? vspv_named_type(r, 3) : base->type->element;
-   REQUIRE(!is_untyped || (type != &vspv_no_type && type->kind != VSPV_TYPE_POINTER), RULE, "the base type must be a type, and not a pointer");
+   REQUIRE(!is_untyped || (type != &vspv_no_type && type->kind != VSPV_TYPE_POINTER), RULE,
+           "the base type must be a type, and not a pointer");
    if (has_element(r->inst->opcode))
       TRY(check_element(r, word++, base->type, type));
 
    TRY(follow_indices(r, word, &type));
-   REQUIRE(is_untyped || vspv_types_agree(r, type, result->element), RULE, "the indices lead to the type %%%u, not %%%u", type->id, result->element->id);
+   REQUIRE(is_untyped || vspv_types_agree(r, type, result->element), RULE,
+           "the indices lead to the type %%%u, not %%%u", type->id, result->element->id);
    if (base->kind >= VSPV_DEF_VARIABLE)
       vspv_operand(r, 2)->root = base->root;
    return true;
@@ -90,16 +113,24 @@ check_raw_chain(struct vspv_reader *r)
 {
    const struct vspv_type *result = vspv_result_type(r);
    const uint32_t robustness = r->inst->word_count > 7 ? vspv_word(r, 7) : 0;
-   const uint32_t both = SpvRawAccessChainOperandsRobustnessPerComponentNVMask | SpvRawAccessChainOperandsRobustnessPerElementNVMask;
+   const uint32_t both = SpvRawAccessChainOperandsRobustnessPerComponentNVMask |
+                         SpvRawAccessChainOperandsRobustnessPerElementNVMask;
 
-   REQUIRE(result->kind == VSPV_TYPE_POINTER && result->element, "result-type", "the result must be a typed pointer");
-   REQUIRE(vspv_is_physical(result) || result->storage_class == SpvStorageClassStorageBuffer || result->storage_class == SpvStorageClassUniform, RULE,
-           "the result must point into a buffer");
-   REQUIRE(result->element->kind != VSPV_TYPE_ARRAY && result->element->kind != VSPV_TYPE_MATRIX && result->element->kind != VSPV_TYPE_STRUCT, RULE,
-           "the result cannot point to an array, a matrix or a struct");
-   REQUIRE(vspv_operand(r, 4)->inst->opcode == SpvOpConstant, RULE, "the stride must be an OpConstant");
-   REQUIRE(!(robustness & SpvRawAccessChainOperandsRobustnessPerElementNVMask) || vspv_integer(r, 4)->bits != 0, RULE, "robustness for each element needs a stride");
-   REQUIRE(!robustness || !vspv_is_physical(result), RULE, "PhysicalStorageBuffer has no robustness");
+   REQUIRE(result->kind == VSPV_TYPE_POINTER && result->element, "result-type",
+           "the result must be a typed pointer");
+   REQUIRE(vspv_is_physical(result) || result->storage_class == SpvStorageClassStorageBuffer ||
+              result->storage_class == SpvStorageClassUniform,
+           RULE, "the result must point into a buffer");
+   REQUIRE(result->element->kind != VSPV_TYPE_ARRAY && result->element->kind != VSPV_TYPE_MATRIX &&
+              result->element->kind != VSPV_TYPE_STRUCT,
+           RULE, "the result cannot point to an array, a matrix or a struct");
+   REQUIRE(vspv_operand(r, 4)->inst->opcode == SpvOpConstant, RULE,
+           "the stride must be an OpConstant");
+   REQUIRE(!(robustness & SpvRawAccessChainOperandsRobustnessPerElementNVMask) ||
+              vspv_integer(r, 4)->bits != 0,
+           RULE, "robustness for each element needs a stride");
+   REQUIRE(!robustness || !vspv_is_physical(result), RULE,
+           "PhysicalStorageBuffer has no robustness");
    REQUIRE(robustness != both, RULE, "the two kinds of robustness exclude each other");
    return vspv_not_translated(r);
 }
@@ -108,15 +139,22 @@ static bool
 check_array_length(struct vspv_reader *r)
 {
    const bool is_untyped = r->inst->opcode == SpvOpUntypedArrayLengthKHR;
-   const struct vspv_type *result = vspv_result_type(r), *pointer = vspv_value_type(r, 3 + is_untyped);
-   REQUIRE(!result->is_signed && result->bit_size >= 32, "result-type", "the result must be an unsigned integer of 32 or 64 bits");
-   REQUIRE(pointer->kind == VSPV_TYPE_POINTER && is_untyped == !pointer->element, "array-length", "the operand must be %s pointer", is_untyped ? "an untyped" : "a typed");
+   const struct vspv_type *result = vspv_result_type(r),
+                          *pointer = vspv_value_type(r, 3 + is_untyped);
+   REQUIRE(!result->is_signed && result->bit_size >= 32, "result-type",
+           "the result must be an unsigned integer of 32 or 64 bits");
+   REQUIRE(pointer->kind == VSPV_TYPE_POINTER && is_untyped == !pointer->element, "array-length",
+           "the operand must be %s pointer", is_untyped ? "an untyped" : "a typed");
 
    const struct vspv_type *block = is_untyped ? vspv_named_type(r, 3) : pointer->element;
-   REQUIRE(block->kind == VSPV_TYPE_STRUCT && block->length > 0 && vspv_word(r, 4 + is_untyped) == block->length - 1 &&
-              block->members[block->length - 1].type->kind == VSPV_TYPE_RUNTIME_ARRAY, "array-length", "the member must be a runtime array that ends a struct");
+   REQUIRE(block->kind == VSPV_TYPE_STRUCT && block->length > 0 &&
+              vspv_word(r, 4 + is_untyped) == block->length - 1 &&
+              block->members[block->length - 1].type->kind == VSPV_TYPE_RUNTIME_ARRAY,
+           "array-length", "the member must be a runtime array that ends a struct");
 
-   if (pointer->storage_class != SpvStorageClassStorageBuffer && (pointer->storage_class != SpvStorageClassUniform || !(block->decorations->flags & VSPV_DEC_BUFFER_BLOCK)))
+   if (pointer->storage_class != SpvStorageClassStorageBuffer &&
+       (pointer->storage_class != SpvStorageClassUniform ||
+        !(block->decorations->flags & VSPV_DEC_BUFFER_BLOCK)))
       return vspv_obstruct(r, "only a storage buffer has a length");
    return true;
 }
@@ -128,13 +166,18 @@ check_comparison(struct vspv_reader *r)
    const struct vspv_type *a = vspv_value_type(r, 3), *b = vspv_value_type(r, 4);
    const bool is_difference = r->inst->opcode == SpvOpPtrDiff;
 
-   REQUIRE(a->kind == VSPV_TYPE_POINTER && b->kind == VSPV_TYPE_POINTER, rule, "both operands must be pointers");
-   EXPECT(vspv_is_physical(a) || vspv_has_variable_pointers(r), "variable-pointers", "this needs a variable pointers capability");
-   REQUIRE(a->storage_class == b->storage_class && (vspv_types_agree(r, a, b) || (!is_difference && (!a->element || !b->element))), rule,
-           "the operands must have the same type");
-   REQUIRE(vspv_storage(a->storage_class)->flags & VSPV_STORAGE_VARIABLE_POINTERS, rule, "pointers to %s cannot be compared", vspv_storage_class_name(a->storage_class));
-   EXPECT(a->storage_class != SpvStorageClassWorkgroup || vspv_can(r, SpvCapabilityVariablePointers), "variable-pointers",
-          "comparing Workgroup pointers needs the VariablePointers capability");
+   REQUIRE(a->kind == VSPV_TYPE_POINTER && b->kind == VSPV_TYPE_POINTER, rule,
+           "both operands must be pointers");
+   EXPECT(vspv_is_physical(a) || vspv_has_variable_pointers(r), "variable-pointers",
+          "this needs a variable pointers capability");
+   REQUIRE(a->storage_class == b->storage_class &&
+              (vspv_types_agree(r, a, b) || (!is_difference && (!a->element || !b->element))),
+           rule, "the operands must have the same type");
+   REQUIRE(vspv_storage(a->storage_class)->flags & VSPV_STORAGE_VARIABLE_POINTERS, rule,
+           "pointers to %s cannot be compared", vspv_storage_class_name(a->storage_class));
+   EXPECT(
+      a->storage_class != SpvStorageClassWorkgroup || vspv_can(r, SpvCapabilityVariablePointers),
+      "variable-pointers", "comparing Workgroup pointers needs the VariablePointers capability");
    EXPECT(!vspv_is_physical(a), rule, "PhysicalStorageBuffer pointers are compared as integers");
    return true;
 }

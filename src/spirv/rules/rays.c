@@ -8,7 +8,8 @@
 static bool
 check_scene(struct vspv_reader *r, uint32_t word)
 {
-   REQUIRE(vspv_value_type(r, word)->kind == VSPV_TYPE_ACCELERATION_STRUCTURE, RULE, "%%%u must be an acceleration structure", vspv_word(r, word));
+   REQUIRE(vspv_value_type(r, word)->kind == VSPV_TYPE_ACCELERATION_STRUCTURE, RULE,
+           "%%%u must be an acceleration structure", vspv_word(r, word));
    return true;
 }
 
@@ -16,29 +17,35 @@ static bool
 check_call_data(struct vspv_reader *r, SpvStorageClass outgoing, SpvStorageClass incoming)
 {
    const struct vspv_def *data = vspv_operand(r, r->inst->word_count - 1);
-   REQUIRE(data->kind == VSPV_DEF_VARIABLE && (data->type->storage_class == outgoing || data->type->storage_class == incoming), RULE,
-           "%%%u must be a %s or %s variable", data->id, vspv_storage_class_name(outgoing), vspv_storage_class_name(incoming));
+   REQUIRE(data->kind == VSPV_DEF_VARIABLE &&
+              (data->type->storage_class == outgoing || data->type->storage_class == incoming),
+           RULE, "%%%u must be a %s or %s variable", data->id, vspv_storage_class_name(outgoing),
+           vspv_storage_class_name(incoming));
    return true;
 }
 
 static bool
 check_trace(struct vspv_reader *r)
 {
-   return check_scene(r, 1) && (r->inst->opcode == SpvOpTraceNV || check_call_data(r, SpvStorageClassRayPayloadKHR, SpvStorageClassIncomingRayPayloadKHR));
+   return check_scene(r, 1) &&
+          (r->inst->opcode == SpvOpTraceNV ||
+           check_call_data(r, SpvStorageClassRayPayloadKHR, SpvStorageClassIncomingRayPayloadKHR));
 }
 
 static bool
 check_callable(struct vspv_reader *r)
 {
-   return check_call_data(r, SpvStorageClassCallableDataKHR, SpvStorageClassIncomingCallableDataKHR);
+   return check_call_data(r, SpvStorageClassCallableDataKHR,
+                          SpvStorageClassIncomingCallableDataKHR);
 }
 
 static bool
 check_conversion(struct vspv_reader *r)
 {
    const struct vspv_type *address = vspv_value_type(r, 3);
-   REQUIRE(vspv_result_type(r)->kind == VSPV_TYPE_ACCELERATION_STRUCTURE && address->components * address->bit_size == 64, RULE,
-           "64 bits must become an acceleration structure");
+   REQUIRE(vspv_result_type(r)->kind == VSPV_TYPE_ACCELERATION_STRUCTURE &&
+              address->components * address->bit_size == 64,
+           RULE, "64 bits must become an acceleration structure");
    return true;
 }
 
@@ -47,10 +54,12 @@ check_query(struct vspv_reader *r)
 {
    const uint32_t word = vspv_op_has_type(vspv_find_op(r->inst->opcode)) ? 3 : 1;
    const struct vspv_type *pointer = vspv_value_type(r, word);
-   REQUIRE(pointer->kind == VSPV_TYPE_POINTER && pointer->element && pointer->element->kind == VSPV_TYPE_RAY_QUERY, RULE,
-           "%%%u must point to a ray query", vspv_word(r, word));
+   REQUIRE(pointer->kind == VSPV_TYPE_POINTER && pointer->element &&
+              pointer->element->kind == VSPV_TYPE_RAY_QUERY,
+           RULE, "%%%u must point to a ray query", vspv_word(r, word));
 
-   if (pointer->storage_class != SpvStorageClassFunction && pointer->storage_class != SpvStorageClassPrivate)
+   if (pointer->storage_class != SpvStorageClassFunction &&
+       pointer->storage_class != SpvStorageClassPrivate)
       vspv_obstruct(r, "a ray query must be a Function or Private variable");
    return r->inst->opcode != SpvOpRayQueryInitializeKHR || check_scene(r, 2);
 }
@@ -59,14 +68,15 @@ static bool
 check_transform(struct vspv_reader *r)
 {
    const struct vspv_type *matrix = vspv_result_type(r);
-   REQUIRE(matrix->length == 4 && vspv_fits(matrix->element, F32(3)), "result-type", "the result must have 4 columns of 3 32-bit floats");
+   REQUIRE(matrix->length == 4 && vspv_fits(matrix->element, F32(3)), "result-type",
+           "the result must have 4 columns of 3 32-bit floats");
    return check_query(r);
 }
 
-#define RAY         F32(3), F32(1), F32(3), F32(1)
-#define TRACE       ANY_VALUE, I32(1), I32(1), I32(1), I32(1), I32(1), RAY
-#define CALLERS     (VSPV_MODELS_TRACING | VSPV_MODEL_CALLABLE)
-#define ASKS(type)  {type, ANY_VALUE, CONSTANT_I32}, check_query
+#define RAY        F32(3), F32(1), F32(3), F32(1)
+#define TRACE      ANY_VALUE, I32(1), I32(1), I32(1), I32(1), I32(1), RAY
+#define CALLERS    (VSPV_MODELS_TRACING | VSPV_MODEL_CALLABLE)
+#define ASKS(type) {type, ANY_VALUE, CONSTANT_I32}, check_query
 
 const struct vspv_rule vspv_ray_rules[] = {
    {SpvOpTraceRayKHR, {TRACE}, check_trace, VSPV_MODELS_TRACING},
@@ -101,7 +111,11 @@ const struct vspv_rule vspv_ray_rules[] = {
    {SpvOpRayQueryGetIntersectionCandidateAABBOpaqueKHR, ASKS(BOOL)},
    {SpvOpRayQueryGetIntersectionObjectRayDirectionKHR, ASKS(F32(3))},
    {SpvOpRayQueryGetIntersectionObjectRayOriginKHR, ASKS(F32(3))},
-   {SpvOpRayQueryGetIntersectionObjectToWorldKHR, {MATRIX, ANY_VALUE, CONSTANT_I32}, check_transform},
-   {SpvOpRayQueryGetIntersectionWorldToObjectKHR, {MATRIX, ANY_VALUE, CONSTANT_I32}, check_transform},
+   {SpvOpRayQueryGetIntersectionObjectToWorldKHR,
+    {MATRIX, ANY_VALUE, CONSTANT_I32},
+    check_transform},
+   {SpvOpRayQueryGetIntersectionWorldToObjectKHR,
+    {MATRIX, ANY_VALUE, CONSTANT_I32},
+    check_transform},
    {0},
 };

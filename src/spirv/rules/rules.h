@@ -7,7 +7,8 @@
 
 #include "src/spirv/read/reader.h"
 
-/* A pattern is one word: the kinds allowed, and optionally a size and a relation to another type. */
+/* A pattern is one word: the kinds allowed, and optionally a size and a relation to another type.
+ */
 enum {
    /* Scalars or vectors. */
    BOOLS = 1 << 0,
@@ -58,9 +59,9 @@ struct vspv_rule {
 };
 
 /* Each ends with a row whose opcode is 0. */
-extern const struct vspv_rule vspv_arithmetic_rules[], vspv_composite_rules[], vspv_flow_rules[], vspv_memory_rules[],
-   vspv_pointer_rules[], vspv_image_rules[], vspv_atomic_rules[], vspv_subgroup_rules[], vspv_ray_rules[],
-   vspv_cooperative_rules[];
+extern const struct vspv_rule vspv_arithmetic_rules[], vspv_composite_rules[], vspv_flow_rules[],
+   vspv_memory_rules[], vspv_pointer_rules[], vspv_image_rules[], vspv_atomic_rules[],
+   vspv_subgroup_rules[], vspv_ray_rules[], vspv_cooperative_rules[];
 
 /* Applies a row to the operands from `first_word` on. */
 bool vspv_apply_rule(struct vspv_reader *r, const struct vspv_rule *rule, uint32_t first_word);
@@ -78,7 +79,6 @@ const char *vspv_describe_pattern(char out[VSPV_DESCRIPTION_SIZE_B], uint32_t pa
 /* For an instruction that is valid, and that the translator does not have. */
 bool vspv_not_translated(struct vspv_reader *r);
 
-
 bool vspv_check_extended(struct vspv_reader *r);
 
 /* atomics.c */
@@ -87,18 +87,20 @@ bool vspv_check_memory_scope(struct vspv_reader *r, uint32_t word);
 /* memory.c */
 
 /* Gives the type of a pointer operand that may be read or, if `is_written`, written through. */
-bool vspv_check_pointer(struct vspv_reader *r, uint32_t word, bool is_written, const struct vspv_type **pointer);
+bool vspv_check_pointer(struct vspv_reader *r, uint32_t word, bool is_written,
+                        const struct vspv_type **pointer);
 
 /* Checks the memory operands at *word, if there are any, and steps over them. Of `read` and
  * `written`, which are pointer types, one may be NULL.
  */
-bool vspv_check_access(struct vspv_reader *r, uint32_t *word, const struct vspv_type *read, const struct vspv_type *written,
-                       const struct vspv_type *data);
+bool vspv_check_access(struct vspv_reader *r, uint32_t *word, const struct vspv_type *read,
+                       const struct vspv_type *written, const struct vspv_type *data);
 
 static inline bool
 vspv_is_physical(const struct vspv_type *type)
 {
-   return type->kind == VSPV_TYPE_POINTER && type->storage_class == SpvStorageClassPhysicalStorageBuffer;
+   return type->kind == VSPV_TYPE_POINTER &&
+          type->storage_class == SpvStorageClassPhysicalStorageBuffer;
 }
 
 static inline bool
@@ -110,16 +112,19 @@ vspv_has_variable_pointers(const struct vspv_reader *r)
 static inline bool
 vspv_is_block(const struct vspv_type *type)
 {
-   return type->kind == VSPV_TYPE_STRUCT && (type->decorations->flags & (VSPV_DEC_BLOCK | VSPV_DEC_BUFFER_BLOCK));
+   return type->kind == VSPV_TYPE_STRUCT &&
+          (type->decorations->flags & (VSPV_DEC_BLOCK | VSPV_DEC_BUFFER_BLOCK));
 }
 
 /* The type of the data in a variable. It is vspv_no_type for an untyped one that does not say. */
-const struct vspv_type *vspv_variable_data(const struct vspv_reader *r, const struct vspv_def *variable);
+const struct vspv_type *vspv_variable_data(const struct vspv_reader *r,
+                                           const struct vspv_def *variable);
 
 /* Those narrow types in a type that the module may keep in memory, but not compute with. */
 static inline uint32_t
 vspv_storage_only_types(const struct vspv_reader *r, const struct vspv_type *type)
 {
-   return type->holds & ((vspv_can(r, SpvCapabilityInt8) ? 0 : VSPV_HOLDS_INT8) | (vspv_can(r, SpvCapabilityInt16) ? 0 : VSPV_HOLDS_INT16) |
+   return type->holds & ((vspv_can(r, SpvCapabilityInt8) ? 0 : VSPV_HOLDS_INT8) |
+                         (vspv_can(r, SpvCapabilityInt16) ? 0 : VSPV_HOLDS_INT16) |
                          (vspv_can(r, SpvCapabilityFloat16) ? 0 : VSPV_HOLDS_FLOAT16));
 }

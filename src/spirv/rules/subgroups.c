@@ -10,14 +10,16 @@
 static bool
 check_scope(struct vspv_reader *r)
 {
-   REQUIRE(vspv_integer(r, 3)->bits == SpvScopeSubgroup, "None-04642", "the scope must be Subgroup");
+   REQUIRE(vspv_integer(r, 3)->bits == SpvScopeSubgroup, "None-04642",
+           "the scope must be Subgroup");
    return true;
 }
 
 static bool
 check_bit_count(struct vspv_reader *r)
 {
-   REQUIRE(vspv_word(r, 4) <= SpvGroupOperationExclusiveScan, "OpGroupNonUniformBallotBitCount-04685", "the operation must be a reduction or a scan");
+   REQUIRE(vspv_word(r, 4) <= SpvGroupOperationExclusiveScan,
+           "OpGroupNonUniformBallotBitCount-04685", "the operation must be a reduction or a scan");
    return check_scope(r);
 }
 
@@ -35,7 +37,8 @@ check_reduction(struct vspv_reader *r)
    if (vspv_word(r, 4) > SpvGroupOperationClusteredReduce)
       return vspv_not_translated(r);
 
-   REQUIRE(vspv_word(r, 4) != SpvGroupOperationClusteredReduce || r->inst->word_count > 6, RULE, "a clustered reduction needs a cluster size");
+   REQUIRE(vspv_word(r, 4) != SpvGroupOperationClusteredReduce || r->inst->word_count > 6, RULE,
+           "a clustered reduction needs a cluster size");
    return vspv_check_operand(r, 6, INT | CONSTANT) && check_cluster_size(r);
 }
 
@@ -70,7 +73,9 @@ const struct vspv_rule vspv_subgroup_rules[] = {
    {SpvOpGroupNonUniformShuffleDown, MOVE},
    {SpvOpGroupNonUniformQuadBroadcast, MOVE},
    {SpvOpGroupNonUniformQuadSwap, {PLAIN, CONSTANT_I32, SAME, INT | CONSTANT}, check_swap},
-   {SpvOpGroupNonUniformRotateKHR, {PLAIN, CONSTANT_I32, SAME, INT, INT | CONSTANT}, check_cluster_size},
+   {SpvOpGroupNonUniformRotateKHR,
+    {PLAIN, CONSTANT_I32, SAME, INT, INT | CONSTANT},
+    check_cluster_size},
    {SpvOpGroupNonUniformIAdd, REDUCTION(INTS)},
    {SpvOpGroupNonUniformIMul, REDUCTION(INTS)},
    {SpvOpGroupNonUniformSMin, REDUCTION(INTS)},

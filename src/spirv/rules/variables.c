@@ -17,7 +17,8 @@ vspv_variable_data(const struct vspv_reader *r, const struct vspv_def *variable)
 {
    if (variable->inst->opcode == SpvOpVariable)
       return variable->type->element;
-   return variable->inst->word_count > 4 ? vspv_type_of(r->module, variable->inst->words[4]) : &vspv_no_type;
+   return variable->inst->word_count > 4 ? vspv_type_of(r->module, variable->inst->words[4])
+                                         : &vspv_no_type;
 }
 
 static bool
@@ -28,12 +29,14 @@ check_initializer(struct vspv_reader *r, const struct variable *v)
       return true;
 
    const struct vspv_def *value = vspv_operand(r, word);
-   REQUIRE(value->kind == VSPV_DEF_CONSTANT || (value->kind == VSPV_DEF_VARIABLE && !value->block), "variable-initializer",
-           "the initializer must be a constant or a global variable");
-   REQUIRE(vspv_types_agree(r, value->type, v->data), "variable-initializer", "the initializer does not have the variable's type");
-   REQUIRE(v->class != CLASS(Workgroup) || value->inst->opcode == SpvOpConstantNull, "OpVariable-04734",
-           "a Workgroup variable can only be initialized with OpConstantNull");
-   REQUIRE(vspv_storage(v->class)->flags & VSPV_STORAGE_INITIALIZER, "OpVariable-04651", "a %s variable cannot have an initializer", v->class_name);
+   REQUIRE(value->kind == VSPV_DEF_CONSTANT || (value->kind == VSPV_DEF_VARIABLE && !value->block),
+           "variable-initializer", "the initializer must be a constant or a global variable");
+   REQUIRE(vspv_types_agree(r, value->type, v->data), "variable-initializer",
+           "the initializer does not have the variable's type");
+   REQUIRE(v->class != CLASS(Workgroup) || value->inst->opcode == SpvOpConstantNull,
+           "OpVariable-04734", "a Workgroup variable can only be initialized with OpConstantNull");
+   REQUIRE(vspv_storage(v->class)->flags & VSPV_STORAGE_INITIALIZER, "OpVariable-04651",
+           "a %s variable cannot have an initializer", v->class_name);
 
    if (value->kind == VSPV_DEF_VARIABLE)
       return vspv_obstruct(r, "a variable cannot be initialized with a pointer to another");
@@ -44,13 +47,15 @@ check_initializer(struct vspv_reader *r, const struct variable *v)
 static bool
 check_booleans(struct vspv_reader *r, const struct variable *v)
 {
-   const bool is_builtin = (v->def->decorations->flags & VSPV_DEC_BUILTIN) || (v->data->holds & VSPV_HOLDS_BUILTIN);
+   const bool is_builtin =
+      (v->def->decorations->flags & VSPV_DEC_BUILTIN) || (v->data->holds & VSPV_HOLDS_BUILTIN);
    if (!(v->data->holds & VSPV_HOLDS_BOOL))
       return true;
 
    if (v->class == CLASS(Input) || v->class == CLASS(Output))
       REQUIRE(is_builtin, "Input-07290", "only a built-in input or output can be Boolean");
-   REQUIRE(!(vspv_storage(v->class)->flags & VSPV_STORAGE_EXPLICIT_LAYOUT), "variable-type", "a %s variable cannot hold a Boolean", v->class_name);
+   REQUIRE(!(vspv_storage(v->class)->flags & VSPV_STORAGE_EXPLICIT_LAYOUT), "variable-type",
+           "a %s variable cannot hold a Boolean", v->class_name);
    return true;
 }
 
@@ -61,13 +66,18 @@ check_resource(struct vspv_reader *r, const struct variable *v)
    const struct vspv_type *leaf = vspv_type_without_arrays(v->data);
 
    if (v->class == CLASS(PushConstant)) {
-      REQUIRE(v->data->kind == VSPV_TYPE_STRUCT, "PushConstant-06808", "a PushConstant variable must be a struct");
+      REQUIRE(v->data->kind == VSPV_TYPE_STRUCT, "PushConstant-06808",
+              "a PushConstant variable must be a struct");
    } else if (v->class == CLASS(UniformConstant)) {
-      REQUIRE((leaf->kind != VSPV_TYPE_STRUCT && (leaf->holds & VSPV_HOLDS_HANDLE)) || leaf->kind == VSPV_TYPE_OTHER, "UniformConstant-04655",
-              "a UniformConstant variable must be an image, a sampler, an acceleration structure or an array of them");
+      REQUIRE(
+         (leaf->kind != VSPV_TYPE_STRUCT && (leaf->holds & VSPV_HOLDS_HANDLE)) ||
+            leaf->kind == VSPV_TYPE_OTHER,
+         "UniformConstant-04655",
+         "a UniformConstant variable must be an image, a sampler, an acceleration structure or an array of them");
       EXPECT(leaf == element, "UniformConstant-04655", "an array of descriptors has one dimension");
    } else if (v->class == CLASS(Uniform) || v->class == CLASS(StorageBuffer)) {
-      REQUIRE(leaf->kind == VSPV_TYPE_STRUCT, "Uniform-06807", "a %s variable must be a struct or an array of structs", v->class_name);
+      REQUIRE(leaf->kind == VSPV_TYPE_STRUCT, "Uniform-06807",
+              "a %s variable must be a struct or an array of structs", v->class_name);
       EXPECT(leaf == element, "Uniform-06807", "an array of descriptors has one dimension");
    }
    return true;
@@ -80,31 +90,42 @@ check_runtime_arrays(struct vspv_reader *r, const struct variable *v)
    const uint64_t flags = v->data->decorations->flags;
 
    if (v->data->kind == VSPV_TYPE_RUNTIME_ARRAY) {
-      EXPECT(vspv_can(r, SpvCapabilityRuntimeDescriptorArray), rule, "a variable that is a runtime array needs RuntimeDescriptorArray");
-      REQUIRE(vspv_storage(v->class)->flags & VSPV_STORAGE_DESCRIPTOR, rule, "only descriptors can form a runtime array");
-   } else if (v->data->kind == VSPV_TYPE_STRUCT && v->data->length > 0 && v->data->members[v->data->length - 1].type->kind == VSPV_TYPE_RUNTIME_ARRAY) {
-      REQUIRE(v->class == CLASS(StorageBuffer) || v->class == CLASS(Uniform), rule, "a %s variable cannot end in a runtime array", v->class_name);
-      EXPECT(v->class == CLASS(Uniform) ? (flags & VSPV_DEC_BUFFER_BLOCK) : (flags & VSPV_DEC_BLOCK), rule,
-             "only a storage buffer's block can end in a runtime array");
+      EXPECT(vspv_can(r, SpvCapabilityRuntimeDescriptorArray), rule,
+             "a variable that is a runtime array needs RuntimeDescriptorArray");
+      REQUIRE(vspv_storage(v->class)->flags & VSPV_STORAGE_DESCRIPTOR, rule,
+              "only descriptors can form a runtime array");
+   } else if (v->data->kind == VSPV_TYPE_STRUCT && v->data->length > 0 &&
+              v->data->members[v->data->length - 1].type->kind == VSPV_TYPE_RUNTIME_ARRAY) {
+      REQUIRE(v->class == CLASS(StorageBuffer) || v->class == CLASS(Uniform), rule,
+              "a %s variable cannot end in a runtime array", v->class_name);
+      EXPECT(v->class == CLASS(Uniform) ? (flags & VSPV_DEC_BUFFER_BLOCK)
+                                        : (flags & VSPV_DEC_BLOCK),
+             rule, "only a storage buffer's block can end in a runtime array");
    }
 
    const struct vspv_type *leaf = vspv_type_without_arrays(v->data);
-   if ((leaf->holds & VSPV_HOLDS_INNER_UNSIZED) || ((v->data->holds & VSPV_HOLDS_RUNTIME_ARRAY) && !(vspv_storage(v->class)->flags & VSPV_STORAGE_DESCRIPTOR)))
-      return vspv_obstruct(r, "the variable has a runtime array that is not at the end of a buffer");
+   if ((leaf->holds & VSPV_HOLDS_INNER_UNSIZED) ||
+       ((v->data->holds & VSPV_HOLDS_RUNTIME_ARRAY) &&
+        !(vspv_storage(v->class)->flags & VSPV_STORAGE_DESCRIPTOR)))
+      return vspv_obstruct(r,
+                           "the variable has a runtime array that is not at the end of a buffer");
    return true;
 }
 
-/* With no arithmetic on a narrow type, each storage class has a capability that lets it hold one. */
+/* With no arithmetic on a narrow type, each storage class has a capability that lets it hold one.
+ */
 static bool
-may_store(const struct vspv_reader *r, const struct variable *v, SpvCapability in_storage, SpvCapability in_uniform,
-          SpvCapability in_push_constants, SpvCapability in_workgroup, bool in_interface)
+may_store(const struct vspv_reader *r, const struct variable *v, SpvCapability in_storage,
+          SpvCapability in_uniform, SpvCapability in_push_constants, SpvCapability in_workgroup,
+          bool in_interface)
 {
    switch (v->class) {
    case CLASS(StorageBuffer):
       return vspv_can(r, in_storage);
    case CLASS(Uniform):
       return vspv_can(r, in_uniform) ||
-             (vspv_can(r, in_storage) && (vspv_type_without_arrays(v->data)->decorations->flags & VSPV_DEC_BUFFER_BLOCK));
+             (vspv_can(r, in_storage) &&
+              (vspv_type_without_arrays(v->data)->decorations->flags & VSPV_DEC_BUFFER_BLOCK));
    case CLASS(PushConstant):
       return vspv_can(r, in_push_constants);
    case CLASS(Workgroup):
@@ -119,13 +140,20 @@ check_narrow_storage(struct vspv_reader *r, const struct variable *v)
 {
    const uint32_t holds = r->is_strict ? vspv_storage_only_types(r, v->data) : 0;
    REQUIRE(!(holds & (VSPV_HOLDS_INT16 | VSPV_HOLDS_FLOAT16)) ||
-              may_store(r, v, SpvCapabilityStorageBuffer16BitAccess, SpvCapabilityUniformAndStorageBuffer16BitAccess, SpvCapabilityStoragePushConstant16,
-                        SpvCapabilityWorkgroupMemoryExplicitLayout16BitAccessKHR, vspv_can(r, SpvCapabilityStorageInputOutput16)),
-           "narrow-storage", "no declared capability lets a %s variable hold a 16-bit type", v->class_name);
+              may_store(r, v, SpvCapabilityStorageBuffer16BitAccess,
+                        SpvCapabilityUniformAndStorageBuffer16BitAccess,
+                        SpvCapabilityStoragePushConstant16,
+                        SpvCapabilityWorkgroupMemoryExplicitLayout16BitAccessKHR,
+                        vspv_can(r, SpvCapabilityStorageInputOutput16)),
+           "narrow-storage", "no declared capability lets a %s variable hold a 16-bit type",
+           v->class_name);
    REQUIRE(!(holds & VSPV_HOLDS_INT8) ||
-              may_store(r, v, SpvCapabilityStorageBuffer8BitAccess, SpvCapabilityUniformAndStorageBuffer8BitAccess, SpvCapabilityStoragePushConstant8,
+              may_store(r, v, SpvCapabilityStorageBuffer8BitAccess,
+                        SpvCapabilityUniformAndStorageBuffer8BitAccess,
+                        SpvCapabilityStoragePushConstant8,
                         SpvCapabilityWorkgroupMemoryExplicitLayout8BitAccessKHR, false),
-           "narrow-storage", "no declared capability lets a %s variable hold an 8-bit type", v->class_name);
+           "narrow-storage", "no declared capability lets a %s variable hold an 8-bit type",
+           v->class_name);
    return true;
 }
 
@@ -155,17 +183,24 @@ check_contents(struct vspv_reader *r, const struct variable *v)
    const bool is_private = v->class == CLASS(Function) || v->class == CLASS(Private);
    const uint32_t holds = v->data->holds;
 
-   REQUIRE(!(holds & VSPV_HOLDS_LOGICAL_POINTER) || is_private, "variable-type", "only a Function or Private variable can hold a logical pointer");
-   EXPECT(!(holds & VSPV_HOLDS_LOGICAL_POINTER) || vspv_has_variable_pointers(r), "variable-pointers",
+   REQUIRE(!(holds & VSPV_HOLDS_LOGICAL_POINTER) || is_private, "variable-type",
+           "only a Function or Private variable can hold a logical pointer");
+   EXPECT(!(holds & VSPV_HOLDS_LOGICAL_POINTER) || vspv_has_variable_pointers(r),
+          "variable-pointers",
           "a variable that holds a pointer needs a variable pointers capability");
-   REQUIRE(!(holds & (VSPV_HOLDS_COOPERATIVE_MATRIX | VSPV_HOLDS_RAY_QUERY)) || is_private, "variable-type",
+   REQUIRE(!(holds & (VSPV_HOLDS_COOPERATIVE_MATRIX | VSPV_HOLDS_RAY_QUERY)) || is_private,
+           "variable-type",
            "only a Function or Private variable can hold a cooperative matrix or a ray query");
-   EXPECT(v->class == CLASS(Input) || v->class == CLASS(Output) || !((v->def->decorations->flags & VSPV_DEC_INVARIANT) || has_invariant_member(v->data)),
+   EXPECT(v->class == CLASS(Input) || v->class == CLASS(Output) ||
+             !((v->def->decorations->flags & VSPV_DEC_INVARIANT) || has_invariant_member(v->data)),
           "Invariant-04677", "only an input or an output can be Invariant");
-   EXPECT(!(holds & VSPV_HOLDS_LAYOUT) || may_have_layout(r, v), "None-10684", "the type of a %s variable cannot have layout decorations", v->class_name);
+   EXPECT(!(holds & VSPV_HOLDS_LAYOUT) || may_have_layout(r, v), "None-10684",
+          "the type of a %s variable cannot have layout decorations", v->class_name);
 
-   if (v->class != CLASS(UniformConstant) && (holds & (VSPV_HOLDS_HANDLE | VSPV_HOLDS_OTHER | VSPV_HOLDS_FIXED_POINTER)))
-      return vspv_obstruct(r, "a %s variable cannot hold the type %%%u", v->class_name, v->data->id);
+   if (v->class != CLASS(UniformConstant) &&
+       (holds & (VSPV_HOLDS_HANDLE | VSPV_HOLDS_OTHER | VSPV_HOLDS_FIXED_POINTER)))
+      return vspv_obstruct(r, "a %s variable cannot hold the type %%%u", v->class_name,
+                           v->data->id);
    return true;
 }
 
@@ -173,18 +208,28 @@ static bool
 check_declaration(struct vspv_reader *r, const struct variable *v)
 {
    const struct vspv_type *pointer = v->def->type;
-   REQUIRE(!(vspv_storage(v->class)->flags & VSPV_STORAGE_FORBIDDEN), "None-04643", "Vulkan does not have the storage class %s", v->class_name);
-   REQUIRE((v->class == CLASS(Function)) == (r->function != NULL), "variable-scope", "Function variables, and no others, are declared in a function");
-   REQUIRE(!r->function || r->block->index == 0, "variable-scope", "a function's variables must be in its first block");
-   REQUIRE(pointer->storage_class == v->class, "variable-type", "the storage class is not that of the pointer type");
-   REQUIRE(v->class != CLASS(PhysicalStorageBuffer) && v->class != CLASS(Image), "variable-type", "no variable can be in %s", v->class_name);
+   REQUIRE(!(vspv_storage(v->class)->flags & VSPV_STORAGE_FORBIDDEN), "None-04643",
+           "Vulkan does not have the storage class %s", v->class_name);
+   REQUIRE((v->class == CLASS(Function)) == (r->function != NULL), "variable-scope",
+           "Function variables, and no others, are declared in a function");
+   REQUIRE(!r->function || r->block->index == 0, "variable-scope",
+           "a function's variables must be in its first block");
+   REQUIRE(pointer->storage_class == v->class, "variable-type",
+           "the storage class is not that of the pointer type");
+   REQUIRE(v->class != CLASS(PhysicalStorageBuffer) && v->class != CLASS(Image), "variable-type",
+           "no variable can be in %s", v->class_name);
 
    if (r->inst->opcode == SpvOpUntypedVariableKHR && r->inst->word_count > 4)
-      REQUIRE(vspv_operand(r, 4)->kind == VSPV_DEF_TYPE, "variable-type", "the data type is not a type");
+      REQUIRE(vspv_operand(r, 4)->kind == VSPV_DEF_TYPE, "variable-type",
+              "the data type is not a type");
    if (v->data == &vspv_no_type) {
-      REQUIRE(v->class != CLASS(Function) && v->class != CLASS(Private) && v->class != CLASS(Workgroup), "variable-type", "a %s variable needs a data type", v->class_name);
-      REQUIRE(v->class == CLASS(UniformConstant), "OpUntypedVariableKHR-11167", "a %s variable needs a data type", v->class_name);
-      REQUIRE(v->def->decorations->flags & VSPV_DEC_BUILTIN, "OpUntypedVariableKHR-11347", "only a descriptor heap may lack a data type");
+      REQUIRE(v->class != CLASS(Function) && v->class != CLASS(Private) &&
+                 v->class != CLASS(Workgroup),
+              "variable-type", "a %s variable needs a data type", v->class_name);
+      REQUIRE(v->class == CLASS(UniformConstant), "OpUntypedVariableKHR-11167",
+              "a %s variable needs a data type", v->class_name);
+      REQUIRE(v->def->decorations->flags & VSPV_DEC_BUILTIN, "OpUntypedVariableKHR-11347",
+              "only a descriptor heap may lack a data type");
    }
    return true;
 }
@@ -195,13 +240,16 @@ vspv_read_variable(struct vspv_reader *r)
    struct vspv_def *def = vspv_operand(r, 2);
    const struct vspv_type *pointer = vspv_result_type(r);
    const bool is_untyped = r->inst->opcode == SpvOpUntypedVariableKHR;
-   REQUIRE(pointer->kind == VSPV_TYPE_POINTER && is_untyped == !pointer->element, "variable-type", "the result must be %s pointer", is_untyped ? "an untyped" : "a typed");
+   REQUIRE(pointer->kind == VSPV_TYPE_POINTER && is_untyped == !pointer->element, "variable-type",
+           "the result must be %s pointer", is_untyped ? "an untyped" : "a typed");
 
    def->type = pointer;
-   const struct variable v = {def, vspv_word(r, 3), vspv_storage_class_name(vspv_word(r, 3)), vspv_variable_data(r, def)};
+   const struct variable v = {def, vspv_word(r, 3), vspv_storage_class_name(vspv_word(r, 3)),
+                              vspv_variable_data(r, def)};
    TRY(check_declaration(r, &v) && check_initializer(r, &v));
    if (v.data != &vspv_no_type)
-      TRY(check_booleans(r, &v) && check_resource(r, &v) && check_runtime_arrays(r, &v) && check_contents(r, &v) && check_narrow_storage(r, &v));
+      TRY(check_booleans(r, &v) && check_resource(r, &v) && check_runtime_arrays(r, &v) &&
+          check_contents(r, &v) && check_narrow_storage(r, &v));
 
    def->kind = VSPV_DEF_VARIABLE;
    def->root = def;
@@ -216,13 +264,18 @@ vspv_read_variable(struct vspv_reader *r)
 static bool
 check_bound(struct vspv_reader *r, const struct vspv_def *def, SpvStorageClass class)
 {
-   const uint64_t block = vspv_type_without_arrays(vspv_variable_data(r, def))->decorations->flags & (VSPV_DEC_BLOCK | VSPV_DEC_BUFFER_BLOCK);
+   const uint64_t block = vspv_type_without_arrays(vspv_variable_data(r, def))->decorations->flags &
+                          (VSPV_DEC_BLOCK | VSPV_DEC_BUFFER_BLOCK);
    const uint64_t flags = def->decorations->flags;
 
-   EXPECT((class != CLASS(PushConstant) && class != CLASS(StorageBuffer)) || block == VSPV_DEC_BLOCK, "PushConstant-06675", "the struct must be a Block");
-   EXPECT(class != CLASS(Uniform) || block, "Uniform-06676", "the struct must be a Block or a BufferBlock");
-   EXPECT(!def->used_by || !(vspv_storage(class)->flags & VSPV_STORAGE_DESCRIPTOR) || (flags & VSPV_DEC_BUILTIN) ||
-             ((flags & VSPV_DEC_SET) && (flags & VSPV_DEC_BINDING)), "UniformConstant-06677", "the variable needs a DescriptorSet and a Binding");
+   EXPECT((class != CLASS(PushConstant) && class != CLASS(StorageBuffer)) ||
+             block == VSPV_DEC_BLOCK,
+          "PushConstant-06675", "the struct must be a Block");
+   EXPECT(class != CLASS(Uniform) || block, "Uniform-06676",
+          "the struct must be a Block or a BufferBlock");
+   EXPECT(!def->used_by || !(vspv_storage(class)->flags & VSPV_STORAGE_DESCRIPTOR) ||
+             (flags & VSPV_DEC_BUILTIN) || ((flags & VSPV_DEC_SET) && (flags & VSPV_DEC_BINDING)),
+          "UniformConstant-06677", "the variable needs a DescriptorSet and a Binding");
    return true;
 }
 
@@ -234,11 +287,14 @@ vspv_check_used_variables(struct vspv_reader *r)
       const struct vspv_storage *storage = vspv_storage(def->type->storage_class);
       vspv_visit(r, def->inst);
 
-      REQUIRE(!(def->used_by & ~storage->models), storage->models_rule ?: "execution-model", "a %s shader cannot use a %s variable",
-              vspv_first_model_name(def->used_by & ~storage->models), vspv_storage_class_name(storage->storage_class));
+      REQUIRE(!(def->used_by & ~storage->models), storage->models_rule ?: "execution-model",
+              "a %s shader cannot use a %s variable",
+              vspv_first_model_name(def->used_by & ~storage->models),
+              vspv_storage_class_name(storage->storage_class));
       TRY(check_bound(r, def, storage->storage_class));
 
-      if (def->used_by && !(storage->flags & (VSPV_STORAGE_DESCRIPTOR | VSPV_STORAGE_EXPLICIT_LAYOUT)))
+      if (def->used_by &&
+          !(storage->flags & (VSPV_STORAGE_DESCRIPTOR | VSPV_STORAGE_EXPLICIT_LAYOUT)))
          r->module->global_size += vspv_variable_data(r, def)->leaves;
    }
    return true;

@@ -4,9 +4,8 @@
 
 #include "translator.h"
 
-#define PRESERVE_ALL                                                     \
-   (FLOAT_CONTROLS_SIGNED_ZERO_PRESERVE | FLOAT_CONTROLS_INF_PRESERVE | \
-    FLOAT_CONTROLS_NAN_PRESERVE)
+#define PRESERVE_ALL \
+   (FLOAT_CONTROLS_SIGNED_ZERO_PRESERVE | FLOAT_CONTROLS_INF_PRESERVE | FLOAT_CONTROLS_NAN_PRESERVE)
 
 /* NIR has each control for 16, 32 and 64 bits, in adjacent bits. */
 static unsigned
@@ -41,8 +40,8 @@ void
 tr_set_float_rules(struct translator *t, const struct vspv_type *operand)
 {
    const struct vspv_decorations *decorations = tr_def_of(t, t->inst->words[2])->decorations;
-   const struct vspv_type *type = operand->scalar_kind == VSPV_TYPE_FLOAT ? operand
-                                                                          : tr_result_type(t);
+   const struct vspv_type *type =
+      operand->scalar_kind == VSPV_TYPE_FLOAT ? operand : tr_result_type(t);
 
    if (decorations->flags & VSPV_DEC_FAST_MATH_MODE) {
       t->b.exact = must_be_exact(decorations->fast_math_mode);

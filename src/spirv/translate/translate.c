@@ -11,9 +11,8 @@
 #define MAX_DEFS_PER_INSTRUCTION 4
 #define MIN_DEF_LIMIT            4096
 
-static void PRINTFLIKE(4, 0)
-refuse(struct translator *t, enum vspv_status status, const char *rule, const char *format,
-       va_list arguments)
+static void PRINTFLIKE(4, 0) refuse(struct translator *t, enum vspv_status status, const char *rule,
+                                    const char *format, va_list arguments)
 {
    if (t->failed)
       return;

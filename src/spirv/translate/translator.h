@@ -43,10 +43,10 @@ struct tr_pointer {
       struct tr_value *sample;
    };
 
-   bool is_descriptor;          /* to a whole buffer or acceleration structure, or an array of them */
-   struct tr_io_block *block;   /* if it points to an input or output block */
+   bool is_descriptor;        /* to a whole buffer or acceleration structure, or an array of them */
+   struct tr_io_block *block; /* if it points to an input or output block */
    const struct tr_table *table; /* if it points into a variable that became constant data */
-   nir_deref_instr *deref;      /* the last one built */
+   nir_deref_instr *deref;       /* the last one built */
 };
 
 enum tr_value_kind {
@@ -341,7 +341,8 @@ void tr_set_texel(struct translator *t, nir_def *texel, nir_alu_type type, bool 
 
 /* An access to a texel, with the sources that all have. It is not inserted. */
 nir_intrinsic_instr *tr_image_access(struct translator *t, nir_intrinsic_op op,
-                                     struct tr_pointer *image, nir_def *coordinate, nir_def *sample);
+                                     struct tr_pointer *image, nir_def *coordinate,
+                                     nir_def *sample);
 
 /* cooperative.c */
 

@@ -284,9 +284,10 @@ convert_member(struct translator *t, const struct vspv_type *type, uint32_t inde
       .offset = is_explicit ? (int)(decorations->offset & INT32_MAX) : -1,
    };
 
-   if (is_explicit && (decorations->offset > INT32_MAX || !(decorations->flags & VSPV_DEC_OFFSET))) {
-      tr_refuse_as(t, VSPV_INVALID, "offset", "member %u of the type %%%u needs an Offset below 2^31",
-                   index, type->id);
+   if (is_explicit &&
+       (decorations->offset > INT32_MAX || !(decorations->flags & VSPV_DEC_OFFSET))) {
+      tr_refuse_as(t, VSPV_INVALID, "offset",
+                   "member %u of the type %%%u needs an Offset below 2^31", index, type->id);
    }
 
    layout.access |= tr_decorated_access(decorations);
@@ -318,9 +319,8 @@ convert_struct(struct translator *t, const struct vspv_type *type, bool is_expli
    const char *name = tr_name(buffer, tr_def_of(t, type->id)->name, "struct");
    const bool is_block = type->decorations->flags & (VSPV_DEC_BLOCK | VSPV_DEC_BUFFER_BLOCK);
 
-   layout.type = is_explicit && is_block
-                    ? glsl_interface_type(fields, type->length, 0, false, name)
-                    : glsl_struct_type(fields, type->length, name, false);
+   layout.type = is_explicit && is_block ? glsl_interface_type(fields, type->length, 0, false, name)
+                                         : glsl_struct_type(fields, type->length, name, false);
    return layout;
 }
 

@@ -110,7 +110,8 @@ reload(struct translator *t, struct tr_value *value)
    if (!value->spill) {
       const nir_alu_type type = def->bit_size == 1 ? nir_type_bool1 : nir_type_uint | def->bit_size;
       value->spill = nir_local_variable_create(
-         t->b.impl, glsl_vector_type(nir_get_glsl_base_type_for_nir_type(type), def->num_components),
+         t->b.impl,
+         glsl_vector_type(nir_get_glsl_base_type_for_nir_type(type), def->num_components),
          "carried");
 
       nir_builder there = nir_builder_at(nir_after_instr(def->parent_instr));

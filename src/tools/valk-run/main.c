@@ -17,7 +17,11 @@
 #define MAX_DRM_DEVICES 64
 
 /* The last two are the shell's. */
-enum { STATUS_USAGE = 2, STATUS_CANNOT_RUN = 126, STATUS_NOT_FOUND = 127 };
+enum {
+   STATUS_USAGE = 2,
+   STATUS_CANNOT_RUN = 126,
+   STATUS_NOT_FOUND = 127
+};
 
 static const char usage[] =
    "Usage: valk-run [--model] [--soc=NAME] [--stats] COMMAND [ARGUMENT...]\n"
