@@ -11,7 +11,24 @@ compiler_files = files(
   'mesa_frontend.c',
   'uniforms.c',
 )
-compiler_deps = [dep_lower, dep_backend, mesa.get_variable('idep_vtn')]
+compiler_deps = [dep_spirv, dep_lower, dep_backend, mesa.get_variable('idep_vtn')]
 
 libcompiler = static_library('compiler', compiler_files, dependencies : compiler_deps)
 dep_compiler = declare_dependency(link_with : libcompiler, dependencies : compiler_deps)
+
+# Mesa's libraries export a few symbols of their own, which the version script hides.
+libvalk = shared_library(
+  'valk',
+  link_whole : libcompiler,
+  dependencies : compiler_deps,
+  link_args : ['-Wl,--gc-sections,--version-script=' + meson.current_source_dir() / 'libvalk.map'],
+  link_depends : 'libvalk.map',
+  version : meson.project_version(),
+  install : true,
+)
+dep_valk = declare_dependency(
+  link_with : libvalk,
+  include_directories : include_directories('../../include'),
+)
+install_headers('../../include/valk/valk.h', subdir : 'valk')
+products += libvalk
