@@ -161,6 +161,14 @@ VALK_API enum valk_status valk_validate(const void *spirv, size_t size,
                                         const struct valk_compile_options *options,
                                         struct valk_diagnostic *diagnostic);
 
+/* Reads text such as "64", "-1", "0xff", "0.5" or "true" as a value for the module's constant `id`.
+ * Gives VALK_ERROR_OPTIONS if there is no such constant, or if its type cannot hold the value.
+ */
+VALK_API enum valk_status valk_parse_specialization(const void *spirv, size_t size, uint32_t id,
+                                                    const char *text,
+                                                    struct valk_specialization *specialization,
+                                                    struct valk_diagnostic *diagnostic);
+
 /* Compiles one entry point; `options` may be NULL. *binary is set to NULL after an error, and when
  * the dump callback stops the compiler, which is no error.
  */
@@ -182,7 +190,10 @@ VALK_API int valk_binary_statistic(const struct valk_binary *binary, size_t inde
 /* Returns text for the caller to free(), or NULL if memory ran out. */
 VALK_API char *valk_binary_disassemble(const struct valk_binary *binary);
 
-/* Returns the size of the binary as a file, with a magic number, a version and a checksum, and
+/* A binary as a file starts with this string and its terminator. */
+#define VALK_BINARY_MAGIC "VALKBIN"
+
+/* Returns the size of the binary as a file, with the magic string, a version and a checksum, and
  * writes it to `data` if `capacity` is enough.
  */
 VALK_API size_t valk_binary_serialize(const struct valk_binary *binary, void *data,

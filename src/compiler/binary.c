@@ -7,7 +7,7 @@
 
 #define FILE_VERSION 1
 
-static const char file_magic[8] = "VALKBIN";
+static const char file_magic[8] = VALK_BINARY_MAGIC;
 
 struct file_header {
    char magic[8];
