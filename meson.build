@@ -90,6 +90,7 @@ subdir('src/backend')
 subdir('src/compiler')
 subdir('src/kernel')
 subdir('src/vulkan')
+subdir('src/tools/valkc')
 subdir('src/tools/valk-run')
 subdir('src/tools/example')
 

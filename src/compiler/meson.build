@@ -9,6 +9,7 @@ compiler_files = files(
   'frontend.c',
   'layout.c',
   'mesa_frontend.c',
+  'specialization.c',
   'uniforms.c',
 )
 compiler_deps = [dep_spirv, dep_lower, dep_backend, mesa.get_variable('idep_vtn')]
