@@ -2,9 +2,9 @@
 
 spirv_grammar_tables = custom_target(
   'spirv_grammar_tables',
-  input : ['grammar_tables.py', mesa_root / 'src/compiler/spirv/spirv.core.grammar.json'],
+  input : 'grammar_tables.py',
   output : 'grammar_tables.c',
-  command : [python, '@INPUT@', '@OUTPUT@'],
+  command : [python, '@INPUT@', mesa_root / 'src/compiler/spirv/spirv.core.grammar.json', '@OUTPUT@'],
 )
 
 spirv_files = files(
