@@ -14,8 +14,11 @@ static struct vspv_block *
 common_dominator(const struct node *nodes, struct vspv_block *a, struct vspv_block *b)
 {
    while (a != b) {
-      if (nodes[a->index].depth < nodes[b->index].depth)
-         SWAP(a, b);
+      if (nodes[a->index].depth < nodes[b->index].depth) {
+         struct vspv_block *higher = a;
+         a = b;
+         b = higher;
+      }
 
       const struct node *deeper = &nodes[a->index], *other = &nodes[b->index];
       if (deeper->depth > other->depth) {

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "util/bitscan.h"
+#include "util/compiler.h"
 
 #include "src/spirv/read/reader.h"
 

@@ -85,8 +85,9 @@ struct vspv_reader {
    struct vspv_block *block;
 };
 
+/* The comma lets the compiler see that these give false. */
 #define vspv_fail_as(r, status, rule, ...) \
-   vspv_refuse((r)->module, (r)->blamed, (r)->diagnostic, status, rule, __VA_ARGS__)
+   (vspv_refuse((r)->module, (r)->blamed, (r)->diagnostic, status, rule, __VA_ARGS__), false)
 #define vspv_fail(r, rule, ...) vspv_fail_as(r, VSPV_INVALID, rule, __VA_ARGS__)
 
 /* These return from the calling function, whose reader is `r`. EXPECT is for a rule that can be
