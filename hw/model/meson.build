@@ -19,7 +19,6 @@ model_files = [
 model_headers = [model_layouts[0]]
 model_deps = []
 
-
 dep_model_base = declare_dependency(
   compile_args : ['-DPAN_ARCH=9', '-fno-strict-aliasing', '-ffp-contract=off'],
   include_directories : inc_panfrost,
@@ -30,6 +29,7 @@ subdir('evidence')
 subdir('job')
 subdir('core')
 subdir('texture')
+subdir('raster')
 
 libmodel = static_library(
   'model',

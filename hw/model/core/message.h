@@ -22,7 +22,7 @@ typedef void (*model_message_fn)(struct model_warp *warp, const struct model_ins
 /* Each unit defines its table with designated initialisers: [MODEL_OP_TEX_SINGLE] = sample. An
  * instruction that is in no table traps with "unmodelled-instruction". */
 extern const model_message_fn model_texture_messages[MODEL_OP_COUNT];
-extern const model_message_fn model_raster_messages[MODEL_OP_COUNT] __attribute__((weak));
+extern const model_message_fn model_raster_messages[MODEL_OP_COUNT];
 
 /* Source `s` in every lane, wherever it comes from. ATEST's half-float alpha is already widened. */
 static inline const union model_lanes *

@@ -241,6 +241,7 @@ note_uses(struct model_program *program, const struct model_instr *instr)
    const struct model_register_use use = model_instr_registers(instr);
    program->registers |= use.read | use.written;
    program->uses[instr->op] = true;
+   program->stores |= model_memory_effects(instr) & MODEL_STORES;
 
    /* A blend shader reads its colours whether or not the caller has set them all. */
    if (instr->op == MODEL_OP_BRANCHZI)

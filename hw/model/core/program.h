@@ -99,6 +99,7 @@ struct model_program {
    unsigned fau_words;
    const struct model_instr *highest_fau_reader;
    bool uses[MODEL_OP_COUNT];
+   bool stores;
 };
 
 /* A blend shader has the end of the pool, so that it leaves its caller's part alone. */

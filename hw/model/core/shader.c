@@ -110,6 +110,12 @@ model_shader_uses(const struct model_shader *shader, enum model_op op)
    return shader->program->uses[op];
 }
 
+bool
+model_shader_stores(const struct model_shader *shader)
+{
+   return shader->program->stores;
+}
+
 uint64_t
 model_shader_descriptor(struct model_context *ctx, const struct model_shader *shader,
                         uint32_t handle)

@@ -65,6 +65,9 @@ void model_shader_init(struct model_context *ctx, struct model_shader *shader,
 /* Whether the program contains the instruction, not counting any blend shader that it calls. */
 bool model_shader_uses(const struct model_shader *shader, enum model_op op);
 
+/* Whether it contains a store or an atomic. */
+bool model_shader_stores(const struct model_shader *shader);
+
 /* The GPU address of the descriptor that a handle names: the table is in bits 24 and up, and the
  * index beneath. Returns zero if there is no such table, or the table is too short. */
 uint64_t model_shader_descriptor(struct model_context *ctx, const struct model_shader *shader,

@@ -32,13 +32,6 @@ extern const struct model_kernel model_float_kernels[MODEL_OP_COUNT];
 extern const struct model_kernel model_special_kernels[MODEL_OP_COUNT];
 extern const struct model_kernel model_lane_kernels[MODEL_OP_COUNT];
 
-/* Steps are compiled for the host's widest vectors too, and chosen as the library loads. */
-#if defined(__x86_64__) && !defined(__clang__) && __GNUC__ >= 12
-#define MODEL_VECTORISED __attribute__((target_clones("arch=x86-64-v3", "default")))
-#else
-#define MODEL_VECTORISED
-#endif
-
 /* One element of each source, extended to a word. */
 struct model_operands {
    uint32_t a, b, c, d;

@@ -52,7 +52,7 @@ report_flaw(struct model_warp *warp, const struct model_step *step)
 static model_message_fn
 message_handler(enum model_op op)
 {
-   return model_memory_messages[op] ?: model_texture_messages[op] ?: model_raster_messages ? model_raster_messages[op] : NULL;
+   return model_memory_messages[op] ?: model_texture_messages[op] ?: model_raster_messages[op];
 }
 
 static void

@@ -38,6 +38,10 @@ static const struct job_type job_types[] = {
    [MALI_JOB_TYPE_CACHE_FLUSH] = {"cache-flush", model_run_cache_flush_job,
                                   pan_size(CACHE_FLUSH_JOB)},
    [MALI_JOB_TYPE_COMPUTE] = {"compute", model_run_compute_job, pan_size(COMPUTE_JOB)},
+   [MALI_JOB_TYPE_TILER] = {"tiler", model_run_tiler_job, pan_size(TILER_JOB)},
+   [MALI_JOB_TYPE_FRAGMENT] = {"fragment", model_run_fragment_job, pan_size(FRAGMENT_JOB)},
+   [MALI_JOB_TYPE_MALLOC_VERTEX] = {"malloc-vertex", model_run_malloc_vertex_job,
+                                    pan_size(MALLOC_VERTEX_JOB)},
 };
 
 struct job {

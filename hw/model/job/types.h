@@ -18,8 +18,7 @@ void model_run_write_value_job(struct model_context *ctx);
 void model_run_cache_flush_job(struct model_context *ctx);
 void model_run_compute_job(struct model_context *ctx);
 
-/* In hw/model/raster. A tiling job is always ordered after the previous one of its chain that
- * uses the same tiler context: the job manager traps otherwise. */
+/* In hw/model/raster. Tiling jobs write their context, so two that share one must be ordered. */
 void model_run_tiler_job(struct model_context *ctx);
 void model_run_malloc_vertex_job(struct model_context *ctx);
 void model_run_fragment_job(struct model_context *ctx);

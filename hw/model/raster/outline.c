@@ -216,6 +216,18 @@ raster_outline_init(struct raster_outline *outline, const struct raster_shape *s
    }
 }
 
+bool
+raster_outline_contains(const struct raster_outline *outline, struct raster_box box)
+{
+   for (unsigned e = 0; e < outline->edge_count; e++) {
+      const struct raster_edge *edge = &outline->edges[e];
+      const double x = edge->a > 0 ? box.x0 : box.x1, y = edge->b > 0 ? box.y0 : box.y1;
+      if (!(edge->a * x + edge->b * y + edge->c > 0))
+         return false;
+   }
+   return true;
+}
+
 uint64_t
 raster_outline_row(const struct raster_outline *outline, double x, double y)
 {

@@ -28,6 +28,13 @@ struct raster_listed_primitive {
    bool back_facing;
 };
 
+static inline struct raster_box
+raster_listed_box(const struct raster_listed_primitive *primitive)
+{
+   return (struct raster_box){primitive->min_x, primitive->min_y, primitive->max_x + 1,
+                              primitive->max_y + 1};
+}
+
 struct raster_listed_draw {
    uint64_t list_serial;
    uint64_t next;
@@ -39,6 +46,7 @@ struct raster_listed_draw {
    uint32_t primitive_count;
    uint8_t kind;
    uint8_t may_rotate;
+   uint8_t first_provokes;
 };
 
 /* What the tiler keeps in the context's State words. */

@@ -90,6 +90,7 @@ begin_tiling(struct model_context *ctx, struct tiling *tiling)
       .descriptor = ctx->job->address + pan_section_offset(TILER_JOB, DRAW),
       .kind = tiling->assembly.kind,
       .may_rotate = primitive.allow_rotating_primitives,
+      .first_provokes = tiling->assembly.first_provokes,
    };
 
    if (!instances.count || !primitive.index_count)

@@ -344,6 +344,20 @@ model_format_stores_alpha(const struct model_format *format)
    return format->source[3] < MODEL_SOURCE_ZERO;
 }
 
+bool
+model_format_is_blendable(const struct model_format *format)
+{
+   const enum mali_format code = format_code(format->pixel_format);
+   return code == MALI_RGBA8_TB || code == MALI_RGB10_A2_TB ||
+          format->layout->channel[0].fraction_bits;
+}
+
+unsigned
+model_format_precision(const struct model_format *format)
+{
+   return format->layout->channel[0].bits - format->layout->channel[0].fraction_bits;
+}
+
 static double
 component_value(uint32_t component, enum model_number_class number_class)
 {

@@ -90,6 +90,12 @@ bool model_format_is_unorm(const struct model_format *format);
 
 bool model_format_stores_alpha(const struct model_format *format);
 
+/* Whether it is one of the tile buffer's own formats. */
+bool model_format_is_blendable(const struct model_format *format);
+
+/* The bits of the first channel, less any fraction that the tile buffer keeps. */
+unsigned model_format_precision(const struct model_format *format);
+
 static inline uint32_t
 model_number_one(enum model_number_class number_class)
 {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The decoding half of format.c again, for a whole warp and with the same results. */
+/* The common cases of format.c again, for a whole warp and with the same results. */
 
 /* The next header uses these without including them. */
 #include "util/macros.h"
@@ -140,7 +140,7 @@ decode_channel(const struct model_format_layout *layout, const struct model_texe
    }
 }
 
-void
+MODEL_VECTORISED void
 model_format_decode_lanes(const struct model_format *format, const struct model_texels *stored,
                           unsigned components, struct model_texels *texels)
 {
@@ -156,7 +156,70 @@ model_format_decode_lanes(const struct model_format *format, const struct model_
    }
 }
 
-void
+/* In double precision, where the product is exact. Adding 2^52 rounds it to an integer. */
+static inline uint32_t
+encode_unorm(float value, double unit)
+{
+   return (uint32_t)(int32_t)(model_clampf(value, 0, 1) * unit + 0x1p52 - 0x1p52);
+}
+
+static bool
+encodes_simply(const struct model_format *format)
+{
+   const struct model_format_layout *layout = format->layout;
+   const unsigned bits = layout->channel[0].bits;
+   for (unsigned c = 0; c < 4; c++) {
+      if (layout->channel[c].bits && format->source[c] != c)
+         return false;
+   }
+   if (layout->encoding == MODEL_ENCODING_UNORM)
+      return !format->srgb && bits < 32;
+   return layout->encoding == MODEL_ENCODING_FLOAT
+             ? bits >= 16 && !layout->snaps
+             : bits == 32 && format->number_class != MODEL_NUMBER_FLOAT;
+}
+
+MODEL_VECTORISED void
+model_format_encode_lanes(const struct model_format *format, const struct model_texels *texels,
+                          struct model_texels *stored)
+{
+   const struct model_format_layout *layout = format->layout;
+   const unsigned word_count = DIV_ROUND_UP(format->size_B, 4);
+
+   if (!encodes_simply(format)) {
+      for (unsigned l = 0; l < MODEL_LANES; l++) {
+         const union model_texel texel = {
+            .u = {texels->c[0].u[l], texels->c[1].u[l], texels->c[2].u[l], texels->c[3].u[l]}};
+         uint32_t words[MODEL_MAX_PIXEL_SIZE_B / 4] = {0};
+         model_format_encode(format, &texel, words);
+         for (unsigned w = 0; w < word_count; w++)
+            stored->c[w].u[l] = words[w];
+      }
+      return;
+   }
+
+   for (unsigned w = 0; w < word_count; w++)
+      model_fill_lanes(&stored->c[w], 0);
+
+   for (unsigned c = 0; c < 4 && layout->channel[c].bits; c++) {
+      const struct model_channel channel = layout->channel[c];
+      const union model_lanes *in = &texels->c[c];
+      union model_lanes *word = &stored->c[channel.first_bit / 32];
+      const unsigned dropped = layout->keeps_fraction ? 0 : channel.fraction_bits;
+      const unsigned shift = channel.first_bit % 32 + dropped;
+
+      if (layout->encoding == MODEL_ENCODING_UNORM) {
+         const double unit = model_channel_unit(channel) >> dropped;
+         vector_foreach_lane(l) word->u[l] |= encode_unorm(in->f[l], unit) << shift;
+      } else if (channel.bits == 16) {
+         vector_foreach_lane(l) word->u[l] |= float_to_half(in->u[l]) << shift;
+      } else {
+         *word = *in;
+      }
+   }
+}
+
+MODEL_VECTORISED void
 model_lanes_to_register(union model_lanes *component, enum model_number_class from,
                         enum model_register_format to)
 {

@@ -69,6 +69,10 @@ model_clampf(float value, float low, float high)
 void model_format_decode_lanes(const struct model_format *format, const struct model_texels *stored,
                                unsigned components, struct model_texels *texels);
 
+/* model_format_encode() for each lane. Only the words that the format has are set. */
+void model_format_encode_lanes(const struct model_format *format, const struct model_texels *texels,
+                               struct model_texels *stored);
+
 /* model_component_to_register() for each lane, in place. */
 void model_lanes_to_register(union model_lanes *component, enum model_number_class from,
                              enum model_register_format to);
