@@ -253,7 +253,7 @@ model_run_fragment_job(struct model_context *ctx)
    frame->payload = payload;
    raster_framebuffer_init(ctx, &frame->framebuffer, payload.framebuffer);
 
-   /* Mesa clamps the bounds to avoid this fault (panfrost_batch_submit and its callees). */
+   /* Mesa clamps the bounds to avoid this fault (emit_fragment_job in pan_cmdstream.c). */
    const struct raster_box tiles = {
       payload.bound_min_x * RASTER_TILE_SIDE, payload.bound_min_y * RASTER_TILE_SIDE,
       (payload.bound_max_x + 1) * RASTER_TILE_SIDE, (payload.bound_max_y + 1) * RASTER_TILE_SIDE};
