@@ -108,9 +108,10 @@ test_sample(struct raster_shading *shading, const struct raster_quad *quad, unsi
 
    if (state->stencil_test_enable) {
       const struct raster_stencil_face *face = &draw->stencil[quad->primitive->listed.back_facing];
-      const raster_i4 reference = state->stencil_from_shader && emitted.stencil
-                                     ? *emitted.stencil & STENCIL_MAX
-                                     : raster_splat(face->reference);
+      raster_i4 reference = raster_splat(face->reference);
+      if (state->stencil_from_shader && emitted.stencil)
+         reference = *emitted.stencil & STENCIL_MAX;
+
       raster_i4 *stored = &tile->stencil[sample].quads[quad->index];
       const raster_i4 before = *stored;
       passes &= test_stencil(face, stored, reference, passes, covered & -(int32_t)update);

@@ -254,8 +254,9 @@ write_back_vertex_array(struct tiling *tiling, const struct MALI_VERTEX_ARRAY *a
 {
    const uint64_t address = tiling->listed.descriptor + DRAW_VERTEX_ARRAY_OFFSET_B;
 
-   MALI_VERTEX_ARRAY_pack(model_mem(tiling->ctx, address, pan_size(VERTEX_ARRAY), MODEL_WRITE),
-                          array);
+   struct mali_vertex_array_packed *packed =
+      model_mem(tiling->ctx, address, sizeof(*packed), MODEL_WRITE);
+   MALI_VERTEX_ARRAY_pack(packed, array);
    tiling->draw.vertex_array = *array;
 }
 
