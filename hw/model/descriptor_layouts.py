@@ -153,7 +153,8 @@ def source(xml: Descriptors) -> Iterator[str]:
         yield from (field_row(xml, field) for field in fields)
         yield "   {0},\n};"
         alignment = ALIGNMENTS.get(name, element.get("align", 4))
-        rows.append(f'   {{"{symbol}", {size_B}, {alignment}, {symbol}_reserved, {symbol}_fields}},')
+        tables = f"{symbol}_reserved, {symbol}_fields"
+        rows.append(f'   {{"{symbol}", {size_B}, {alignment}, {tables}}},')
 
     yield "const struct model_layout model_layouts[MODEL_LAYOUTS] = {"
     yield from rows

@@ -56,9 +56,11 @@ model_get_param(struct model_file *file, struct drm_panfrost_get_param *request)
 static void
 copy_field(char *buffer, __kernel_size_t *length, const char *text)
 {
-   if (buffer)
-      memcpy(buffer, text, MIN2(*length, strlen(text)));
+   /* As in drm_copy_field(), the text gets no terminator. */
+   const size_t room_B = *length;
    *length = strlen(text);
+   if (buffer)
+      memcpy(buffer, text, MIN2(room_B, *length));
 }
 
 int
