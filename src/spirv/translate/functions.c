@@ -307,15 +307,9 @@ emit_call(struct translator *t, uint32_t nesting)
    const struct vspv_inst *call = t->inst;
    const struct vspv_function *callee = tr_def_of(t, call->words[3])->function;
 
-   for (uint32_t i = 0; i < callee->type->length; i++) {
-      const uint32_t id = call->words[4 + i];
-      struct tr_value *argument = tr_value(t, id);
-
-      /* The callee cannot see how the argument's id is decorated. */
-      if (argument->kind == TR_VALUE_POINTER)
-         argument = tr_pointer_value(t, tr_pointer(t, id));
-      tr_bind(t, callee->parameters[i]->id, argument);
-   }
+   /* The callee cannot see how an argument's id is decorated. */
+   for (uint32_t i = 0; i < callee->type->length; i++)
+      tr_bind(t, callee->parameters[i]->id, tr_decorated_value(t, call->words[4 + i]));
 
    struct tr_value *result = NULL;
    const bool returns = emit_function(t, callee, nesting, &result);

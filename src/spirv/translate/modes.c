@@ -37,8 +37,27 @@ must_be_exact(SpvFPFastMathModeMask mask)
 }
 
 void
+tr_require_quads(struct translator *t)
+{
+   const shader_info *info = &t->shader->info;
+   if (info->stage != MESA_SHADER_FRAGMENT && info->derivative_group == DERIVATIVE_GROUP_NONE) {
+      tr_refuse_as(t, VSPV_INVALID, "execution-mode",
+                   "derivatives in a compute shader need a DerivativeGroup execution mode");
+   }
+}
+
+static bool
+is_double(const struct vspv_type *type)
+{
+   return type->scalar_kind == VSPV_TYPE_FLOAT && type->bit_size == 64;
+}
+
+void
 tr_set_float_rules(struct translator *t, const struct vspv_type *operand)
 {
+   if (is_double(operand) || is_double(tr_result_type(t)))
+      tr_require(t, SpvCapabilityFloat64);
+
    const struct vspv_decorations *decorations = tr_def_of(t, t->inst->words[2])->decorations;
    const struct vspv_type *type =
       operand->scalar_kind == VSPV_TYPE_FLOAT ? operand : tr_result_type(t);
@@ -153,13 +172,17 @@ apply_fragment_mode(shader_info *info, SpvExecutionMode mode)
 }
 
 static bool
-apply_compute_mode(shader_info *info, SpvExecutionMode mode)
+apply_compute_mode(struct translator *t, SpvExecutionMode mode)
 {
+   shader_info *info = &t->shader->info;
+
    switch (mode) {
    case SpvExecutionModeDerivativeGroupQuadsKHR:
+      tr_require(t, SpvCapabilityComputeDerivativeGroupQuadsKHR);
       info->derivative_group = DERIVATIVE_GROUP_QUADS;
       return info->workgroup_size[0] % 2 == 0 && info->workgroup_size[1] % 2 == 0;
    case SpvExecutionModeDerivativeGroupLinearKHR:
+      tr_require(t, SpvCapabilityComputeDerivativeGroupLinearKHR);
       info->derivative_group = DERIVATIVE_GROUP_LINEAR;
       return true;
    default:
@@ -181,7 +204,7 @@ apply_mode(struct translator *t, SpvExecutionMode mode)
    default:
       return apply_float_control(t, mode) ||
              (info->stage == MESA_SHADER_FRAGMENT && apply_fragment_mode(info, mode)) ||
-             (info->stage == MESA_SHADER_COMPUTE && apply_compute_mode(info, mode));
+             (info->stage == MESA_SHADER_COMPUTE && apply_compute_mode(t, mode));
    }
 }
 

@@ -118,6 +118,16 @@ target_has(const struct vspv_translate_options *options, SpvCapability capabilit
    return !options->capabilities;
 }
 
+bool
+tr_require(struct translator *t, SpvCapability capability)
+{
+   if (!target_has(t->options, capability)) {
+      tr_refuse(t, "capability", "this needs the %s capability, which is not supported",
+                vspv_capability_name(capability));
+   }
+   return !t->failed;
+}
+
 static bool
 check_target(const struct vspv_module *module, const struct vspv_entry_point *entry,
              const struct vspv_translate_options *options, struct vspv_diagnostic *diagnostic)
@@ -173,7 +183,7 @@ finish_shader(struct translator *t)
    ralloc_steal(shader, shader->constant_data);
    nir_validate_shader(shader, "after vspv_translate");
 
-   if (t->has_distances)
+   if (t->distance_count > 0)
       NIR_PASS(_, shader, nir_lower_clip_cull_distance_arrays);
    if (t->has_invariant_outputs)
       NIR_PASS(_, shader, nir_propagate_invariant, false);

@@ -45,7 +45,7 @@ struct tr_pointer {
 
    bool is_descriptor;        /* to a whole buffer or acceleration structure, or an array of them */
    struct tr_io_block *block; /* if it points to an input or output block */
-   const struct tr_table *table; /* if it points into a variable that became constant data */
+   struct tr_table *table; /* if it points into a variable that became constant data */
    nir_deref_instr *deref;       /* the last one built */
 };
 
@@ -110,13 +110,12 @@ struct translator {
 
    bool has_exact_default[3]; /* for floats of 16, 32 and 64 bits */
    bool has_invariant_outputs;
-   bool has_distances;
+   uint32_t distance_count; /* clip and cull together */
 
-   bool knows_shared_access;
-   enum gl_access_qualifier shared_access; /* that some storage buffer's member has */
+   bool knows_variable_access;
+   enum gl_access_qualifier variable_access; /* that some buffer or Workgroup variable asks for */
 
-   const struct vspv_constant **sole_contents; /* by vspv_def.index, once one is needed */
-   struct hash_table *tables;                  /* by constant */
+   struct hash_table *tables; /* by constant */
    struct util_dynarray constant_data;
 };
 
@@ -125,6 +124,9 @@ struct translator {
 void tr_refuse(struct translator *t, const char *rule, const char *format, ...) PRINTFLIKE(3, 4);
 void tr_refuse_as(struct translator *t, enum vspv_status status, const char *rule,
                   const char *format, ...) PRINTFLIKE(4, 5);
+
+/* Refuses unless the target has the capability, which a careless module may not have declared. */
+bool tr_require(struct translator *t, SpvCapability capability);
 
 /* False once translation has failed, or the shader has outgrown the module's limit. */
 bool tr_may_continue(struct translator *t);
@@ -155,6 +157,9 @@ tr_literal(const struct translator *t, uint32_t id)
 /* modes.c */
 
 void tr_apply_modes(struct translator *t);
+
+/* Refuses unless lanes form quads, as derivatives and implicit levels of detail need. */
+void tr_require_quads(struct translator *t);
 
 /* Sets the builder's floating-point rules for the current instruction, which has a result. */
 void tr_set_float_rules(struct translator *t, const struct vspv_type *operand);
@@ -198,6 +203,9 @@ nir_def *tr_def(struct translator *t, struct tr_value *value);
 
 struct tr_value *tr_value(struct translator *t, uint32_t id);
 void tr_bind(struct translator *t, uint32_t id, struct tr_value *value);
+
+/* The value, and for a pointer or a handle the access that the id's decorations add. */
+struct tr_value *tr_decorated_value(struct translator *t, uint32_t id);
 
 /* Word `word` of the current instruction, as a value. */
 static inline struct tr_value *
@@ -271,11 +279,17 @@ struct tr_value *tr_load_table(struct translator *t, struct tr_pointer *pointer)
 
 struct tr_pointer *tr_pointer(struct translator *t, uint32_t id);
 struct tr_value *tr_pointer_value(struct translator *t, struct tr_pointer *pointer);
+struct tr_pointer *tr_new_pointer(struct translator *t, enum tr_step step, nir_variable_mode mode,
+                                  const struct vspv_type *type);
 struct tr_pointer *tr_pointer_step(struct translator *t, struct tr_pointer *parent,
                                    enum tr_step step);
 struct tr_pointer *tr_pointer_part(struct translator *t, struct tr_pointer *parent, uint32_t index);
 struct tr_pointer *tr_with_access(struct translator *t, struct tr_pointer *pointer,
                                   enum gl_access_qualifier access);
+
+/* derefs.c */
+
+/* The index of a pointer's last step. */
 nir_def *tr_pointer_index(struct translator *t, const struct tr_pointer *pointer,
                           unsigned bit_size);
 nir_deref_instr *tr_deref(struct translator *t, struct tr_pointer *pointer);
@@ -313,6 +327,7 @@ void tr_order_atomic(struct translator *t, mesa_scope scope, SpvMemorySemanticsM
 nir_op tr_alu_op(SpvOp opcode, const struct vspv_type *operand, const struct vspv_type *result);
 nir_def *tr_is_infinite(nir_builder *b, nir_def *x);
 
+
 /* matrices.c */
 
 nir_def *tr_determinant(struct translator *t, struct tr_value *matrix, uint32_t size);
@@ -326,7 +341,7 @@ struct tr_image_operands {
    uint32_t bias, lod, ddx, ddy, offset, offsets, sample, min_lod, available, visible;
 };
 
-struct tr_image_operands tr_read_image_operands(struct translator *t, uint32_t word);
+struct tr_image_operands tr_read_image_operands(const struct translator *t, uint32_t mask_word);
 const struct vspv_type *tr_image_type(const struct vspv_type *image_or_sampled_image);
 
 /* The image or the sampler of a handle, with what the handle's decorations add to its access. */
@@ -339,10 +354,22 @@ nir_alu_type tr_texel_type(const struct vspv_type *image, SpvImageOperandsMask o
 /* Sets the result from `texel`. A sparse one has the residency code as its last component. */
 void tr_set_texel(struct translator *t, nir_def *texel, nir_alu_type type, bool is_sparse);
 
-/* An access to a texel, with the sources that all have. It is not inserted. */
-nir_intrinsic_instr *tr_image_access(struct translator *t, nir_intrinsic_op op,
-                                     struct tr_pointer *image, nir_def *coordinate,
-                                     nir_def *sample);
+/* The sources and indices that every access to a texel has. */
+struct tr_texel {
+   nir_def *image, *coordinate, *sample;
+   const struct vspv_type *type; /* of the image */
+   enum gl_access_qualifier access;
+};
+
+#define TR_TEXEL_INDICES(texel) \
+   .image_dim = tr_image_dim((texel).type), .image_array = (texel).type->image.arrayed, \
+   .access = (texel).access
+
+struct tr_texel tr_texel(struct translator *t, struct tr_pointer *image, nir_def *coordinate,
+                         nir_def *sample);
+nir_def *tr_read_texel(struct translator *t, struct tr_texel texel, unsigned components,
+                       nir_alu_type type);
+void tr_write_texel(struct translator *t, struct tr_texel texel, nir_def *value, nir_alu_type type);
 
 /* cooperative.c */
 

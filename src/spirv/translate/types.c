@@ -152,6 +152,13 @@ image_type(struct translator *t, const struct vspv_type *type)
    const bool is_storage = image->image.sampled == 2;
    const glsl_type *result = &glsl_type_builtin_error;
 
+   if (image->element->bit_size == 64)
+      tr_require(t, SpvCapabilityInt64ImageEXT);
+   if (is_storage && dim == GLSL_SAMPLER_DIM_MS)
+      tr_require(t, SpvCapabilityStorageImageMultisample);
+   if (dim == GLSL_SAMPLER_DIM_RECT)
+      tr_require(t, SpvCapabilitySampledRect);
+
    if (type->kind == VSPV_TYPE_IMAGE && is_storage)
       result = glsl_image_type(dim, image->image.arrayed, texel);
    else if (type->kind == VSPV_TYPE_IMAGE)
@@ -178,6 +185,7 @@ cooperative_type(struct translator *t, const struct vspv_type *type)
                                                         : GLSL_CMAT_USE_ACCUMULATOR,
    };
 
+   tr_require(t, SpvCapabilityCooperativeMatrixKHR);
    if (t->shader->info.stage == MESA_SHADER_COMPUTE)
       t->shader->info.cs.has_cooperative_matrix = true;
    return glsl_cmat_type(&description);
@@ -202,6 +210,8 @@ leaf_type(struct translator *t, const struct vspv_type *type)
       return glsl_bare_sampler_type();
    case VSPV_TYPE_ACCELERATION_STRUCTURE:
    case VSPV_TYPE_RAY_QUERY:
+      tr_require(t, gl_shader_stage_is_rt(t->shader->info.stage) ? SpvCapabilityRayTracingKHR
+                                                                 : SpvCapabilityRayQueryKHR);
       return glsl_uint64_t_type();
    case VSPV_TYPE_COOPERATIVE_MATRIX:
       return cooperative_type(t, type);

@@ -163,3 +163,20 @@ tr_bind(struct translator *t, uint32_t id, struct tr_value *value)
 {
    t->values[tr_def_of(t, id)->index] = value;
 }
+
+struct tr_value *
+tr_decorated_value(struct translator *t, uint32_t id)
+{
+   struct tr_value *value = tr_value(t, id);
+   const enum gl_access_qualifier access = tr_decorated_access(tr_def_of(t, id)->decorations);
+
+   if (access && value->kind == TR_VALUE_POINTER)
+      return tr_pointer_value(t, tr_with_access(t, value->pointer, access));
+   if (!access || value->kind != TR_VALUE_HANDLE)
+      return value;
+
+   struct tr_value *handle = tr_new_value(t, TR_VALUE_HANDLE);
+   handle->image = value->image ? tr_with_access(t, value->image, access) : NULL;
+   handle->sampler = value->sampler ? tr_with_access(t, value->sampler, access) : NULL;
+   return handle;
+}

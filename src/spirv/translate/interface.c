@@ -1,0 +1,313 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Inputs and outputs. A block becomes one variable for each member that the code uses. */
+
+#include "translator.h"
+
+#define MAX_LOCATIONS       32
+#define MAX_COLOR_LOCATIONS 8
+#define MAX_DISTANCES       8
+
+#define INTERPOLATION \
+   (VSPV_DEC_FLAT | VSPV_DEC_NO_PERSPECTIVE | VSPV_DEC_CENTROID | VSPV_DEC_SAMPLE | \
+    VSPV_DEC_PER_VERTEX)
+
+struct tr_io_block {
+   const struct vspv_def *def;
+   struct vspv_decorations *decorations; /* each member's, with what it inherits */
+   struct tr_pointer **members;
+};
+
+#define SYSTEM(builtin, value) {SpvBuiltIn##builtin, true, SYSTEM_VALUE_##value}
+#define SLOT(builtin, slot)    {SpvBuiltIn##builtin, false, slot}
+
+struct builtin {
+   SpvBuiltIn builtin;
+   bool is_system_value;
+   int location;
+};
+
+static const struct builtin builtins[] = {
+   SYSTEM(GlobalInvocationId, GLOBAL_INVOCATION_ID),
+   SYSTEM(LocalInvocationId, LOCAL_INVOCATION_ID),
+   SYSTEM(LocalInvocationIndex, LOCAL_INVOCATION_INDEX),
+   SYSTEM(WorkgroupId, WORKGROUP_ID),
+   SYSTEM(NumWorkgroups, NUM_WORKGROUPS),
+   SYSTEM(NumSubgroups, NUM_SUBGROUPS),
+   SYSTEM(SubgroupId, SUBGROUP_ID),
+   SYSTEM(SubgroupSize, SUBGROUP_SIZE),
+   SYSTEM(SubgroupLocalInvocationId, SUBGROUP_INVOCATION),
+   SYSTEM(SubgroupEqMask, SUBGROUP_EQ_MASK),
+   SYSTEM(SubgroupGeMask, SUBGROUP_GE_MASK),
+   SYSTEM(SubgroupGtMask, SUBGROUP_GT_MASK),
+   SYSTEM(SubgroupLeMask, SUBGROUP_LE_MASK),
+   SYSTEM(SubgroupLtMask, SUBGROUP_LT_MASK),
+   SYSTEM(DeviceIndex, DEVICE_INDEX),
+   SYSTEM(ViewIndex, VIEW_INDEX),
+
+   SYSTEM(VertexIndex, VERTEX_ID),
+   SYSTEM(InstanceIndex, INSTANCE_INDEX),
+   SYSTEM(BaseVertex, FIRST_VERTEX),
+   SYSTEM(BaseInstance, BASE_INSTANCE),
+   SYSTEM(DrawIndex, DRAW_ID),
+   SLOT(Position, VARYING_SLOT_POS),
+   SLOT(PointSize, VARYING_SLOT_PSIZ),
+   SLOT(ClipDistance, VARYING_SLOT_CLIP_DIST0),
+   SLOT(CullDistance, VARYING_SLOT_CULL_DIST0),
+   SLOT(Layer, VARYING_SLOT_LAYER),
+   SLOT(ViewportIndex, VARYING_SLOT_VIEWPORT),
+   SLOT(PrimitiveShadingRateKHR, VARYING_SLOT_PRIMITIVE_SHADING_RATE),
+
+   SYSTEM(FragCoord, FRAG_COORD),
+   SYSTEM(PointCoord, POINT_COORD),
+   SYSTEM(FrontFacing, FRONT_FACE),
+   SYSTEM(HelperInvocation, HELPER_INVOCATION),
+   SYSTEM(SampleId, SAMPLE_ID),
+   SYSTEM(SamplePosition, SAMPLE_POS),
+   SYSTEM(SampleMask, SAMPLE_MASK_IN),
+   SYSTEM(ShadingRateKHR, FRAG_SHADING_RATE),
+   SYSTEM(FullyCoveredEXT, FULLY_COVERED),
+   SYSTEM(FragSizeEXT, FRAG_SIZE),
+   SYSTEM(FragInvocationCountEXT, FRAG_INVOCATION_COUNT),
+   SYSTEM(BaryCoordKHR, BARYCENTRIC_PERSP_COORD),
+   SYSTEM(BaryCoordNoPerspKHR, BARYCENTRIC_LINEAR_COORD),
+   SLOT(FragDepth, FRAG_RESULT_DEPTH),
+   SLOT(FragStencilRefEXT, FRAG_RESULT_STENCIL),
+
+   SYSTEM(PrimitiveId, PRIMITIVE_ID),
+   SYSTEM(InstanceId, INSTANCE_ID),
+   SYSTEM(LaunchIdKHR, RAY_LAUNCH_ID),
+   SYSTEM(LaunchSizeKHR, RAY_LAUNCH_SIZE),
+   SYSTEM(WorldRayOriginKHR, RAY_WORLD_ORIGIN),
+   SYSTEM(WorldRayDirectionKHR, RAY_WORLD_DIRECTION),
+   SYSTEM(ObjectRayOriginKHR, RAY_OBJECT_ORIGIN),
+   SYSTEM(ObjectRayDirectionKHR, RAY_OBJECT_DIRECTION),
+   SYSTEM(ObjectToWorldKHR, RAY_OBJECT_TO_WORLD),
+   SYSTEM(WorldToObjectKHR, RAY_WORLD_TO_OBJECT),
+   SYSTEM(RayTminKHR, RAY_T_MIN),
+   SYSTEM(RayTmaxKHR, RAY_T_MAX),
+   SYSTEM(HitTNV, RAY_T_MAX),
+   SYSTEM(HitKindKHR, RAY_HIT_KIND),
+   SYSTEM(IncomingRayFlagsKHR, RAY_FLAGS),
+   SYSTEM(InstanceCustomIndexKHR, RAY_INSTANCE_CUSTOM_INDEX),
+   SYSTEM(RayGeometryIndexKHR, RAY_GEOMETRY_INDEX),
+   SYSTEM(CullMaskKHR, CULL_MASK),
+   SYSTEM(HitTriangleVertexPositionsKHR, RAY_TRIANGLE_VERTEX_POSITIONS),
+};
+
+static const struct builtin *
+find_builtin(gl_shader_stage stage, SpvBuiltIn builtin, nir_variable_mode mode)
+{
+   static const struct builtin coverage = SLOT(SampleMask, FRAG_RESULT_SAMPLE_MASK);
+   static const struct builtin primitive = SLOT(PrimitiveId, VARYING_SLOT_PRIMITIVE_ID);
+
+   if (builtin == SpvBuiltInSampleMask && mode == nir_var_shader_out)
+      return &coverage;
+   if (builtin == SpvBuiltInPrimitiveId && stage == MESA_SHADER_FRAGMENT)
+      return &primitive;
+
+   for (size_t i = 0; i < ARRAY_SIZE(builtins); i++) {
+      if (builtins[i].builtin == builtin)
+         return builtins[i].is_system_value && mode == nir_var_shader_out ? NULL : &builtins[i];
+   }
+   return NULL;
+}
+
+static void
+place_distances(struct translator *t, nir_variable *variable)
+{
+   const glsl_type *type = variable->type;
+   if (!glsl_type_is_array(type) || glsl_get_array_element(type) != glsl_float_type() ||
+       glsl_get_length(type) > MAX_DISTANCES - t->distance_count) {
+      tr_refuse_as(t, VSPV_OVER_LIMIT, "VUID-VkPipelineShaderStageCreateInfo-"
+                   "maxCombinedClipAndCullDistances-00710",
+                   "there may be %u clip and cull distances in all", MAX_DISTANCES);
+      return;
+   }
+   variable->data.compact = true;
+   t->distance_count += glsl_get_length(type);
+}
+
+static void
+place_builtin(struct translator *t, nir_variable *variable, SpvBuiltIn builtin)
+{
+   const struct builtin *row = find_builtin(t->shader->info.stage, builtin, variable->data.mode);
+   if (!row) {
+      tr_refuse(t, "builtin", "the built-in %s is not supported", vspv_builtin_name(builtin));
+      return;
+   }
+
+   variable->data.location = row->location;
+   if (row->is_system_value)
+      variable->data.mode = nir_var_system_value;
+   else if (builtin == SpvBuiltInClipDistance || builtin == SpvBuiltInCullDistance)
+      place_distances(t, variable);
+   else if (variable->data.mode == nir_var_shader_in)
+      variable->data.interpolation = INTERP_MODE_FLAT;
+}
+
+static uint32_t
+count_locations(const glsl_type *type)
+{
+   return glsl_count_attribute_slots(type, false);
+}
+
+static void
+place_user(struct translator *t, nir_variable *variable, const struct vspv_decorations *decorations)
+{
+   const gl_shader_stage stage = t->shader->info.stage;
+   const bool is_input = variable->data.mode == nir_var_shader_in;
+   const bool is_color = stage == MESA_SHADER_FRAGMENT && !is_input;
+   const uint32_t limit = is_color ? MAX_COLOR_LOCATIONS : MAX_LOCATIONS;
+
+   if (stage != MESA_SHADER_VERTEX && stage != MESA_SHADER_FRAGMENT) {
+      tr_refuse_as(t, VSPV_INVALID, "interface", "a %s shader has only built-in inputs",
+                   vspv_model_name(t->entry->model));
+   } else if (!(decorations->flags & VSPV_DEC_LOCATION)) {
+      tr_refuse_as(t, VSPV_INVALID, "VUID-StandaloneSpirv-Location-04916",
+                   "an input or output needs a Location or a BuiltIn");
+   } else if ((uint64_t)decorations->location + count_locations(variable->type) > limit ||
+              decorations->component > 3 || decorations->index > 1) {
+      tr_refuse_as(t, VSPV_OVER_LIMIT, "VUID-RuntimeSpirv-Location-06272",
+                   "the variable does not fit in %u locations of 4 components", limit);
+   } else {
+      const int first = is_color                                  ? FRAG_RESULT_DATA0
+                        : stage == MESA_SHADER_VERTEX && is_input ? VERT_ATTRIB_GENERIC0
+                                                                  : VARYING_SLOT_VAR0;
+      variable->data.location = first + decorations->location;
+      variable->data.location_frac = decorations->component;
+      variable->data.index = decorations->index;
+   }
+}
+
+static void
+qualify(struct translator *t, nir_variable *variable, const struct vspv_decorations *decorations)
+{
+   const uint64_t flags = decorations->flags;
+   const bool is_per_vertex =
+      (flags & VSPV_DEC_PER_VERTEX) && t->shader->info.stage == MESA_SHADER_FRAGMENT;
+
+   variable->data.interpolation = is_per_vertex                     ? INTERP_MODE_EXPLICIT
+                                  : flags & VSPV_DEC_FLAT           ? INTERP_MODE_FLAT
+                                  : flags & VSPV_DEC_NO_PERSPECTIVE ? INTERP_MODE_NOPERSPECTIVE
+                                                                    : INTERP_MODE_NONE;
+   variable->data.per_vertex = is_per_vertex;
+   variable->data.centroid = !!(flags & VSPV_DEC_CENTROID);
+   variable->data.sample = !!(flags & VSPV_DEC_SAMPLE);
+   variable->data.invariant = !!(flags & VSPV_DEC_INVARIANT);
+   variable->data.precision =
+      flags & VSPV_DEC_RELAXED_PRECISION ? GLSL_PRECISION_MEDIUM : GLSL_PRECISION_NONE;
+   t->has_invariant_outputs |= variable->data.invariant;
+}
+
+static struct tr_pointer *
+declare(struct translator *t, nir_variable_mode mode, const struct vspv_type *type,
+        const struct vspv_decorations *decorations, const char *name)
+{
+   char buffer[TR_NAME_SIZE_B];
+   nir_variable *variable =
+      nir_variable_create(t->shader, mode, tr_bare_type(t, type), tr_name(buffer, name, NULL));
+
+   qualify(t, variable, decorations);
+   if (decorations->flags & VSPV_DEC_BUILTIN)
+      place_builtin(t, variable, decorations->builtin);
+   else if (!t->failed)
+      place_user(t, variable, decorations);
+   return tr_variable_pointer(t, variable, type);
+}
+
+/* Vulkan 1.3, "Location Assignment": a member with no Location follows the one before it. */
+static struct tr_pointer *
+declare_block(struct translator *t, const struct vspv_def *def, nir_variable_mode mode)
+{
+   const struct vspv_type *type = def->type->element;
+   struct tr_io_block *block = linear_alloc(t->arena, struct tr_io_block);
+   *block = (struct tr_io_block){
+      def,
+      linear_alloc_array(t->arena, struct vspv_decorations, type->length + 1),
+      linear_zalloc_array(t->arena, struct tr_pointer *, type->length + 1),
+   };
+
+   uint64_t inherited = def->decorations->flags & ~VSPV_DEC_BUILTIN;
+   uint64_t location = def->decorations->location;
+   for (uint32_t i = 0; i < type->length && !t->failed; i++) {
+      struct vspv_decorations *member = &block->decorations[i];
+      *member = *type->members[i].decorations;
+      if (member->flags & VSPV_DEC_LOCATION) {
+         inherited |= VSPV_DEC_LOCATION;
+         location = member->location;
+      }
+
+      member->flags |= inherited;
+      member->location = MIN2(location, UINT32_MAX);
+      const glsl_type *bare = tr_bare_type(t, type->members[i].type);
+      location += t->failed ? 0 : count_locations(bare);
+   }
+
+   struct tr_pointer *pointer = tr_new_pointer(t, TR_STEP_VARIABLE, mode, type);
+   pointer->block = block;
+   return pointer;
+}
+
+/* An array of blocks may be indexed at run time, so it stays one variable. */
+static struct tr_pointer *
+declare_whole(struct translator *t, const struct vspv_def *def, nir_variable_mode mode)
+{
+   const struct vspv_type *leaf = vspv_type_without_arrays(def->type->element);
+   struct vspv_decorations decorations = *def->decorations;
+
+   for (uint32_t i = 0; leaf->kind == VSPV_TYPE_STRUCT && i < leaf->length; i++) {
+      const uint64_t flags = leaf->members[i].decorations->flags;
+      if ((flags & VSPV_DEC_BUILTIN) || ((flags ^ leaf->members[0].decorations->flags) & INTERPOLATION))
+         tr_refuse(t, "interface", "the members of an array of blocks must be interpolated alike");
+      decorations.flags |= flags & (INTERPOLATION | VSPV_DEC_INVARIANT);
+   }
+   return declare(t, mode, def->type->element, &decorations, def->name);
+}
+
+struct tr_pointer *
+tr_declare_io(struct translator *t, const struct vspv_def *def)
+{
+   const nir_variable_mode mode = vspv_variable_mode(def->type);
+   const struct vspv_type *type = def->type->element;
+
+   const bool is_block =
+      type->kind == VSPV_TYPE_STRUCT &&
+      ((type->decorations->flags & VSPV_DEC_BLOCK) || (type->holds & VSPV_HOLDS_BUILTIN));
+   return is_block ? declare_block(t, def, mode) : declare_whole(t, def, mode);
+}
+
+struct tr_pointer *
+tr_io_member(struct translator *t, struct tr_io_block *block, uint32_t index)
+{
+   const struct vspv_member *member = &block->def->type->element->members[index];
+   if (!block->members[index]) {
+      block->members[index] = declare(t, vspv_variable_mode(block->def->type), member->type,
+                                      &block->decorations[index], member->name);
+      block->members[index]->access = tr_decorated_access(&block->decorations[index]);
+   }
+   return block->members[index];
+}
+
+static bool
+is_per_sample(const struct vspv_decorations *decorations)
+{
+   return (decorations->flags & VSPV_DEC_SAMPLE) ||
+          ((decorations->flags & VSPV_DEC_BUILTIN) &&
+           (decorations->builtin == SpvBuiltInSampleId ||
+            decorations->builtin == SpvBuiltInSamplePosition));
+}
+
+/* Vulkan 1.3, "Sample Shading": the input need only be in the interface. */
+bool
+tr_input_is_per_sample(const struct vspv_def *def)
+{
+   const struct vspv_type *leaf =
+      def->type->element ? vspv_type_without_arrays(def->type->element) : def->type;
+
+   for (uint32_t i = 0; leaf->kind == VSPV_TYPE_STRUCT && i < leaf->length; i++) {
+      if (is_per_sample(leaf->members[i].decorations))
+         return true;
+   }
+   return is_per_sample(def->decorations);
+}
