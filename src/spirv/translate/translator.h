@@ -45,8 +45,8 @@ struct tr_pointer {
 
    bool is_descriptor;        /* to a whole buffer or acceleration structure, or an array of them */
    struct tr_io_block *block; /* if it points to an input or output block */
-   struct tr_table *table; /* if it points into a variable that became constant data */
-   nir_deref_instr *deref;       /* the last one built */
+   struct tr_table *table;    /* if it points into a variable that became constant data */
+   nir_deref_instr *deref;    /* the last one built */
 };
 
 enum tr_value_kind {
@@ -327,7 +327,6 @@ void tr_order_atomic(struct translator *t, mesa_scope scope, SpvMemorySemanticsM
 nir_op tr_alu_op(SpvOp opcode, const struct vspv_type *operand, const struct vspv_type *result);
 nir_def *tr_is_infinite(nir_builder *b, nir_def *x);
 
-
 /* matrices.c */
 
 nir_def *tr_determinant(struct translator *t, struct tr_value *matrix, uint32_t size);
@@ -361,7 +360,7 @@ struct tr_texel {
    enum gl_access_qualifier access;
 };
 
-#define TR_TEXEL_INDICES(texel) \
+#define TR_TEXEL_INDICES(texel)                                                         \
    .image_dim = tr_image_dim((texel).type), .image_array = (texel).type->image.arrayed, \
    .access = (texel).access
 
@@ -370,6 +369,11 @@ struct tr_texel tr_texel(struct translator *t, struct tr_pointer *image, nir_def
 nir_def *tr_read_texel(struct translator *t, struct tr_texel texel, unsigned components,
                        nir_alu_type type);
 void tr_write_texel(struct translator *t, struct tr_texel texel, nir_def *value, nir_alu_type type);
+
+/* fragment.c */
+
+/* What the current InterpolateAt instruction gives for this input. */
+nir_def *tr_interpolate(struct translator *t, struct tr_pointer *input);
 
 /* cooperative.c */
 

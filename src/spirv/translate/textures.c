@@ -1,0 +1,192 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Sampling, fetches, gathers and queries of sampled images, as NIR's texture instructions. */
+
+#include "src/spirv/image_ops.h"
+#include "translator.h"
+
+#define MAX_SOURCES 10
+
+struct request {
+   const struct vspv_type *image;
+   struct tr_pointer *texture, *sampler;
+   nir_tex_src sources[MAX_SOURCES];
+   unsigned source_count;
+};
+
+static void
+add_source(struct request *request, nir_tex_src_type type, nir_def *def)
+{
+   assert(request->source_count < MAX_SOURCES);
+   request->sources[request->source_count++] = nir_tex_src_for_ssa(type, def);
+}
+
+static void
+add_number(struct translator *t, struct request *request, nir_tex_src_type type, uint32_t id)
+{
+   if (id)
+      add_source(request, type, tr_image_number(t, id));
+}
+
+static struct request
+begin_request(struct translator *t)
+{
+   const struct vspv_type *handle = tr_operand_type(t, 3);
+   struct request request = {tr_image_type(handle), tr_handle_part(t, t->inst->words[3], false)};
+
+   add_source(&request, nir_tex_src_texture_deref, &tr_deref(t, request.texture)->def);
+   if (handle->kind == VSPV_TYPE_SAMPLED_IMAGE) {
+      request.sampler = tr_handle_part(t, t->inst->words[3], true);
+      add_source(&request, nir_tex_src_sampler_deref, &tr_deref(t, request.sampler)->def);
+   }
+   return request;
+}
+
+static nir_tex_instr *
+create_instruction(struct translator *t, const struct request *request, nir_texop op,
+                   nir_alu_type type)
+{
+   nir_tex_instr *tex = nir_tex_instr_create(t->shader, request->source_count);
+   tex->op = op;
+   tex->dest_type = type;
+   tex->sampler_dim = tr_image_dim(request->image);
+   tex->is_array = request->image->image.arrayed;
+   tex->texture_non_uniform = request->texture->access & ACCESS_NON_UNIFORM;
+   tex->sampler_non_uniform = request->sampler && (request->sampler->access & ACCESS_NON_UNIFORM);
+
+   for (unsigned i = 0; i < request->source_count; i++) {
+      tex->src[i] = request->sources[i];
+      if (tex->src[i].src_type == nir_tex_src_coord)
+         tex->coord_components = tex->src[i].src.ssa->num_components;
+   }
+   return tex;
+}
+
+static nir_def *
+insert_instruction(struct translator *t, nir_tex_instr *tex)
+{
+   nir_def_init(&tex->instr, &tex->def, nir_tex_instr_dest_size(tex),
+                nir_alu_type_get_type_size(tex->dest_type));
+   nir_builder_instr_insert(&t->b, &tex->instr);
+   return &tex->def;
+}
+
+static nir_texop
+choose_op(struct vspv_image_op op, const struct tr_image_operands *ids)
+{
+   if (op.action == VSPV_IMAGE_FETCH)
+      return ids->sample ? nir_texop_txf_ms : nir_texop_txf;
+   if (op.action == VSPV_IMAGE_GATHER)
+      return nir_texop_tg4;
+   return ids->ddx    ? nir_texop_txd
+          : ids->lod  ? nir_texop_txl
+          : ids->bias ? nir_texop_txb
+                      : nir_texop_tex;
+}
+
+static void
+add_place(struct translator *t, struct request *request, struct vspv_image_op op,
+          const struct tr_image_operands *ids)
+{
+   const struct vspv_image_type *image = &request->image->image;
+   const uint32_t count = vspv_plane_dimensions(image) + image->arrayed;
+   nir_def *coordinate = tr_image_number(t, t->inst->words[4]);
+
+   add_source(request, nir_tex_src_coord, nir_trim_vector(&t->b, coordinate, count));
+   if (op.projects)
+      add_source(request, nir_tex_src_projector, nir_channel(&t->b, coordinate, count));
+   if (ids->offset)
+      add_source(request, nir_tex_src_offset,
+                 nir_i2i32(&t->b, tr_def(t, tr_value(t, ids->offset))));
+
+   add_number(t, request, nir_tex_src_ms_index, ids->sample);
+   add_number(t, request, nir_tex_src_bias, ids->bias);
+   add_number(t, request, nir_tex_src_lod, ids->lod);
+   add_number(t, request, nir_tex_src_ddx, ids->ddx);
+   add_number(t, request, nir_tex_src_ddy, ids->ddy);
+   add_number(t, request, nir_tex_src_min_lod, ids->min_lod);
+   if (op.action == VSPV_IMAGE_FETCH && !ids->lod && !ids->sample && image->dim != SpvDimBuffer)
+      add_source(request, nir_tex_src_lod, nir_imm_int(&t->b, 0));
+}
+
+static void
+set_gather_offsets(nir_tex_instr *tex, const struct vspv_constant *offsets)
+{
+   for (unsigned i = 0; i < 4; i++) {
+      for (unsigned axis = 0; axis < 2; axis++) {
+         const struct vspv_constant *offset = vspv_constant_element(offsets, i);
+         tex->tg4_offsets[i][axis] = (int8_t)vspv_constant_element(offset, axis)->bits;
+      }
+   }
+}
+
+static void
+emit_access(struct translator *t, struct vspv_image_op op)
+{
+   const struct tr_image_operands ids = tr_read_image_operands(t, vspv_image_mask_word(op));
+   struct request request = begin_request(t);
+
+   if (op.action == VSPV_IMAGE_SAMPLE && !op.has_explicit_lod)
+      tr_require_quads(t);
+   if (ids.min_lod)
+      tr_require(t, SpvCapabilityMinLod);
+
+   add_place(t, &request, op, &ids);
+   if (op.compares)
+      add_number(t, &request, nir_tex_src_comparator, t->inst->words[5]);
+
+   const nir_alu_type type = tr_texel_type(request.image, ids.mask);
+   nir_tex_instr *tex = create_instruction(t, &request, choose_op(op, &ids), type);
+   tex->is_sparse = op.is_sparse;
+   tex->is_shadow = op.compares;
+   tex->is_new_style_shadow = op.compares && op.action == VSPV_IMAGE_SAMPLE;
+   if (op.action == VSPV_IMAGE_GATHER && !op.compares)
+      tex->component = tr_literal(t, t->inst->words[5]);
+   if (ids.offsets)
+      set_gather_offsets(tex, vspv_constant_of(t->module, ids.offsets));
+
+   tr_set_texel(t, insert_instruction(t, tex), type, op.is_sparse);
+}
+
+static void
+emit_query(struct translator *t, nir_texop op)
+{
+   struct request request = begin_request(t);
+   const nir_alu_type type = op == nir_texop_lod ? nir_type_float32 : nir_type_int32;
+
+   if (t->inst->opcode == SpvOpImageQuerySizeLod)
+      add_number(t, &request, nir_tex_src_lod, t->inst->words[4]);
+   if (op == nir_texop_lod) {
+      tr_require_quads(t);
+      add_source(&request, nir_tex_src_coord,
+                 nir_trim_vector(&t->b, tr_image_number(t, t->inst->words[4]),
+                                 vspv_plane_dimensions(&request.image->image)));
+   }
+   tr_set_texel(t, insert_instruction(t, create_instruction(t, &request, op, type)), type, false);
+}
+
+bool
+tr_emit_texture(struct translator *t)
+{
+   switch (t->inst->opcode) {
+   case SpvOpImageQuerySize:
+   case SpvOpImageQuerySizeLod:
+      emit_query(t, nir_texop_txs);
+      return true;
+   case SpvOpImageQueryLevels:
+      emit_query(t, nir_texop_query_levels);
+      return true;
+   case SpvOpImageQuerySamples:
+      emit_query(t, nir_texop_texture_samples);
+      return true;
+   case SpvOpImageQueryLod:
+      emit_query(t, nir_texop_lod);
+      return true;
+   default: {
+      const struct vspv_image_op op = vspv_image_op(t->inst->opcode);
+      if (op.action != VSPV_IMAGE_NONE)
+         emit_access(t, op);
+      return op.action != VSPV_IMAGE_NONE;
+   }
+   }
+}
