@@ -63,6 +63,8 @@ struct valk_spirv_source {
 
    /* The NIR will only be shown, so the module may use capabilities that the G57 lacks. */
    bool is_for_reading;
+
+   uint32_t max_inlined_size; /* in instructions; 0 for the frontend's own limit */
 };
 
 /* Checks every rule, for every entry point. */
@@ -71,7 +73,7 @@ enum valk_status valk_validate_spirv(const struct valk_spirv_source *source,
 
 /* Stands in for all of vk_spirv_to_nir; no preprocessing need follow. Returns a shader owned by
  * mem_ctx, or NULL and a diagnostic. A module is refused if it declares a capability that the
- * compiler lacks: frontend.c has the list.
+ * compiler lacks: capabilities.c has the list.
  */
 nir_shader *valk_spirv_to_nir(const struct valk_spirv_source *source, void *mem_ctx,
                               struct valk_diagnostic *diagnostic);

@@ -1,8 +1,11 @@
 /* SPDX-License-Identifier: MIT */
+/* From SPIR-V to NIR: src/spirv, set up for the G57. */
 
-#include "src/compiler/diagnostic.h"
+#include "src/compiler/capabilities.h"
+#include "src/compiler/debug.h"
 #include "src/compiler/mesa_frontend.h"
-#include "src/spirv/vspv.h"
+#include "src/lower/lower.h"
+#include "src/spirv/translate/translate.h"
 
 static enum valk_status
 report(const struct vspv_diagnostic *from, struct valk_diagnostic *to)
@@ -32,21 +35,80 @@ read_module(const struct valk_spirv_source *source, enum vspv_level level,
       .level = level,
       .specializations = (const struct vspv_specialization *)source->specializations,
       .specialization_count = source->specialization_count,
+      .max_inlined_size = source->max_inlined_size,
    };
    return vspv_module_create(source->data, source->size_B, &options, refusal);
+}
+
+static const SpvExecutionModel models[] = {
+   [MESA_SHADER_VERTEX] = SpvExecutionModelVertex,
+   [MESA_SHADER_TESS_CTRL] = SpvExecutionModelTessellationControl,
+   [MESA_SHADER_TESS_EVAL] = SpvExecutionModelTessellationEvaluation,
+   [MESA_SHADER_GEOMETRY] = SpvExecutionModelGeometry,
+   [MESA_SHADER_FRAGMENT] = SpvExecutionModelFragment,
+   [MESA_SHADER_COMPUTE] = SpvExecutionModelGLCompute,
+   [MESA_SHADER_TASK] = SpvExecutionModelTaskEXT,
+   [MESA_SHADER_MESH] = SpvExecutionModelMeshEXT,
+   [MESA_SHADER_RAYGEN] = SpvExecutionModelRayGenerationKHR,
+   [MESA_SHADER_ANY_HIT] = SpvExecutionModelAnyHitKHR,
+   [MESA_SHADER_CLOSEST_HIT] = SpvExecutionModelClosestHitKHR,
+   [MESA_SHADER_MISS] = SpvExecutionModelMissKHR,
+   [MESA_SHADER_INTERSECTION] = SpvExecutionModelIntersectionKHR,
+   [MESA_SHADER_CALLABLE] = SpvExecutionModelCallableKHR,
+};
+
+static nir_shader *
+translate(const struct valk_spirv_source *source, const struct vspv_module *module, void *mem_ctx,
+          struct vspv_diagnostic *refusal)
+{
+   const SpvExecutionModel model =
+      source->stage == MESA_SHADER_NONE ? SpvExecutionModelMax : models[source->stage];
+   const struct vspv_entry_point *entry =
+      vspv_find_entry_point(module, source->entry_point, model, refusal);
+   if (entry == NULL)
+      return NULL;
+
+   const struct vspv_translate_options options = {
+      .capabilities = source->is_for_reading ? NULL : valk_capabilities,
+      .capability_count = source->is_for_reading ? 0 : valk_capability_count,
+      .ubo_format = VALK_BUFFER_ADDRESS_FORMAT,
+      .ssbo_format = VALK_BUFFER_ADDRESS_FORMAT,
+      .ubo_alignment_B = G57_UBO_ALIGNMENT_B,
+      .ssbo_alignment_B = G57_SSBO_ALIGNMENT_B,
+      .subgroup_size = SUBGROUP_SIZE_REQUIRE_16,
+      .nir_options = valk_nir_options(),
+   };
+   nir_shader *nir = vspv_translate(module, entry, &options, mem_ctx, refusal);
+
+#if VALK_ORACLES
+   /* Mesa's frontend trusts its input, so it sees only what ours accepts. */
+   if (nir != NULL && (valk_debug_flags() & VALK_DEBUG_MESA_FRONTEND)) {
+      struct valk_spirv_source chosen = *source;
+      chosen.stage = nir->info.stage;
+      chosen.entry_point = vspv_entry_point_name(entry);
+      ralloc_free(nir);
+
+      nir = valk_mesa_spirv_to_nir(&chosen, mem_ctx);
+      *refusal = (struct vspv_diagnostic){VSPV_UNSUPPORTED, "oracle",
+                                          .text = "Mesa's frontend refused the module"};
+   }
+#endif
+   return nir;
 }
 
 nir_shader *
 valk_spirv_to_nir(const struct valk_spirv_source *source, void *mem_ctx,
                   struct valk_diagnostic *diagnostic)
 {
-   struct valk_spirv_source named = *source;
-   named.stage = source->stage == MESA_SHADER_NONE ? MESA_SHADER_COMPUTE : source->stage;
-   named.entry_point = source->entry_point ?: "main";
+   const bool is_strict = source->validate || (valk_debug_flags() & VALK_DEBUG_VALIDATE);
+   struct vspv_diagnostic refusal;
+   struct vspv_module *module =
+      read_module(source, is_strict ? VSPV_LEVEL_FULL : VSPV_LEVEL_DEFAULT, &refusal);
 
-   nir_shader *nir = valk_mesa_spirv_to_nir(&named, mem_ctx);
+   nir_shader *nir = module != NULL ? translate(source, module, mem_ctx, &refusal) : NULL;
+   vspv_module_destroy(module);
    if (nir == NULL)
-      valk_diagnose(diagnostic, VALK_ERROR_INVALID, "module", "Mesa's frontend refused the module");
+      report(&refusal, diagnostic);
    return nir;
 }
 

@@ -3,16 +3,21 @@
 compiler_files = files(
   'api.c',
   'binary.c',
+  'capabilities.c',
   'compile.c',
   'debug.c',
   'diagnostic.c',
   'frontend.c',
   'layout.c',
-  'mesa_frontend.c',
   'specialization.c',
   'uniforms.c',
 )
-compiler_deps = [dep_spirv, dep_lower, dep_backend, mesa.get_variable('idep_vtn')]
+compiler_deps = [dep_spirv, dep_lower, dep_backend]
+
+if get_option('oracles')
+  compiler_files += files('mesa_frontend.c')
+  compiler_deps += mesa.get_variable('idep_vtn')
+endif
 
 libcompiler = static_library('compiler', compiler_files, dependencies : compiler_deps)
 dep_compiler = declare_dependency(link_with : libcompiler, dependencies : compiler_deps)

@@ -1,0 +1,91 @@
+/* SPDX-License-Identifier: MIT */
+/* What the features of src/vulkan/features.c allow: Vulkan 1.3, "SPIR-V Environment". */
+
+#include "src/compiler/capabilities.h"
+
+#include "compiler/spirv/spirv.h"
+#include "util/macros.h"
+
+const uint32_t valk_capabilities[] = {
+   /* Every Vulkan device */
+   SpvCapabilityMatrix,
+   SpvCapabilityShader,
+   SpvCapabilityInputAttachment,
+   SpvCapabilitySampled1D,
+   SpvCapabilityImage1D,
+   SpvCapabilitySampledBuffer,
+   SpvCapabilityImageBuffer,
+   SpvCapabilityImageQuery,
+   SpvCapabilityDerivativeControl,
+   SpvCapabilityDeviceGroup,
+   SpvCapabilityMultiView,
+   SpvCapabilityDemoteToHelperInvocation,
+   SpvCapabilityUniformDecoration,
+
+   /* Numbers */
+   SpvCapabilityInt8,
+   SpvCapabilityInt16,
+   SpvCapabilityInt64,
+   SpvCapabilityFloat16,
+   SpvCapabilityDenormPreserve,
+   SpvCapabilityDenormFlushToZero,
+   SpvCapabilitySignedZeroInfNanPreserve,
+   SpvCapabilityRoundingModeRTE,
+   SpvCapabilityRoundingModeRTZ,
+   SpvCapabilityDotProduct,
+   SpvCapabilityDotProductInputAll,
+   SpvCapabilityDotProductInput4x8Bit,
+   SpvCapabilityDotProductInput4x8BitPacked,
+
+   /* Memory */
+   SpvCapabilityStorageBuffer16BitAccess,
+   SpvCapabilityUniformAndStorageBuffer16BitAccess,
+   SpvCapabilityStoragePushConstant16,
+   SpvCapabilityStorageBuffer8BitAccess,
+   SpvCapabilityUniformAndStorageBuffer8BitAccess,
+   SpvCapabilityStoragePushConstant8,
+   SpvCapabilityVariablePointers,
+   SpvCapabilityVariablePointersStorageBuffer,
+   SpvCapabilityPhysicalStorageBufferAddresses,
+   SpvCapabilityVulkanMemoryModel,
+   SpvCapabilityVulkanMemoryModelDeviceScope,
+   SpvCapabilityWorkgroupMemoryExplicitLayoutKHR,
+   SpvCapabilityWorkgroupMemoryExplicitLayout8BitAccessKHR,
+   SpvCapabilityWorkgroupMemoryExplicitLayout16BitAccessKHR,
+
+   /* Images */
+   SpvCapabilityImageCubeArray,
+   SpvCapabilitySampledCubeArray,
+   SpvCapabilityImageGatherExtended,
+   SpvCapabilityStorageImageExtendedFormats,
+   SpvCapabilityStorageImageReadWithoutFormat,
+   SpvCapabilityStorageImageWriteWithoutFormat,
+
+   /* Arrays of descriptors */
+   SpvCapabilityRuntimeDescriptorArray,
+   SpvCapabilityShaderNonUniform,
+   SpvCapabilityUniformBufferArrayDynamicIndexing,
+   SpvCapabilityUniformBufferArrayNonUniformIndexing,
+   SpvCapabilityStorageBufferArrayDynamicIndexing,
+   SpvCapabilityStorageBufferArrayNonUniformIndexing,
+   SpvCapabilitySampledImageArrayDynamicIndexing,
+   SpvCapabilitySampledImageArrayNonUniformIndexing,
+   SpvCapabilityStorageImageArrayDynamicIndexing,
+   SpvCapabilityStorageImageArrayNonUniformIndexing,
+   SpvCapabilityUniformTexelBufferArrayDynamicIndexing,
+   SpvCapabilityUniformTexelBufferArrayNonUniformIndexing,
+   SpvCapabilityStorageTexelBufferArrayDynamicIndexing,
+   SpvCapabilityStorageTexelBufferArrayNonUniformIndexing,
+
+   /* Subgroups */
+   SpvCapabilityGroupNonUniform,
+   SpvCapabilityGroupNonUniformVote,
+   SpvCapabilityGroupNonUniformBallot,
+   SpvCapabilityGroupNonUniformShuffle,
+   SpvCapabilityGroupNonUniformShuffleRelative,
+   SpvCapabilityGroupNonUniformArithmetic,
+   SpvCapabilityGroupNonUniformClustered,
+   SpvCapabilityGroupNonUniformQuad,
+};
+
+const uint32_t valk_capability_count = ARRAY_SIZE(valk_capabilities);
