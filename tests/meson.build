@@ -13,6 +13,7 @@ test_programs = []
 
 subdir('harness')
 subdir('model')
+subdir('spirv')
 subdir('vulkan')
 
 foreach program : unit_tests

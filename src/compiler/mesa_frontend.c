@@ -23,7 +23,7 @@ inline_and_initialize(nir_shader *nir)
 }
 
 nir_shader *
-valk_mesa_spirv_to_nir(const struct valk_spirv_source *source, void *mem_ctx)
+valk_mesa_translate(const struct valk_spirv_source *source, void *mem_ctx)
 {
    struct spirv_capabilities everything;
    memset(&everything, true, sizeof(everything));
@@ -50,9 +50,15 @@ valk_mesa_spirv_to_nir(const struct valk_spirv_source *source, void *mem_ctx)
       spirv_to_nir(source->data, source->size_B / 4, values, source->specialization_count,
                    source->stage, source->entry_point, &options, valk_nir_options());
    ralloc_free(values);
-   if (nir != NULL) {
-      ralloc_steal(mem_ctx, nir);
+   ralloc_steal(mem_ctx, nir);
+   return nir;
+}
+
+nir_shader *
+valk_mesa_spirv_to_nir(const struct valk_spirv_source *source, void *mem_ctx)
+{
+   nir_shader *nir = valk_mesa_translate(source, mem_ctx);
+   if (nir != NULL)
       inline_and_initialize(nir);
-   }
    return nir;
 }

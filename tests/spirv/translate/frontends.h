@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: MIT */
+/* What the programs that set Valk's frontend beside Mesa's share. */
+
+#pragma once
+
+#include "src/compiler/compiler.h"
+
+/* Ends the program if the file cannot be read. The caller frees `data`. */
+struct valk_spirv_source read_source(const char *path);
+
+/* Valk's NIR, or NULL. Mesa's frontend must be told the entry point, so this names it in `source`. */
+nir_shader *translate_and_name(struct valk_spirv_source *source, void *mem_ctx,
+                                    struct valk_diagnostic *diagnostic);
