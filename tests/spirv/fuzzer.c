@@ -3,7 +3,7 @@
 
 #include "src/compiler/compiler.h"
 #include "src/compiler/layout.h"
-#include "tests/harness/check.h"
+#include "util/rand_xor.h"
 
 #define HEADER_WORDS 5
 #define BOUND_WORD   3
@@ -71,7 +71,7 @@ pick_instruction(uint32_t *words, size_t count, uint64_t *random)
    size_t seen = 0;
 
    for (size_t at = HEADER_WORDS; at < count && words[at] >> 16; at += words[at] >> 16) {
-      if (at + (words[at] >> 16) <= count && check_random(random) % ++seen == 0)
+      if (at + (words[at] >> 16) <= count && rand_xorshift128plus(random) % ++seen == 0)
          picked = (struct instruction){&words[at], words[at] >> 16};
    }
    return picked;
@@ -81,7 +81,7 @@ static uint32_t
 damaged_word(uint32_t word, uint32_t other, uint32_t bound, uint64_t *random)
 {
    static const uint32_t edges[] = {0, 1, 2, 3, 4, 8, 16, 64, 0xffff, 0x7fffffff, 0xffffffff};
-   const uint64_t draw = check_random(random), number = draw >> 8;
+   const uint64_t draw = rand_xorshift128plus(random), number = draw >> 8;
 
    switch (draw % 5) {
    case 0:
@@ -101,11 +101,11 @@ damaged_word(uint32_t word, uint32_t other, uint32_t bound, uint64_t *random)
 size_t
 LLVMFuzzerCustomMutator(uint8_t *data, size_t size_B, size_t capacity_B, unsigned seed)
 {
-   uint64_t random = seed;
+   uint64_t random[2] = {0x9e3779b97f4a7c15 * (seed | 1ull << 32), 0xbf58476d1ce4e5b9 * ~seed};
    uint32_t *words = (uint32_t *)data, *end = words + size_B / 4;
-   const struct instruction target = pick_instruction(words, size_B / 4, &random);
-   const struct instruction other = pick_instruction(words, size_B / 4, &random);
-   const uint64_t kind = check_random(&random) % 16;
+   const struct instruction target = pick_instruction(words, size_B / 4, random);
+   const struct instruction other = pick_instruction(words, size_B / 4, random);
+   const uint64_t kind = rand_xorshift128plus(random) % 16;
    if (target.words == NULL || kind == 0)
       return LLVMFuzzerMutate(data, size_B, capacity_B);
 
@@ -119,9 +119,9 @@ LLVMFuzzerCustomMutator(uint8_t *data, size_t size_B, size_t capacity_B, unsigne
       return size_B + target.count * 4;
    }
 
-   const size_t at = check_random(&random) % target.count;
+   const size_t at = rand_xorshift128plus(random) % target.count;
    const uint32_t word = damaged_word(target.words[at], other.words[MIN2(at, other.count - 1)],
-                                      words[BOUND_WORD], &random);
+                                      words[BOUND_WORD], random);
    target.words[at] = at == 0 ? target.count << 16 | (word & 0xffff) : word;
    return size_B;
 }
