@@ -30,6 +30,7 @@ valk_mesa_translate(const struct valk_spirv_source *source, void *mem_ctx)
    const struct spirv_to_nir_options options = {
       .environment = NIR_SPIRV_VULKAN,
       .capabilities = &everything,
+      .skip_os_break_in_debug_build = true,
       .subgroup_size = SUBGROUP_SIZE_REQUIRE_16,
       .ubo_addr_format = VALK_BUFFER_ADDRESS_FORMAT,
       .ssbo_addr_format = VALK_BUFFER_ADDRESS_FORMAT,
