@@ -1,12 +1,35 @@
 # SPDX-License-Identifier: MIT
 
+model_programs = custom_target(
+  'model_programs',
+  input : ['assemble.py', 'programs.txt'],
+  output : ['programs.h', 'programs.c'],
+  command : [python, '@INPUT0@', valhall_dir / 'asm.py', '@INPUT1@', '@OUTPUT@'],
+)
+
 dep_model_fixture = declare_dependency(
+  sources : model_programs[0],
   link_with : static_library(
     'model_fixture',
-    'fixture.c',
-    model_headers,
+    ['fixture.c', 'scene.c', model_programs, model_headers],
     dependencies : [dep_check, dep_model_base],
   ),
   dependencies : [dep_check, dep_model],
 )
 
+foreach name : ['chains', 'compute', 'descriptor_rules', 'formats', 'raster', 'shader_rules']
+  unit_tests += executable('model_' + name, f'test_@name@.c', dependencies : dep_model_fixture)
+endforeach
+
+model_tests += executable(
+  'model_kernel',
+  'test_kernel.c',
+  dependencies : [dep_check, dep_model_base, dep_libdrm],
+)
+
+test_programs += executable(
+  'compare_decoders',
+  'compare_decoders.c',
+  link_with : mesa.get_variable('libpanfrost_valhall_disasm'),
+  dependencies : dep_model,
+)

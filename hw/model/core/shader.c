@@ -56,7 +56,7 @@ read_storage(struct model_context *ctx, struct model_shader *shader, uint64_t ad
    if (model_program_reads(shader->program, MODEL_SPECIAL(1, THREAD_LOCAL_POINTER)) &&
        storage.tls_base_pointer) {
       if (storage.tls_address_mode != MALI_ADDRESS_MODE_PACKED)
-         model_trap(ctx, "unmodelled-descriptor", "the model has only packed scratch");
+         model_trap(ctx, "unmodelled-field", "the model has only packed scratch");
 
       const uint64_t thread_B = UINT64_C(16) << storage.tls_size;
       shader->scratch = model_mem(ctx, storage.tls_base_pointer << 8,

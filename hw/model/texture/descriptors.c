@@ -70,7 +70,7 @@ static void
 init_clump(struct model_context *ctx, struct model_texture *texture, const struct MALI_PLANE *plane)
 {
    if (!model_clump_init(&texture->clump, plane, texture->format.srgb)) {
-      model_trap(ctx, "unmodelled-texture",
+      model_trap(ctx, "unmodelled-field",
                  "the model cannot read a plane that starts with 0x%08" PRIx32 " (type %s)",
                  texture->plane_header, mali_plane_type_as_str(plane->plane_type));
    }
@@ -88,15 +88,15 @@ load_plane(struct model_context *ctx, struct model_texture *texture, uint32_t in
 {
    model_read_descriptor(ctx, texture->surfaces + (uint64_t)index * pan_size(PLANE), PLANE, plane);
    if (plane.type != MALI_DESCRIPTOR_TYPE_PLANE) {
-      invalid_data(ctx, "texture-descriptor-type", "surface %" PRIu32 " has type %u, not Plane",
-                   index, plane.type);
+      invalid_data(ctx, "descriptor-type", "surface %" PRIu32 " has type %u, not Plane", index,
+                   plane.type);
    }
 
    if (!texture->plane_header) {
       texture->plane_header = plane_packed.opaque[0];
       init_clump(ctx, texture, &plane);
    } else if (texture->plane_header != plane_packed.opaque[0]) {
-      model_trap(ctx, "unmodelled-texture", "plane %" PRIu32 " is not stored as plane 0 is", index);
+      model_trap(ctx, "unmodelled-field", "plane %" PRIu32 " is not stored as plane 0 is", index);
    }
 
    const uint32_t used_stride_B = texture->extent[1] > 1 ? plane.row_stride : 0;
@@ -166,11 +166,11 @@ init_texture(struct model_context *ctx, struct model_texture *texture, const uin
    };
 
    if (!model_format_init(&texture->format, fields.format)) {
-      model_trap(ctx, "unmodelled-texture", "the model cannot read the pixel format 0x%06" PRIx32,
+      model_trap(ctx, "unmodelled-field", "the model cannot read the pixel format 0x%06" PRIx32,
                  fields.format);
    }
    if (fields.sample_corner_position || fields.normalize_coordinates || fields.minimum_level) {
-      model_trap(ctx, "unmodelled-texture",
+      model_trap(ctx, "unmodelled-field",
                  "no source says what Sample corner position, Normalize coordinates or Minimum "
                  "level do");
    }
@@ -178,7 +178,7 @@ init_texture(struct model_context *ctx, struct model_texture *texture, const uin
    for (unsigned c = 0; c < 4; c++) {
       texture->swizzle[c] = (fields.swizzle >> (3 * c)) & 7;
       if (texture->swizzle[c] > MALI_CHANNEL_1)
-         invalid_data(ctx, "texture-swizzle", "channel %u is reserved", texture->swizzle[c]);
+         invalid_data(ctx, "reserved-value", "channel %u is reserved", texture->swizzle[c]);
    }
 
    for (unsigned i = 0; i < MODEL_CACHED_PLANES; i++)
@@ -198,7 +198,7 @@ load_texture(const struct model_warp *warp, uint32_t handle, struct model_textur
    } else if (type == NULL_DESCRIPTOR) {
       init_null_texture(texture);
    } else {
-      invalid_data(warp->ctx, "texture-descriptor-type",
+      invalid_data(warp->ctx, "descriptor-type",
                    "handle 0x%08" PRIx32 " names a descriptor of type %u, not a Texture", handle,
                    type);
    }
@@ -233,16 +233,16 @@ check_sampler(struct model_context *ctx, const struct model_sampler *sampler)
 
    for (unsigned axis = 0; axis < 3; axis++) {
       if (!(wrap_modes & BITFIELD_BIT(sampler->wrap[axis])))
-         invalid_data(ctx, "sampler-mode", "wrap mode %u is reserved", sampler->wrap[axis]);
+         invalid_data(ctx, "reserved-value", "wrap mode %u is reserved", sampler->wrap[axis]);
    }
 
    const enum mali_mipmap_mode mipmap = sampler->fields.mipmap_mode;
    if (mipmap > MALI_MIPMAP_MODE_NONE && mipmap != MALI_MIPMAP_MODE_TRILINEAR)
-      invalid_data(ctx, "sampler-mode", "mipmap mode %u is reserved", mipmap);
+      invalid_data(ctx, "reserved-value", "mipmap mode %u is reserved", mipmap);
 
    const enum mali_lod_algorithm lod = sampler->fields.lod_algorithm;
    if (lod != MALI_LOD_ALGORITHM_ISOTROPIC && lod != MALI_LOD_ALGORITHM_ANISOTROPIC)
-      invalid_data(ctx, "sampler-mode", "LOD algorithm %u is reserved", lod);
+      invalid_data(ctx, "reserved-value", "LOD algorithm %u is reserved", lod);
 }
 
 static void

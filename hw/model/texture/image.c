@@ -111,7 +111,7 @@ init_conversion(struct model_context *ctx, uint32_t word, struct model_format *f
 {
    model_unpack(ctx, &word, INTERNAL_CONVERSION, conversion);
    if (conversion.raw || !model_format_init(format, conversion.memory_format)) {
-      model_trap(ctx, "unmodelled-texture", "the model cannot store with conversion 0x%08" PRIx32,
+      model_trap(ctx, "unmodelled-field", "the model cannot store with conversion 0x%08" PRIx32,
                  word);
    }
 }

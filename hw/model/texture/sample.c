@@ -44,7 +44,7 @@ find_descriptors(const struct model_warp *warp, const struct model_instr *instr,
    const bool wide = has_flag(instr, MODEL_FIELD_WIDE_INDICES);
 
    if (!wide && high) {
-      model_trap(warp->ctx, "unmodelled-texture",
+      model_trap(warp->ctx, "unmodelled-field",
                  "narrow handles are followed by 0x%08" PRIx32 ", where Mesa puts zero", high);
    }
 
@@ -100,7 +100,7 @@ static void
 check_staging_count(struct model_context *ctx, const struct model_instr *instr, unsigned needed)
 {
    if (instr->read.count != needed) {
-      model_trap(ctx, "texture-operand-count",
+      model_trap(ctx, "staging-count",
                  "the modifiers call for %u staging registers, but the instruction reads %u",
                  needed, instr->read.count);
    }
@@ -191,7 +191,7 @@ check_helpers(const struct model_warp *warp, const struct model_instr *instr,
 
    const uint32_t helpers = quads & warp->helpers;
    if (helpers & ~model_warp_living_lanes(warp)) {
-      model_trap(warp->ctx, "derivative-of-ended-helper",
+      model_trap(warp->ctx, "derivative-without-helpers",
                  "the level of detail needs helper lanes that have ended");
    }
 
@@ -201,7 +201,7 @@ check_helpers(const struct model_warp *warp, const struct model_instr *instr,
       vector_foreach_lane(l) skipped |= (uint32_t)model_is_skipped_result(coord->u[l]) << l;
 
       if (skipped & helpers & warp->active) {
-         model_trap(warp->ctx, "derivative-of-skipped-result",
+         model_trap(warp->ctx, "derivative-of-skipped",
                     "a coordinate comes from a texture instruction that helper lanes skipped");
       }
    }
@@ -295,7 +295,7 @@ model_tex_gather(struct model_warp *warp, const struct model_instr *instr)
 
    if (begin(warp, instr, BITFIELD_BIT(component), &lookup)) {
       if (lookup.axes != 2 || has_flag(instr, MODEL_FIELD_INTEGER_COORDINATES)) {
-         model_trap(warp->ctx, "unmodelled-texture",
+         model_trap(warp->ctx, "unmodelled-field",
                     "the model gathers only at two floating-point coordinates");
       }
 
