@@ -23,6 +23,13 @@ const void *model_check_descriptor(struct model_context *ctx, enum model_layout_
 const void *model_fetch_descriptor(struct model_context *ctx, enum model_layout_id layout,
                                    uint64_t address, void *words);
 
+/* The Type of an entry of a resource table. Another type's fields would look like reserved bits. */
+static inline unsigned
+model_descriptor_type(struct model_context *ctx, uint64_t address)
+{
+   return *(const uint8_t *)model_mem(ctx, address, 1, MODEL_READ) & 0xf;
+}
+
 /* From words that are already in hand, such as a register or part of a larger descriptor. */
 #define model_unpack(ctx, words, T, name) \
    pan_cast_and_unpack(model_check_descriptor(ctx, MODEL_LAYOUT_##T, words), T, name)

@@ -35,45 +35,18 @@ gpu_alloc(uint64_t size_B)
    return gpu_map(size_B, 0);
 }
 
-static uint64_t
-upload(const void *data, uint64_t size_B, enum model_page_flags flags)
-{
-   uint64_t address = gpu_map(size_B, flags);
-   memcpy(gpu_host(address), data, size_B);
-   return address;
-}
-
 uint64_t
 gpu_upload(const void *data, uint64_t size_B)
 {
-   return upload(data, size_B, 0);
-}
-
-uint64_t
-gpu_upload_code(const void *code, uint64_t size_B)
-{
-   return upload(code, size_B, MODEL_PAGE_EXECUTABLE);
+   const uint64_t address = gpu_alloc(size_B);
+   memcpy(gpu_host(address), data, size_B);
+   return address;
 }
 
 void *
 gpu_host(uint64_t address)
 {
    return space()->window + address;
-}
-
-static uint64_t chain_serial;
-
-const struct model_outcome *
-gpu_call(model_entry_fn entry, void *data)
-{
-   static struct model_execution execution;
-   execution = (struct model_execution){
-      .space = space(),
-      .job = {.type = MALI_JOB_TYPE_COMPUTE, .index = 1, .chain_serial = ++chain_serial},
-      .cycles_left = model_timeout_cycles(),
-   };
-   model_execute(&execution, entry, data);
-   return &execution.outcome;
 }
 
 const struct model_outcome *

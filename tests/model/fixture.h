@@ -16,13 +16,9 @@
 uint64_t gpu_map(uint64_t size_B, enum model_page_flags flags);
 uint64_t gpu_alloc(uint64_t size_B);
 uint64_t gpu_upload(const void *data, uint64_t size_B);
-uint64_t gpu_upload_code(const void *code, uint64_t size_B);
 
 /* Where the host sees a GPU address. */
 void *gpu_host(uint64_t address);
-
-/* Calls `entry` as the only job of a chain. The outcome lasts until the next run. */
-const struct model_outcome *gpu_call(model_entry_fn entry, void *data);
 
 /* Runs the chain that starts at `first_job`, on the slot that its type needs. The outcome has the
  * counters of the whole chain. */

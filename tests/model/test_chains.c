@@ -43,8 +43,11 @@ TEST(a_barrier_or_a_dependency_orders_two_jobs)
    CHECK_EQ(scene_data(&scene)[SCENE_THREADS - 1], 2);
    CHECK_DONE(increment_twice(false, 1));
    CHECK_EQ(scene_data(&scene)[SCENE_THREADS - 1], 2);
-   CHECK_RULE(increment_twice(false, 0), "unordered-jobs");
    CHECK_RULE(increment_twice(false, 3), "job-dependency");
+
+   /* Whichever of the two runs first. */
+   for (model_options.seed = 0; model_options.seed < 8; model_options.seed++)
+      CHECK_RULE(increment_twice(false, 0), "unordered-jobs");
 }
 
 TEST(unordered_jobs_may_share_atomics)

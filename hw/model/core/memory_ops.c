@@ -125,11 +125,17 @@ find_buffer(struct model_warp *warp, const struct model_instr *instr)
       return (struct buffer){0};
    }
 
-   model_read_descriptor(warp->ctx, address, BUFFER, descriptor);
-   if (descriptor.type != MALI_DESCRIPTOR_TYPE_BUFFER && descriptor.size != 0) {
-      model_fault_at(warp->ctx, MODEL_STATUS_DATA_INVALID_FAULT, address, "descriptor-type",
-                     "handle 0x%x names a descriptor of type %u", handle, descriptor.type);
+   const unsigned type = model_descriptor_type(warp->ctx, address);
+   if (type == 0) {
+      model_ledger_use("shader/null-buffer");
+      return (struct buffer){0};
    }
+   if (type != MALI_DESCRIPTOR_TYPE_BUFFER) {
+      model_fault_at(warp->ctx, MODEL_STATUS_DATA_INVALID_FAULT, address, "descriptor-type",
+                     "handle 0x%x names a descriptor of type %u", handle, type);
+   }
+
+   model_read_descriptor(warp->ctx, address, BUFFER, descriptor);
    return (struct buffer){descriptor.address, descriptor.size};
 }
 

@@ -204,12 +204,12 @@ check_hazards(struct model_context *ctx, const struct manager *manager)
                   job_at(manager, hazard.other_position)->header.index);
 }
 
-/* Whether this job and the next few are ordered after every job before it. */
+/* Whether this job and the next few have yet to run, and are ordered after every job before it. */
 static bool
 all_follow(const struct manager *manager, uint32_t position)
 {
    for (uint32_t p = position; p < MIN2(job_count(manager), position + REORDER_WINDOW); p++) {
-      if (job_at(manager, p)->floor < position)
+      if (job_at(manager, p)->floor < position || job_at(manager, p)->is_done)
          return false;
    }
    return true;

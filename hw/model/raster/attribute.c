@@ -55,9 +55,9 @@ raster_attribute_init(const struct model_warp *warp, struct raster_attribute *at
 {
    struct model_context *ctx = warp->ctx;
    const uint64_t address = model_shader_descriptor(ctx, warp->shader, handle);
-   if (!address) {
+   if (!address || model_descriptor_type(ctx, address) != MALI_DESCRIPTOR_TYPE_ATTRIBUTE) {
       model_fault(ctx, MODEL_STATUS_DATA_INVALID_FAULT, "invalid-attribute",
-                  "attribute 0x%x is outside the resource tables", handle);
+                  "handle 0x%x does not name an Attribute descriptor", handle);
    }
 
    model_read_descriptor(ctx, address, ATTRIBUTE, descriptor);
@@ -70,8 +70,7 @@ raster_attribute_init(const struct model_warp *warp, struct raster_attribute *at
       descriptor.attribute_type == MALI_ATTRIBUTE_TYPE_VERTEX_PACKET && packets;
    const bool in_buffer = descriptor.attribute_type >= MALI_ATTRIBUTE_TYPE_1D &&
                           descriptor.attribute_type <= MALI_ATTRIBUTE_TYPE_1D_NPOT_DIVISOR;
-   if (descriptor.type != MALI_DESCRIPTOR_TYPE_ATTRIBUTE || !(in_packets || in_buffer) ||
-       descriptor.frequency > MALI_ATTRIBUTE_FREQUENCY_INSTANCE ||
+   if (!(in_packets || in_buffer) || descriptor.frequency > MALI_ATTRIBUTE_FREQUENCY_INSTANCE ||
        !model_format_init(&attribute->format, descriptor.format)) {
       model_fault(ctx, MODEL_STATUS_DATA_INVALID_FAULT, "invalid-attribute",
                   "descriptor 0x%x is not an attribute of a type and format usable here", handle);
