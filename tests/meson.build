@@ -12,6 +12,7 @@ model_tests = []
 test_programs = []
 
 subdir('harness')
+subdir('lower')
 subdir('model')
 subdir('spirv')
 subdir('vulkan')

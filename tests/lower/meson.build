@@ -1,0 +1,17 @@
+# SPDX-License-Identifier: MIT
+
+unit_tests += executable(
+  'test_lower',
+  files(
+    'describe.c',
+    'fixture.c',
+    'test_accesses.c',
+    'test_arithmetic.c',
+    'test_buffers.c',
+    'test_checks.c',
+    'test_descriptors.c',
+    'test_uniforms.c',
+    'test_variables.c',
+  ),
+  dependencies : [dep_check, dep_lower, dep_backend],
+)

@@ -1,0 +1,67 @@
+/* SPDX-License-Identifier: MIT */
+/* optimize.c, lower_subgroups.c and lower_arithmetic.c. */
+
+#include "tests/lower/fixture.h"
+
+TEST(optimize_flattens_a_branch_of_arithmetic)
+{
+   struct shader *s = begin_shader();
+   nir_push_if(s->b, nir_ult(s->b, s->lane, s->group));
+   nir_def *sum = nir_iadd(s->b, s->lane, s->group);
+   nir_pop_if(s->b, NULL);
+   nir_use(s->b, nir_if_phi(s->b, sum, s->lane));
+   CHECK_AFTER(s, valk_optimize, "");
+}
+
+TEST(optimize_never_takes_a_load_out_of_its_branch)
+{
+   struct shader *s = begin_shader();
+   nir_push_if(s->b, nir_ult(s->b, s->lane, s->group));
+   nir_def *value = nir_load_global(s->b, nir_u2u64(s->b, s->group), 4, 1, 32);
+   nir_pop_if(s->b, NULL);
+   nir_use(s->b, nir_if_phi(s->b, value, s->lane));
+   CHECK_UNCHANGED(s, valk_optimize);
+}
+
+TEST(subgroups_vote_by_ballot)
+{
+   struct shader *s = begin_shader();
+   nir_def *condition = nir_ult(s->b, s->lane, s->group);
+   nir_use(s->b, nir_vote_any(s->b, 1, condition));
+   nir_use(s->b, nir_vote_all(s->b, 1, condition));
+   CHECK_AFTER(s, valk_lower_subgroups, "");
+}
+
+TEST(subgroups_shuffle_only_words)
+{
+   struct shader *s = begin_shader();
+   nir_use(s->b, nir_shuffle_xor(s->b, nir_u2u8(s->b, s->lane), nir_imm_int(s->b, 1)));
+   nir_use(s->b, nir_read_invocation(s->b, nir_u2u64(s->b, s->lane), s->group));
+   CHECK_AFTER(s, valk_lower_subgroups, "");
+}
+
+TEST(arithmetic_widens_narrow_integers)
+{
+   struct shader *s = begin_shader();
+   nir_def *byte = nir_load_shared_g57(s->b, 1, 8, s->lane);
+   nir_use(s->b, nir_imax(s->b, byte, nir_imm_intN_t(s->b, 3, 8)));
+   CHECK_AFTER(s, valk_lower_arithmetic, "");
+}
+
+TEST(arithmetic_keeps_the_halves_that_the_hardware_has)
+{
+   struct shader *s = begin_shader();
+   nir_def *half = nir_load_shared_g57(s->b, 1, 16, s->lane);
+   nir_use(s->b, nir_fmul(s->b, half, half));
+   nir_use(s->b, nir_fexp2(s->b, half));
+   CHECK_AFTER(s, valk_lower_arithmetic, "");
+}
+
+TEST(arithmetic_drops_the_high_word_of_an_address)
+{
+   struct shader *s = begin_shader();
+   nir_def *pointer = nir_pack_64_2x32_split(s->b, s->group, s->lane);
+   nir_def *sum = nir_iadd(s->b, pointer, nir_u2u64(s->b, s->lane));
+   nir_use(s->b, nir_unpack_64_2x32_split_x(s->b, sum));
+   CHECK_AFTER(s, valk_lower_arithmetic, "");
+}

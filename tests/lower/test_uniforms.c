@@ -1,0 +1,98 @@
+/* SPDX-License-Identifier: MIT */
+/* lower_system_values.c, lower_push_constants.c and pack_uniforms.c. */
+
+#include "tests/lower/fixture.h"
+
+static nir_def *
+push_constant(struct shader *s, unsigned components, unsigned bits, nir_def *offset)
+{
+   return nir_load_push_constant(s->b, components, bits, offset,
+                                 .range = VALK_MAX_PUSH_CONSTANTS_B);
+}
+
+static nir_def *
+descriptor_word(struct shader *s, int table, nir_def *slot)
+{
+   return nir_load_descriptor_g57(s->b, 1, 32, s->group, slot, .base = 8, .table_g57 = table);
+}
+
+static void
+check_word(const struct shader *s, unsigned index, struct valk_uniform expected)
+{
+   CHECK(index < s->state.uniforms.count);
+   CHECK_BYTES(&s->state.uniforms.words[index], &expected, sizeof(expected));
+}
+
+TEST(system_values_come_from_the_driver_or_are_constants)
+{
+   struct shader *s = begin_shader();
+   nir_use(s->b, nir_load_num_workgroups(s->b));
+   nir_use(s->b, nir_load_subgroup_size(s->b));
+   nir_use(s->b, nir_load_num_subgroups(s->b));
+   CHECK_AFTER(s, valk_lower_system_values, "");
+}
+
+TEST(system_values_add_a_base_only_if_the_pipeline_allows_one)
+{
+   struct shader *s = begin_shader();
+   nir_use(s->b, nir_load_workgroup_id(s->b));
+   CHECK_UNCHANGED(s, valk_lower_system_values);
+
+   s->key.dispatch_base = true;
+   CHECK_AFTER(s, valk_lower_system_values, "");
+}
+
+TEST(push_constants_are_read_by_the_word)
+{
+   struct shader *s = begin_shader();
+   nir_use(s->b, push_constant(s, 2, 32, nir_imm_int(s->b, 248)));
+   nir_use(s->b, push_constant(s, 1, 16, nir_imm_int(s->b, 6)));
+   CHECK_AFTER(s, valk_lower_push_constants, "");
+}
+
+TEST(push_constants_that_are_indexed_come_from_memory_and_stay_within_it)
+{
+   struct shader *s = begin_shader();
+   nir_use(s->b, push_constant(s, 2, 32, s->lane));
+   CHECK_AFTER(s, valk_lower_push_constants, "");
+}
+
+TEST(uniforms_are_packed_once_each_and_only_if_read)
+{
+   struct shader *s = begin_shader();
+   for (unsigned i = 0; i < 2; i++)
+      nir_use(s->b, nir_load_push_constant(s->b, 1, 32, nir_imm_int(s->b, 0), .base = 200));
+   nir_use(s->b, nir_channel(s->b, valk_system_value(s->b, 3, num_workgroups), 2));
+   CHECK_AFTER(s, valk_pack_uniforms, "");
+
+   CHECK_EQ(s->state.uniforms.count, 2);
+   check_word(s, 0, (struct valk_uniform){VALK_UNIFORM_PUSH_CONSTANT, 0, 200});
+   check_word(s, 1, (struct valk_uniform){VALK_UNIFORM_SYSTEM_VALUE, 0, 8});
+}
+
+TEST(uniforms_take_the_words_of_known_descriptors)
+{
+   struct shader *s = begin_shader();
+   nir_use(s->b, descriptor_word(s, 2, nir_imm_int(s->b, 3)));
+   nir_use(s->b, descriptor_word(s, 2, s->lane));
+   nir_use(s->b, descriptor_word(s, -1, nir_imm_int(s->b, 3)));
+   CHECK_AFTER(s, valk_pack_uniforms, "");
+   check_word(s, 0, (struct valk_uniform){VALK_UNIFORM_TABLE, 2, 3 * G57_DESCRIPTOR_SIZE_B + 8});
+}
+
+TEST(uniforms_always_have_room_for_every_push_constant)
+{
+   struct shader *s = begin_shader();
+   for (unsigned slot = 0; slot < G57_FAU_WORDS; slot++)
+      nir_use(s->b, descriptor_word(s, 1, nir_imm_int(s->b, slot)));
+   for (unsigned offset_B = 0; offset_B < VALK_MAX_PUSH_CONSTANTS_B; offset_B += 4)
+      nir_use(s->b, nir_load_push_constant(s->b, 1, 32, nir_imm_int(s->b, 0), .base = offset_B));
+   for (unsigned offset_B = 0; offset_B < sizeof(struct valk_system_values); offset_B += 4)
+      nir_use(s->b, nir_load_sysval_g57(s->b, 1, 32, .base = offset_B));
+   run_pass(s, valk_pack_uniforms);
+
+   CHECK_EQ(s->state.uniforms.count, G57_FAU_WORDS);
+   CHECK_EQ(count_intrinsics(s, nir_intrinsic_load_fau_g57), G57_FAU_WORDS);
+   CHECK_EQ(count_intrinsics(s, nir_intrinsic_load_global_g57),
+            (VALK_MAX_PUSH_CONSTANTS_B + sizeof(struct valk_system_values)) / 4);
+}
