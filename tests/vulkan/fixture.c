@@ -8,8 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
-
 struct gpu_object {
    struct gpu_object *next;
    void (*destroy)(struct gpu *gpu, void *object);
@@ -25,6 +23,25 @@ gpu_own(struct gpu *gpu, size_t size_B, void (*destroy)(struct gpu *gpu, void *o
    object->destroy = destroy;
    gpu->objects = object;
    return object->data;
+}
+
+struct adopted {
+   uint64_t handle;
+   gpu_destroy_fn destroy;
+};
+
+static void
+destroy_adopted(struct gpu *gpu, void *object)
+{
+   const struct adopted *adopted = object;
+   adopted->destroy(gpu->device, (VkFence)adopted->handle, NULL);
+}
+
+void
+gpu_adopt(struct gpu *gpu, uint64_t handle, gpu_destroy_fn destroy)
+{
+   *(struct adopted *)gpu_own(gpu, sizeof(struct adopted), destroy_adopted) =
+      (struct adopted){handle, destroy};
 }
 
 void
@@ -85,8 +102,8 @@ create_instance(struct gpu *gpu)
    vkGetPhysicalDeviceProperties(gpu->physical, &gpu->properties);
 }
 
-static bool
-has_extension(const struct gpu *gpu, const char *name)
+bool
+gpu_has_extension(const struct gpu *gpu, const char *name)
 {
    static VkExtensionProperties extensions[512];
    uint32_t count = COUNT_OF(extensions);
@@ -100,7 +117,7 @@ has_extension(const struct gpu *gpu, const char *name)
 }
 
 static void
-create_device(struct gpu *gpu, bool robust)
+create_device(struct gpu *gpu, struct gpu_options options)
 {
    VkPhysicalDeviceVulkan13Features v13 = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES};
    VkPhysicalDeviceVulkan12Features v12 = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
@@ -131,7 +148,7 @@ create_device(struct gpu *gpu, bool robust)
    const char *extensions[COUNT_OF(wanted)];
    uint32_t extension_count = 0;
    for (size_t i = 0; i < COUNT_OF(wanted); i++) {
-      if (!has_extension(gpu, wanted[i].name))
+      if (!gpu_has_extension(gpu, wanted[i].name))
          continue;
       extensions[extension_count++] = wanted[i].name;
       if (wanted[i].features != NULL) {
@@ -141,10 +158,11 @@ create_device(struct gpu *gpu, bool robust)
    }
 
    vkGetPhysicalDeviceFeatures2(gpu->physical, &features);
-   features.features.robustBufferAccess &= robust;
-   v13.robustImageAccess &= robust;
-   robustness2.robustBufferAccess2 &= robust;
-   robustness2.robustImageAccess2 &= robust;
+   features.features.robustBufferAccess &= options.robust;
+   v13.robustImageAccess &= options.robust;
+   robustness2.robustBufferAccess2 &= options.robust;
+   robustness2.robustImageAccess2 &= options.robust;
+   robustness2.nullDescriptor &= options.null_descriptors;
 
    const VkDeviceQueueCreateInfo queue = {
       .sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
@@ -159,7 +177,7 @@ create_device(struct gpu *gpu, bool robust)
       .enabledExtensionCount = extension_count,
       .ppEnabledExtensionNames = extensions,
    };
-   CHECK_VK(vkCreateDevice(gpu->physical, &info, gpu->allocator, &gpu->device));
+   CHECK_VK(vkCreateDevice(gpu->physical, &info, NULL, &gpu->device));
    vkGetDeviceQueue(gpu->device, 0, 0, &gpu->queue);
 }
 
@@ -168,9 +186,8 @@ gpu_open(const struct gpu_options *options)
 {
    struct gpu *gpu = calloc(1, sizeof(*gpu));
    CHECK(gpu != NULL);
-   gpu->allocator = options != NULL ? options->allocator : NULL;
    create_instance(gpu);
-   create_device(gpu, options != NULL && options->robust);
+   create_device(gpu, options != NULL ? *options : (struct gpu_options){0});
 
    const VkCommandPoolCreateInfo pool = {
       .sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
@@ -185,7 +202,7 @@ gpu_close(struct gpu *gpu)
 {
    gpu_free_objects(gpu);
    vkDestroyCommandPool(gpu->device, gpu->command_pool, NULL);
-   vkDestroyDevice(gpu->device, gpu->allocator);
+   vkDestroyDevice(gpu->device, NULL);
 
    PFN_vkDestroyDebugUtilsMessengerEXT destroy =
       (PFN_vkDestroyDebugUtilsMessengerEXT)vkGetInstanceProcAddr(gpu->instance,
@@ -201,23 +218,38 @@ free_command_buffer(struct gpu *gpu, void *cmd)
    vkFreeCommandBuffers(gpu->device, gpu->command_pool, 1, cmd);
 }
 
-VkCommandBuffer
-gpu_begin(struct gpu *gpu)
+static VkCommandBuffer
+begin(struct gpu *gpu, VkCommandBufferLevel level)
 {
    VkCommandBuffer *cmd = gpu_own(gpu, sizeof(VkCommandBuffer), free_command_buffer);
    const VkCommandBufferAllocateInfo allocation = {
       .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
       .commandPool = gpu->command_pool,
+      .level = level,
       .commandBufferCount = 1,
    };
    CHECK_VK(vkAllocateCommandBuffers(gpu->device, &allocation, cmd));
 
-   const VkCommandBufferBeginInfo begin = {
+   const VkCommandBufferBeginInfo info = {
       .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
       .flags = VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT,
+      .pInheritanceInfo =
+         &(VkCommandBufferInheritanceInfo){VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_INFO},
    };
-   CHECK_VK(vkBeginCommandBuffer(*cmd, &begin));
+   CHECK_VK(vkBeginCommandBuffer(*cmd, &info));
    return *cmd;
+}
+
+VkCommandBuffer
+gpu_begin(struct gpu *gpu)
+{
+   return begin(gpu, VK_COMMAND_BUFFER_LEVEL_PRIMARY);
+}
+
+VkCommandBuffer
+gpu_begin_secondary(struct gpu *gpu)
+{
+   return begin(gpu, VK_COMMAND_BUFFER_LEVEL_SECONDARY);
 }
 
 static void
@@ -246,15 +278,20 @@ gpu_end(VkCommandBuffer cmd)
 }
 
 VkResult
-gpu_submit(struct gpu *gpu, VkCommandBuffer cmd)
+gpu_start(struct gpu *gpu, VkCommandBuffer cmd, VkFence fence)
 {
    const VkSubmitInfo submit = {
       .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
       .commandBufferCount = 1,
       .pCommandBuffers = &cmd,
    };
-   VkResult result = vkQueueSubmit(gpu->queue, 1, &submit, VK_NULL_HANDLE);
-   return result == VK_SUCCESS ? vkQueueWaitIdle(gpu->queue) : result;
+   return vkQueueSubmit(gpu->queue, 1, &submit, fence);
+}
+
+VkResult
+gpu_submit(struct gpu *gpu, VkCommandBuffer cmd)
+{
+   return gpu_start(gpu, cmd, VK_NULL_HANDLE) ?: vkQueueWaitIdle(gpu->queue);
 }
 
 void

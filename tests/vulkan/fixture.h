@@ -6,7 +6,7 @@
  *
  *    struct gpu *gpu = gpu_open(NULL);
  *    struct gpu_buffer *out = gpu_buffer(gpu, 256);
- *    struct gpu_kernel *kernel = gpu_glsl(gpu, "layout(local_size_x = 64) in; ...");
+ *    struct gpu_kernel *kernel = gpu_glsl(gpu, "THREADS(64) WORDS(0, out_) void main() {...}");
  *    gpu_run(gpu, kernel, GPU_BIND(out), 1);
  *    CHECK_EQ(out->words[5], 25);
  *    gpu_close(gpu);
@@ -21,16 +21,21 @@
 
 #define CHECK_VK(call) CHECK_EQ((int64_t)(call), VK_SUCCESS)
 
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+/* Fails unless a buffer starts with these words. */
+#define CHECK_WORDS(buffer, ...) \
+   CHECK_BYTES((buffer)->map, ((uint32_t[]){__VA_ARGS__}), sizeof((uint32_t[]){__VA_ARGS__}))
+
 #define GPU_MAX_BINDINGS 16
 
 /* An entry point of an extension. */
 #define GPU_PROC(gpu, name) ((PFN_##name)vkGetDeviceProcAddr((gpu)->device, #name))
 
+/* The features that cost a shader something. Every other that the device has is always on. */
 struct gpu_options {
-   /* Robust buffer and image access. Every other feature that the device has is always on. */
    bool robust;
-
-   const VkAllocationCallbacks *allocator;
+   bool null_descriptors;
 };
 
 struct gpu {
@@ -41,7 +46,6 @@ struct gpu {
    VkDevice device;
    VkQueue queue;
    VkCommandPool command_pool;
-   const VkAllocationCallbacks *allocator;
 
    /* The warnings and errors of VK_EXT_debug_utils so far, one a line. */
    char messages[4096];
@@ -53,7 +57,23 @@ struct gpu {
 struct gpu *gpu_open(const struct gpu_options *options);
 void gpu_close(struct gpu *gpu);
 
-/* Destroys every buffer, image, kernel, set and command buffer made so far. */
+bool gpu_has_extension(const struct gpu *gpu, const char *name);
+
+/* Every vkDestroy* of a device's object has this form. */
+typedef PFN_vkDestroyFence gpu_destroy_fn;
+
+void gpu_adopt(struct gpu *gpu, uint64_t handle, gpu_destroy_fn destroy);
+
+/* Calls vkCreate<Type>, and returns a handle that the fixture will destroy. */
+#define GPU_CREATE(gpu, Type, ...)                                          \
+   ({                                                                       \
+      Vk##Type created;                                                     \
+      CHECK_VK(vkCreate##Type((gpu)->device, __VA_ARGS__, NULL, &created)); \
+      gpu_adopt(gpu, (uint64_t)created, (gpu_destroy_fn)vkDestroy##Type);   \
+      created;                                                              \
+   })
+
+/* Destroys every object that the fixture has made so far. */
 void gpu_free_objects(struct gpu *gpu);
 
 /* A mapped buffer of zeros, fit for every use. */
@@ -71,6 +91,9 @@ struct gpu_buffer {
 };
 
 struct gpu_buffer *gpu_buffer(struct gpu *gpu, VkDeviceSize size_B);
+
+/* One whose words count up. */
+struct gpu_buffer *gpu_counting_buffer(struct gpu *gpu, uint32_t word_count, uint32_t first_word);
 
 /* Fields left as 0 mean 1, or a 2D image with optimal tiling. */
 struct gpu_image_info {
@@ -90,18 +113,70 @@ struct gpu_image {
    VkImage image;
    VkImageView view;
    VkDeviceMemory memory;
+   VkExtent3D extent;
 };
 
 struct gpu_image *gpu_image(struct gpu *gpu, const struct gpu_image_info *info);
+
+/* A sampled and storage image of R32_UINT, whose texels count up. */
+struct gpu_image *gpu_word_image(struct gpu *gpu, uint32_t width, uint32_t height,
+                                 uint32_t first_word);
+
+enum gpu_direction {
+   GPU_TO_IMAGE,
+   GPU_TO_BUFFER,
+};
+
+/* Records a copy of the first level and layer, between two barriers. */
+void gpu_copy_image(VkCommandBuffer cmd, const struct gpu_image *image,
+                    const struct gpu_buffer *buffer, enum gpu_direction direction);
+
+/* It takes the nearest texel, and wraps U as told. */
+VkSampler gpu_sampler(struct gpu *gpu, VkSamplerAddressMode wrap);
+
+/* A set's bindings, by number. One with no count is left out. */
+struct gpu_set_info {
+   struct gpu_binding_info {
+      VkDescriptorType type;
+      uint32_t count;
+      VkDescriptorBindingFlags flags;
+      const VkSampler *immutable_samplers;
+   } bindings[GPU_MAX_BINDINGS];
+
+   bool is_pushed;
+};
+
+VkDescriptorSetLayout gpu_set_layout(struct gpu *gpu, const struct gpu_set_info *info);
+
+/* With all the push constants that the device offers. */
+VkPipelineLayout gpu_pipeline_layout(struct gpu *gpu, uint32_t count,
+                                     const VkDescriptorSetLayout *sets);
+
+VkDescriptorSet gpu_set(struct gpu *gpu, VkDescriptorSetLayout layout, uint32_t variable_count);
+
+struct gpu_slot {
+   VkDescriptorSet set;
+   uint32_t binding;
+   uint32_t element;
+};
+
+/* `info` is a VkDescriptorBufferInfo, a VkDescriptorImageInfo or a VkBufferView, as `type` needs.
+ */
+void gpu_write(struct gpu *gpu, struct gpu_slot slot, VkDescriptorType type, const void *info);
+
+#define GPU_WHOLE(of) (&(VkDescriptorBufferInfo){(of)->buffer, 0, VK_WHOLE_SIZE})
 
 struct gpu_spirv {
    const uint32_t *words;
    size_t size_B;
 };
 
-/* Reads a file, or compiles a compute shader with glslangValidator. The fixture owns the words. */
-struct gpu_spirv gpu_read_spirv(struct gpu *gpu, const char *path);
-struct gpu_spirv gpu_compile(struct gpu *gpu, const char *glsl_after_version_line);
+/* A compute shader, whose words the fixture owns. GLSL gets a version line, the usual extensions,
+ * and three macros: THREADS(count) for the workgroup's size, WORDS(binding, name) for a storage
+ * buffer of uints, and ID for the invocation's number along X.
+ */
+struct gpu_spirv gpu_compile(struct gpu *gpu, const char *glsl);
+struct gpu_spirv gpu_assemble(struct gpu *gpu, const char *assembly);
 
 /* A compute pipeline with one descriptor set and all the push constants that the device offers. */
 struct gpu_kernel_info {
@@ -136,7 +211,10 @@ struct gpu_kernel *gpu_kernel(struct gpu *gpu, const struct gpu_kernel_info *inf
 struct gpu_kernel *gpu_try_kernel(struct gpu *gpu, const struct gpu_kernel_info *info);
 
 /* A kernel whose bindings are all storage buffers. */
-struct gpu_kernel *gpu_glsl(struct gpu *gpu, const char *glsl_after_version_line);
+struct gpu_kernel *gpu_glsl(struct gpu *gpu, const char *glsl);
+
+/* The statistic of VK_KHR_pipeline_executable_properties that has this name. */
+uint64_t gpu_statistic(struct gpu *gpu, const struct gpu_kernel *kernel, const char *name);
 
 /* What a dispatch reads and writes, by binding number. */
 struct gpu_bindings {
@@ -153,6 +231,7 @@ struct gpu_bindings {
 
 /* A primary command buffer, recording, that may be submitted many times and twice at once. */
 VkCommandBuffer gpu_begin(struct gpu *gpu);
+VkCommandBuffer gpu_begin_secondary(struct gpu *gpu);
 
 /* Records the pipeline, a new descriptor set and the push constants. */
 void gpu_bind(struct gpu *gpu, VkCommandBuffer cmd, const struct gpu_kernel *kernel,
@@ -164,7 +243,10 @@ void gpu_barrier(VkCommandBuffer cmd);
 /* Records a barrier that also reaches the host, and ends the command buffer. */
 void gpu_end(VkCommandBuffer cmd);
 
-/* Submits an ended command buffer, and returns what waiting for it returned. */
+/* Submits an ended command buffer. */
+VkResult gpu_start(struct gpu *gpu, VkCommandBuffer cmd, VkFence fence);
+
+/* The same, and returns what waiting for it returned. */
 VkResult gpu_submit(struct gpu *gpu, VkCommandBuffer cmd);
 
 /* gpu_end(), then gpu_submit(), which must succeed. */
@@ -173,6 +255,9 @@ void gpu_finish(struct gpu *gpu, VkCommandBuffer cmd);
 /* One dispatch along X, from start to finish. */
 void gpu_run(struct gpu *gpu, const struct gpu_kernel *kernel, const struct gpu_bindings *bindings,
              uint32_t group_count);
+
+/* One workgroup, with a set that the test has written itself. */
+void gpu_run_set(struct gpu *gpu, const struct gpu_kernel *kernel, VkDescriptorSet set);
 
 /* Zeroed memory that is handed to `destroy`, if not NULL, and freed with the other objects. */
 void *gpu_own(struct gpu *gpu, size_t size_B, void (*destroy)(struct gpu *gpu, void *object));

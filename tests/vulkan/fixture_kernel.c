@@ -1,18 +1,19 @@
 /* SPDX-License-Identifier: MIT */
 
-/* The fixture's shaders, pipelines and descriptor sets. */
+/* The fixture's shaders and pipelines. */
 
 #include "tests/vulkan/fixture.h"
 
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-struct gpu_spirv
-gpu_read_spirv(struct gpu *gpu, const char *path)
+static struct gpu_spirv
+read_spirv(struct gpu *gpu, const char *path)
 {
    struct stat status;
    FILE *file = fopen(path, "rb");
@@ -24,77 +25,68 @@ gpu_read_spirv(struct gpu *gpu, const char *path)
    return (struct gpu_spirv){words, status.st_size};
 }
 
-static bool
-run_glslang(char *source, char *output)
-{
-   char *arguments[] = {
-      "glslangValidator", "--quiet", "--target-env", "vulkan1.3", "-o", output, source, NULL,
-   };
-   pid_t child;
-   int status;
-   return posix_spawnp(&child, arguments[0], NULL, NULL, arguments, environ) == 0 &&
-          waitpid(child, &status, 0) == child && status == 0;
-}
-
-struct gpu_spirv
-gpu_compile(struct gpu *gpu, const char *glsl_after_version_line)
+/* Runs `tool --target-env vulkan1.3 -o OUTPUT SOURCE`, which both tools take. */
+static struct gpu_spirv
+translate(struct gpu *gpu, char *tool, const char *preamble, const char *text)
 {
    char source[] = P_tmpdir "/valk-test-XXXXXX.comp";
    FILE *file = fdopen(mkstemps(source, sizeof(".comp") - 1), "w");
    CHECK(file != NULL);
-   fprintf(file, "#version 460\n%s\n", glsl_after_version_line);
+   fprintf(file, "%s%s\n", preamble, text);
    fclose(file);
 
    char output[sizeof(source) + sizeof(".spv")];
    snprintf(output, sizeof(output), "%s.spv", source);
-   bool compiled = run_glslang(source, output);
+   char *arguments[] = {tool, "--target-env", "vulkan1.3", "-o", output, source, NULL};
+   pid_t child;
+   int status;
+   const bool translated = posix_spawnp(&child, tool, NULL, NULL, arguments, environ) == 0 &&
+                           waitpid(child, &status, 0) == child && status == 0;
    unlink(source);
-   CHECK_MSG(compiled, "glslangValidator is missing, or refused the shader");
+   CHECK_MSG(translated, "%s is missing, or refused the shader", tool);
 
-   struct gpu_spirv spirv = gpu_read_spirv(gpu, output);
+   struct gpu_spirv spirv = read_spirv(gpu, output);
    unlink(output);
    return spirv;
 }
 
-static void
-destroy_kernel(struct gpu *gpu, void *object)
+struct gpu_spirv
+gpu_compile(struct gpu *gpu, const char *glsl)
 {
-   struct gpu_kernel *kernel = object;
-   vkDestroyPipeline(gpu->device, kernel->pipeline, NULL);
-   if (kernel->set_layout != VK_NULL_HANDLE) {
-      vkDestroyPipelineLayout(gpu->device, kernel->layout, NULL);
-      vkDestroyDescriptorSetLayout(gpu->device, kernel->set_layout, NULL);
-   }
+   static const char preamble[] =
+      "#version 460\n"
+      "#extension GL_EXT_buffer_reference : require\n"
+      "#extension GL_EXT_nonuniform_qualifier : require\n"
+      "#extension GL_EXT_scalar_block_layout : require\n"
+      "#extension GL_EXT_shader_explicit_arithmetic_types : require\n"
+      "#define THREADS(count) layout(local_size_x = count) in;\n"
+      "#define WORDS(number, name) layout(binding = number) buffer B##number { uint name[]; };\n"
+      "#define ID gl_GlobalInvocationID.x\n";
+   return translate(gpu, "glslangValidator", preamble, glsl);
+}
+
+struct gpu_spirv
+gpu_assemble(struct gpu *gpu, const char *assembly)
+{
+   return translate(gpu, "spirv-as", "", assembly);
+}
+
+static void
+destroy_kernel(struct gpu *gpu, void *kernel)
+{
+   vkDestroyPipeline(gpu->device, ((struct gpu_kernel *)kernel)->pipeline, NULL);
 }
 
 static void
 create_layout(struct gpu *gpu, struct gpu_kernel *kernel, const struct gpu_kernel_info *info)
 {
-   VkDescriptorSetLayoutBinding bindings[GPU_MAX_BINDINGS];
-   uint32_t count = info->binding_count ?: GPU_MAX_BINDINGS;
-   for (uint32_t i = 0; i < count; i++) {
+   struct gpu_set_info set = {0};
+   for (uint32_t i = 0; i < (info->binding_count ?: GPU_MAX_BINDINGS); i++) {
       kernel->types[i] = info->binding_count ? info->types[i] : VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
-      bindings[i] =
-         (VkDescriptorSetLayoutBinding){i, kernel->types[i], 1, VK_SHADER_STAGE_COMPUTE_BIT, NULL};
+      set.bindings[i] = (struct gpu_binding_info){kernel->types[i], 1};
    }
-
-   const VkDescriptorSetLayoutCreateInfo set = {
-      .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
-      .bindingCount = count,
-      .pBindings = bindings,
-   };
-   CHECK_VK(vkCreateDescriptorSetLayout(gpu->device, &set, NULL, &kernel->set_layout));
-
-   const VkPushConstantRange push = {VK_SHADER_STAGE_COMPUTE_BIT, 0,
-                                     gpu->properties.limits.maxPushConstantsSize};
-   const VkPipelineLayoutCreateInfo layout = {
-      .sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
-      .setLayoutCount = 1,
-      .pSetLayouts = &kernel->set_layout,
-      .pushConstantRangeCount = 1,
-      .pPushConstantRanges = &push,
-   };
-   CHECK_VK(vkCreatePipelineLayout(gpu->device, &layout, NULL, &kernel->layout));
+   kernel->set_layout = gpu_set_layout(gpu, &set);
+   kernel->layout = gpu_pipeline_layout(gpu, 1, &kernel->set_layout);
 }
 
 struct gpu_kernel *
@@ -140,43 +132,29 @@ gpu_kernel(struct gpu *gpu, const struct gpu_kernel_info *info)
 }
 
 struct gpu_kernel *
-gpu_glsl(struct gpu *gpu, const char *glsl_after_version_line)
+gpu_glsl(struct gpu *gpu, const char *glsl)
 {
-   return gpu_kernel(gpu,
-                     &(struct gpu_kernel_info){.spirv = gpu_compile(gpu, glsl_after_version_line)});
+   return gpu_kernel(gpu, &(struct gpu_kernel_info){.spirv = gpu_compile(gpu, glsl)});
 }
 
-static void
-destroy_pool(struct gpu *gpu, void *pool)
+uint64_t
+gpu_statistic(struct gpu *gpu, const struct gpu_kernel *kernel, const char *name)
 {
-   vkDestroyDescriptorPool(gpu->device, *(VkDescriptorPool *)pool, NULL);
-}
+   VkPipelineExecutableStatisticKHR statistics[32];
+   uint32_t count = COUNT_OF(statistics);
+   for (uint32_t i = 0; i < count; i++)
+      statistics[i] =
+         (VkPipelineExecutableStatisticKHR){VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_STATISTIC_KHR};
 
-static VkDescriptorSet
-allocate_set(struct gpu *gpu, const struct gpu_kernel *kernel)
-{
-   VkDescriptorPoolSize sizes[GPU_MAX_BINDINGS];
-   for (uint32_t i = 0; i < GPU_MAX_BINDINGS; i++)
-      sizes[i] = (VkDescriptorPoolSize){kernel->types[i], 1};
-
-   VkDescriptorPool *pool = gpu_own(gpu, sizeof(VkDescriptorPool), destroy_pool);
-   const VkDescriptorPoolCreateInfo create = {
-      .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
-      .maxSets = 1,
-      .poolSizeCount = GPU_MAX_BINDINGS,
-      .pPoolSizes = sizes,
-   };
-   CHECK_VK(vkCreateDescriptorPool(gpu->device, &create, NULL, pool));
-
-   const VkDescriptorSetAllocateInfo allocation = {
-      .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
-      .descriptorPool = *pool,
-      .descriptorSetCount = 1,
-      .pSetLayouts = &kernel->set_layout,
-   };
-   VkDescriptorSet set;
-   CHECK_VK(vkAllocateDescriptorSets(gpu->device, &allocation, &set));
-   return set;
+   const VkPipelineExecutableInfoKHR executable = {VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_INFO_KHR,
+                                                   .pipeline = kernel->pipeline};
+   CHECK_VK(GPU_PROC(gpu, vkGetPipelineExecutableStatisticsKHR)(gpu->device, &executable, &count,
+                                                                statistics));
+   for (uint32_t i = 0; i < count; i++) {
+      if (strcmp(statistics[i].name, name) == 0)
+         return statistics[i].value.u64;
+   }
+   FAIL("the driver has no statistic named %s", name);
 }
 
 static void
@@ -185,42 +163,45 @@ write_binding(struct gpu *gpu, VkDescriptorSet set, uint32_t binding, VkDescript
 {
    const struct gpu_buffer *buffer = bindings->buffers[binding];
    const struct gpu_image *image = bindings->images[binding];
-   if (!buffer && !image && !bindings->samplers[binding] && !bindings->texel_buffers[binding])
-      return;
+   const struct gpu_slot slot = {set, binding};
 
-   const VkDescriptorBufferInfo buffer_info = {
-      .buffer = buffer != NULL ? buffer->buffer : VK_NULL_HANDLE,
-      .range = VK_WHOLE_SIZE,
-   };
-   const VkDescriptorImageInfo image_info = {
-      .sampler = bindings->samplers[binding],
-      .imageView = image != NULL ? image->view : VK_NULL_HANDLE,
-      .imageLayout = VK_IMAGE_LAYOUT_GENERAL,
-   };
-   const VkWriteDescriptorSet write = {
-      .sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
-      .dstSet = set,
-      .dstBinding = binding,
-      .descriptorCount = 1,
-      .descriptorType = type,
-      .pImageInfo = &image_info,
-      .pBufferInfo = &buffer_info,
-      .pTexelBufferView = &bindings->texel_buffers[binding],
-   };
-   vkUpdateDescriptorSets(gpu->device, 1, &write, 0, NULL);
+   if (buffer != NULL) {
+      gpu_write(gpu, slot, type, GPU_WHOLE(buffer));
+   } else if (image != NULL) {
+      gpu_write(gpu, slot, type,
+                &(VkDescriptorImageInfo){bindings->samplers[binding], image->view,
+                                         VK_IMAGE_LAYOUT_GENERAL});
+   } else if (bindings->texel_buffers[binding] != VK_NULL_HANDLE) {
+      gpu_write(gpu, slot, type, &bindings->texel_buffers[binding]);
+   }
+}
+
+static void
+bind_set(VkCommandBuffer cmd, const struct gpu_kernel *kernel, VkDescriptorSet set)
+{
+   vkCmdBindPipeline(cmd, VK_PIPELINE_BIND_POINT_COMPUTE, kernel->pipeline);
+   vkCmdBindDescriptorSets(cmd, VK_PIPELINE_BIND_POINT_COMPUTE, kernel->layout, 0, 1, &set, 0,
+                           NULL);
+}
+
+void
+gpu_run_set(struct gpu *gpu, const struct gpu_kernel *kernel, VkDescriptorSet set)
+{
+   VkCommandBuffer cmd = gpu_begin(gpu);
+   bind_set(cmd, kernel, set);
+   vkCmdDispatch(cmd, 1, 1, 1);
+   gpu_finish(gpu, cmd);
 }
 
 void
 gpu_bind(struct gpu *gpu, VkCommandBuffer cmd, const struct gpu_kernel *kernel,
          const struct gpu_bindings *bindings)
 {
-   VkDescriptorSet set = allocate_set(gpu, kernel);
+   VkDescriptorSet set = gpu_set(gpu, kernel->set_layout, 0);
    for (uint32_t i = 0; i < GPU_MAX_BINDINGS; i++)
       write_binding(gpu, set, i, kernel->types[i], bindings);
 
-   vkCmdBindPipeline(cmd, VK_PIPELINE_BIND_POINT_COMPUTE, kernel->pipeline);
-   vkCmdBindDescriptorSets(cmd, VK_PIPELINE_BIND_POINT_COMPUTE, kernel->layout, 0, 1, &set, 0,
-                           NULL);
+   bind_set(cmd, kernel, set);
    if (bindings->push_size_B > 0) {
       vkCmdPushConstants(cmd, kernel->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, bindings->push_size_B,
                          bindings->push);

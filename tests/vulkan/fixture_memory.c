@@ -33,21 +33,14 @@ allocate(struct gpu *gpu, const VkMemoryRequirements *requirements)
    };
    VkDeviceMemory memory;
    CHECK_VK(vkAllocateMemory(gpu->device, &info, NULL, &memory));
+   gpu_adopt(gpu, (uint64_t)memory, (gpu_destroy_fn)vkFreeMemory);
    return memory;
-}
-
-static void
-destroy_buffer(struct gpu *gpu, void *object)
-{
-   struct gpu_buffer *buffer = object;
-   vkDestroyBuffer(gpu->device, buffer->buffer, NULL);
-   vkFreeMemory(gpu->device, buffer->memory, NULL);
 }
 
 struct gpu_buffer *
 gpu_buffer(struct gpu *gpu, VkDeviceSize size_B)
 {
-   struct gpu_buffer *buffer = gpu_own(gpu, sizeof(*buffer), destroy_buffer);
+   struct gpu_buffer *buffer = gpu_own(gpu, sizeof(*buffer), NULL);
    buffer->size_B = size_B;
 
    const VkBufferCreateInfo info = {
@@ -58,7 +51,7 @@ gpu_buffer(struct gpu *gpu, VkDeviceSize size_B)
                VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT | VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
                VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT | VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT,
    };
-   CHECK_VK(vkCreateBuffer(gpu->device, &info, NULL, &buffer->buffer));
+   buffer->buffer = GPU_CREATE(gpu, Buffer, &info);
 
    VkMemoryRequirements requirements;
    vkGetBufferMemoryRequirements(gpu->device, buffer->buffer, &requirements);
@@ -73,15 +66,6 @@ gpu_buffer(struct gpu *gpu, VkDeviceSize size_B)
    };
    buffer->address = vkGetBufferDeviceAddress(gpu->device, &address);
    return buffer;
-}
-
-static void
-destroy_image(struct gpu *gpu, void *object)
-{
-   struct gpu_image *image = object;
-   vkDestroyImageView(gpu->device, image->view, NULL);
-   vkDestroyImage(gpu->device, image->image, NULL);
-   vkFreeMemory(gpu->device, image->memory, NULL);
 }
 
 static VkImageSubresourceRange
@@ -114,8 +98,8 @@ enter_general_layout(struct gpu *gpu, VkImage image, VkFormat format)
 struct gpu_image *
 gpu_image(struct gpu *gpu, const struct gpu_image_info *info)
 {
-   struct gpu_image *image = gpu_own(gpu, sizeof(*image), destroy_image);
-   bool is_3d = info->extent.depth > 1;
+   struct gpu_image *image = gpu_own(gpu, sizeof(*image), NULL);
+   const bool is_3d = info->extent.depth > 1;
 
    const VkImageCreateInfo create = {
       .sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
@@ -128,7 +112,8 @@ gpu_image(struct gpu *gpu, const struct gpu_image_info *info)
       .tiling = info->linear ? VK_IMAGE_TILING_LINEAR : VK_IMAGE_TILING_OPTIMAL,
       .usage = info->usage | VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT,
    };
-   CHECK_VK(vkCreateImage(gpu->device, &create, NULL, &image->image));
+   image->image = GPU_CREATE(gpu, Image, &create);
+   image->extent = create.extent;
 
    VkMemoryRequirements requirements;
    vkGetImageMemoryRequirements(gpu->device, image->image, &requirements);
@@ -145,6 +130,52 @@ gpu_image(struct gpu *gpu, const struct gpu_image_info *info)
       .subresourceRange = whole_image(info->format),
    };
    if (info->usage != 0)
-      CHECK_VK(vkCreateImageView(gpu->device, &view, NULL, &image->view));
+      image->view = GPU_CREATE(gpu, ImageView, &view);
    return image;
+}
+
+void
+gpu_copy_image(VkCommandBuffer cmd, const struct gpu_image *image, const struct gpu_buffer *buffer,
+               enum gpu_direction direction)
+{
+   const VkBufferImageCopy all = {
+      .imageSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, .layerCount = 1},
+      .imageExtent = image->extent,
+   };
+   gpu_barrier(cmd);
+   if (direction == GPU_TO_IMAGE)
+      vkCmdCopyBufferToImage(cmd, buffer->buffer, image->image, VK_IMAGE_LAYOUT_GENERAL, 1, &all);
+   else
+      vkCmdCopyImageToBuffer(cmd, image->image, VK_IMAGE_LAYOUT_GENERAL, buffer->buffer, 1, &all);
+   gpu_barrier(cmd);
+}
+
+struct gpu_image *
+gpu_word_image(struct gpu *gpu, uint32_t width, uint32_t height, uint32_t first_word)
+{
+   struct gpu_image *image =
+      gpu_image(gpu, &(struct gpu_image_info){VK_FORMAT_R32_UINT,
+                                              {width, height},
+                                              .usage = VK_IMAGE_USAGE_SAMPLED_BIT |
+                                                       VK_IMAGE_USAGE_STORAGE_BIT});
+   VkCommandBuffer cmd = gpu_begin(gpu);
+   gpu_copy_image(cmd, image, gpu_counting_buffer(gpu, width * height, first_word), GPU_TO_IMAGE);
+   gpu_finish(gpu, cmd);
+   return image;
+}
+
+struct gpu_buffer *
+gpu_counting_buffer(struct gpu *gpu, uint32_t word_count, uint32_t first_word)
+{
+   struct gpu_buffer *buffer = gpu_buffer(gpu, word_count * sizeof(uint32_t));
+   for (uint32_t i = 0; i < word_count; i++)
+      buffer->words[i] = first_word + i;
+   return buffer;
+}
+
+VkSampler
+gpu_sampler(struct gpu *gpu, VkSamplerAddressMode wrap)
+{
+   const VkSamplerCreateInfo info = {VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO, .addressModeU = wrap};
+   return GPU_CREATE(gpu, Sampler, &info);
 }

@@ -5,10 +5,23 @@ dep_vulkan_loader = dependency('vulkan')
 dep_gpu_fixture = declare_dependency(
   link_with : static_library(
     'gpu_fixture',
-    files('fixture.c', 'fixture_kernel.c', 'fixture_memory.c'),
+    files('fixture.c', 'fixture_descriptors.c', 'fixture_kernel.c', 'fixture_memory.c'),
     dependencies : [dep_check, dep_vulkan_loader],
   ),
   dependencies : [dep_check, dep_vulkan_loader],
 )
+
+foreach name : ['commands', 'descriptors', 'device', 'pipelines', 'robustness', 'shaders', 'transfers']
+  program = executable('test_' + name, 'test_@0@.c'.format(name), dependencies : dep_gpu_fixture)
+  test_programs += program
+  test(
+    'vulkan_' + name,
+    valk_run,
+    args : ['--model', program],
+    env : {'VALK_MODEL' : 'graded'},
+    protocol : 'tap',
+    timeout : 300,
+  )
+endforeach
 
 subdir('programs')

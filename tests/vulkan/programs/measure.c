@@ -14,20 +14,6 @@
 #define MAX_BINDINGS        64
 #define MAX_REPRESENTATIONS 8
 
-struct layout {
-   VkDescriptorSetLayout sets[SET_COUNT];
-   VkPipelineLayout handle;
-};
-
-static void
-destroy_layout(struct gpu *gpu, void *object)
-{
-   struct layout *layout = object;
-   vkDestroyPipelineLayout(gpu->device, layout->handle, NULL);
-   for (unsigned i = 0; i < SET_COUNT; i++)
-      vkDestroyDescriptorSetLayout(gpu->device, layout->sets[i], NULL);
-}
-
 static VkDescriptorSetLayout
 read_set_layout(struct gpu *gpu)
 {
@@ -46,28 +32,26 @@ read_set_layout(struct gpu *gpu)
       bindings[i].descriptorCount = wire_read_word();
    }
 
-   VkDescriptorSetLayout set;
-   CHECK_VK(vkCreateDescriptorSetLayout(gpu->device, &info, NULL, &set));
-   return set;
+   return GPU_CREATE(gpu, DescriptorSetLayout, &info);
 }
 
 static struct gpu_kernel_info
 read_kernel_info(struct gpu *gpu)
 {
-   struct layout *layout = gpu_own(gpu, sizeof(*layout), destroy_layout);
+   VkDescriptorSetLayout sets[SET_COUNT];
    for (unsigned i = 0; i < SET_COUNT; i++)
-      layout->sets[i] = read_set_layout(gpu);
+      sets[i] = read_set_layout(gpu);
 
    const VkPushConstantRange push = {VK_SHADER_STAGE_COMPUTE_BIT, 0, PUSH_CONSTANTS_B};
    const VkPipelineLayoutCreateInfo info = {
       .sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
       .setLayoutCount = SET_COUNT,
-      .pSetLayouts = layout->sets,
+      .pSetLayouts = sets,
       .pushConstantRangeCount = 1,
       .pPushConstantRanges = &push,
    };
-   CHECK_VK(vkCreatePipelineLayout(gpu->device, &info, NULL, &layout->handle));
-   return (struct gpu_kernel_info){.layout = layout->handle, .spirv = wire_read_spirv(gpu)};
+   return (struct gpu_kernel_info){.layout = GPU_CREATE(gpu, PipelineLayout, &info),
+                                   .spirv = wire_read_spirv(gpu)};
 }
 
 static uint64_t

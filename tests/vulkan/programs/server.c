@@ -73,7 +73,7 @@ serve_buffer(struct server *server)
 static void
 serve_image(struct server *server)
 {
-   struct gpu_image_info info = {.format = VK_FORMAT_R32_UINT, .usage = VK_IMAGE_USAGE_STORAGE_BIT};
+   struct gpu_image_info info = {VK_FORMAT_R32_UINT, .usage = VK_IMAGE_USAGE_STORAGE_BIT};
    info.extent.width = wire_read_word();
    info.extent.height = wire_read_word();
    struct gpu_image *image = gpu_image(server->gpu, &info);

@@ -1,0 +1,149 @@
+/* SPDX-License-Identifier: MIT */
+/* What programs/random_program.py cannot generate: whole-GPU storage, subgroups, variable pointers.
+ */
+
+#include <stdio.h>
+
+#include "tests/vulkan/fixture.h"
+
+/* Each shader sets `ok` in every invocation, from values that it can also work out directly. */
+static const struct {
+   const char *name;
+   uint32_t threads, groups;
+   const char *declarations, *body;
+} shaders[] = {
+   {"all_of_shared_memory_in_every_workgroup", 512, 24, "shared uint words[8192];",
+    "uint me = gl_LocalInvocationID.x, mark = gl_WorkGroupID.x << 16;"
+    "for (uint i = me; i < 8192; i += 512) words[i] = mark + i;"
+    "barrier();"
+    "for (uint i = 511 - me; i < 8192; i += 512) ok = ok && words[i] == mark + i;"},
+   {"zero_initialized_shared_memory", 3, 300,
+    "#extension GL_EXT_null_initializer : require\n shared uint words[101] = {};",
+    "for (uint i = gl_LocalInvocationID.x; i < 101; i += 3) ok = ok && atomicAdd(words[i], 1) == 0;"},
+   {"aliased_shared_blocks", 4, 2,
+    "#extension GL_EXT_shared_memory_block : require\n"
+    "shared Bytes { uint8_t bytes[8]; }; shared Words { layout(offset = 4) uint word; };",
+    "bytes[4 + ID % 4] = uint8_t(ID % 4 + 1); barrier(); ok = word == 0x04030201;"},
+   {"scratch_in_every_thread", 64, 100, "",
+    "uint words[100];"
+    "for (uint i = 0; i < 100; i++) words[(i + ID) % 100] = ID * i;"
+    "barrier();"
+    "ok = words[(ID + 99) % 100] == ID * 99 && words[(ID + 7) % 100] == ID * 7;"},
+   {"subgroup_operations_in_a_partial_warp", 27, 2,
+    "#extension GL_KHR_shader_subgroup_arithmetic : require\n"
+    "#extension GL_KHR_shader_subgroup_ballot : require\n"
+    "#extension GL_KHR_shader_subgroup_clustered : require\n"
+    "#extension GL_KHR_shader_subgroup_vote : require\n"
+    "#extension GL_EXT_shader_subgroup_extended_types_int64 : require\n",
+    "uint lane = gl_SubgroupInvocationID, lanes = gl_SubgroupID == 0 ? 16 : 11;"
+    "ok = subgroupBallot(true).x == (1 << lanes) - 1 && subgroupAllEqual(gl_SubgroupID);"
+    "ok = subgroupExclusiveAdd(uint64_t(1) << 40) == uint64_t(lane) << 40 && ok;"
+    "ok = subgroupClusteredMax(lane, 4) == min(lane | 3, lanes - 1) && ok;"
+    "if (lane % 2 == 1) ok = subgroupAdd(1) == lanes / 2 && subgroupBroadcastFirst(lane) == 1 && ok;"},
+   {"lanes_meet_again_after_a_loop", 16, 1, "#extension GL_KHR_shader_subgroup_ballot : require\n",
+    "while (atomicAdd(verdicts[ID], 1) < ID) ; ok = subgroupBallot(true).x == 0xffff;"},
+};
+
+TEST_EACH(every_invocation_agrees, shaders)
+{
+   char glsl[2048];
+   snprintf(glsl, sizeof(glsl),
+            "%s\nTHREADS(%u) WORDS(0, verdicts)"
+            "void main() { bool ok = true; %s verdicts[ID] = ok ? 77 : 13; }",
+            row->declarations, row->threads, row->body);
+
+   struct gpu *gpu = gpu_open(NULL);
+   struct gpu_buffer *verdicts = gpu_buffer(gpu, 4 * row->threads * row->groups);
+   gpu_run(gpu, gpu_glsl(gpu, glsl), GPU_BIND(verdicts), row->groups);
+   for (uint32_t i = 0; i < row->threads * row->groups; i++)
+      CHECK_MSG(verdicts->words[i] == 77, "invocation %u left %u", i, verdicts->words[i]);
+   gpu_close(gpu);
+}
+
+/* Submissions that are still running keep the storage that a later one outgrows. */
+TEST(storage_grows_while_it_is_in_use)
+{
+   struct gpu *gpu = gpu_open(NULL);
+   const struct gpu_spirv spirv = gpu_compile(
+      gpu,
+      "THREADS(16) WORDS(0, sums) layout(constant_id = 0) const uint N = 1; shared uint all[N];"
+      "void main() {"
+      "   uint mine[N];"
+      "   for (uint i = 0; i < N; i++) mine[(i + ID) % N] = i;"
+      "   if (gl_LocalInvocationID.x == 0) all[N - 1] = N;"
+      "   barrier();"
+      "   sums[ID] += mine[(ID + 5) % N] + all[N - 1];"
+      "}");
+   struct gpu_buffer *sums = gpu_buffer(gpu, 4 * 64);
+
+   VkCommandBuffer cmds[3];
+   for (uint32_t i = 0, size = 100; i < COUNT_OF(cmds); i++, size *= 3) {
+      const VkSpecializationInfo values = {1, &(VkSpecializationMapEntry){0, 0, 4}, 4, &size};
+      cmds[i] = gpu_begin(gpu);
+      gpu_bind(gpu, cmds[i],
+               gpu_kernel(gpu, &(struct gpu_kernel_info){spirv, .specialization = &values}),
+               GPU_BIND(sums));
+      vkCmdDispatch(cmds[i], 4, 1, 1);
+      gpu_end(cmds[i]);
+   }
+   for (uint32_t i = 0; i < COUNT_OF(cmds); i++)
+      CHECK_VK(gpu_start(gpu, cmds[i], VK_NULL_HANDLE));
+
+   CHECK_VK(vkQueueWaitIdle(gpu->queue));
+   for (uint32_t i = 0; i < 64; i++)
+      CHECK_EQ(sums->words[i], 3 * 5 + 100 + 300 + 900);
+   gpu_close(gpu);
+}
+
+/* (ID is odd ? b : a)[ID] *= 2 */
+static const char select_buffer[] = "OpCapability Shader\n"
+                                    "OpCapability VariablePointersStorageBuffer\n"
+                                    "OpMemoryModel Logical GLSL450\n"
+                                    "OpEntryPoint GLCompute %main \"main\" %index %a %b\n"
+                                    "OpExecutionMode %main LocalSize 4 1 1\n"
+                                    "OpDecorate %index BuiltIn LocalInvocationIndex\n"
+                                    "OpDecorate %words ArrayStride 4\n"
+                                    "OpDecorate %block Block\n"
+                                    "OpMemberDecorate %block 0 Offset 0\n"
+                                    "OpDecorate %a DescriptorSet 0\n"
+                                    "OpDecorate %a Binding 0\n"
+                                    "OpDecorate %b DescriptorSet 0\n"
+                                    "OpDecorate %b Binding 1\n"
+                                    "%void = OpTypeVoid\n"
+                                    "%function = OpTypeFunction %void\n"
+                                    "%bool = OpTypeBool\n"
+                                    "%uint = OpTypeInt 32 0\n"
+                                    "%zero = OpConstant %uint 0\n"
+                                    "%one = OpConstant %uint 1\n"
+                                    "%words = OpTypeRuntimeArray %uint\n"
+                                    "%block = OpTypeStruct %words\n"
+                                    "%to_block = OpTypePointer StorageBuffer %block\n"
+                                    "%to_word = OpTypePointer StorageBuffer %uint\n"
+                                    "%to_input = OpTypePointer Input %uint\n"
+                                    "%index = OpVariable %to_input Input\n"
+                                    "%a = OpVariable %to_block StorageBuffer\n"
+                                    "%b = OpVariable %to_block StorageBuffer\n"
+                                    "%main = OpFunction %void None %function\n"
+                                    "%entry = OpLabel\n"
+                                    "%id = OpLoad %uint %index\n"
+                                    "%bit = OpBitwiseAnd %uint %id %one\n"
+                                    "%is_odd = OpIEqual %bool %bit %one\n"
+                                    "%in_a = OpAccessChain %to_word %a %zero %id\n"
+                                    "%in_b = OpAccessChain %to_word %b %zero %id\n"
+                                    "%chosen = OpSelect %to_word %is_odd %in_b %in_a\n"
+                                    "%old = OpLoad %uint %chosen\n"
+                                    "%new = OpIAdd %uint %old %old\n"
+                                    "OpStore %chosen %new\n"
+                                    "OpReturn\n"
+                                    "OpFunctionEnd\n";
+
+TEST(a_variable_pointer_leads_each_lane_to_its_buffer)
+{
+   struct gpu *gpu = gpu_open(NULL);
+   struct gpu_buffer *a = gpu_counting_buffer(gpu, 4, 10), *b = gpu_counting_buffer(gpu, 4, 100);
+   gpu_run(gpu, gpu_kernel(gpu, &(struct gpu_kernel_info){gpu_assemble(gpu, select_buffer)}),
+           GPU_BIND(a, b), 1);
+   CHECK_WORDS(a, 20, 11, 24, 13);
+   CHECK_WORDS(b, 100, 202, 102, 206);
+   gpu_close(gpu);
+}
