@@ -13,9 +13,11 @@ shuffle_words(nir_builder *b, nir_def *value, nir_def *lane)
    switch (value->bit_size) {
    case 1:
       return nir_i2b(b, nir_shuffle(b, nir_b2i32(b, value), lane));
-   case 64:
-      return nir_pack_64_2x32_split(b, nir_shuffle(b, nir_unpack_64_2x32_split_x(b, value), lane),
-                                    nir_shuffle(b, nir_unpack_64_2x32_split_y(b, value), lane));
+   case 64: {
+      nir_def *low = nir_shuffle(b, nir_unpack_64_2x32_split_x(b, value), lane);
+      nir_def *high = nir_shuffle(b, nir_unpack_64_2x32_split_y(b, value), lane);
+      return nir_pack_64_2x32_split(b, low, high);
+   }
    default:
       return nir_u2uN(b, nir_shuffle(b, nir_u2u32(b, value), lane), value->bit_size);
    }

@@ -59,6 +59,18 @@ fill_bindings(struct valk_descriptor_layout *layout, const VkDescriptorSetLayout
       valk_place_binding(&layout->bindings[i], &layout->slot_count, &layout->dynamic_buffer_count);
 }
 
+/* The runtime's key for a shader leaves out whether descriptors may be null, but has this hash. */
+static void
+hash_layout(struct valk_descriptor_layout *layout, bool null_descriptors)
+{
+   struct mesa_blake3 context;
+   _mesa_blake3_init(&context);
+   _mesa_blake3_update(&context, layout->bindings,
+                       layout->binding_count * sizeof(*layout->bindings));
+   _mesa_blake3_update(&context, &null_descriptors, sizeof(null_descriptors));
+   _mesa_blake3_final(&context, layout->vk.blake3);
+}
+
 VKAPI_ATTR VkResult VKAPI_CALL
 valk_CreateDescriptorSetLayout(VkDevice device_handle, const VkDescriptorSetLayoutCreateInfo *info,
                                const VkAllocationCallbacks *allocator,
@@ -83,7 +95,7 @@ valk_CreateDescriptorSetLayout(VkDevice device_handle, const VkDescriptorSetLayo
    layout->bindings = bindings;
    layout->immutable_samplers = immutable_samplers;
    fill_bindings(layout, info, samplers);
-   _mesa_blake3_compute(bindings, binding_count * sizeof(*bindings), layout->vk.blake3);
+   hash_layout(layout, device->enabled_features.nullDescriptor);
 
    *handle = valk_descriptor_layout_to_handle(layout);
    return VK_SUCCESS;

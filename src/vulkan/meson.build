@@ -50,6 +50,7 @@ products += shared_library(
     'instance.c',
     'meta.c',
     'physical_device.c',
+    'pipeline_cache.c',
     'program.c',
     'properties.c',
     'query.c',

@@ -119,6 +119,7 @@ create(struct vk_device *device, struct valk_binary *binary, const uint8_t *dyna
    return VK_SUCCESS;
 }
 
+/* A cache's data has passed its checksum, so only memory can be lacking. */
 static VkResult
 deserialize(struct vk_device *device, struct blob_reader *blob, uint32_t version,
             const VkAllocationCallbacks *allocator, struct vk_shader **shader_out)
@@ -129,7 +130,7 @@ deserialize(struct vk_device *device, struct blob_reader *blob, uint32_t version
 
    struct valk_binary *binary;
    if (blob->overrun || valk_binary_deserialize(data, size_B, &binary, NULL) != VALK_OK)
-      return VK_ERROR_INCOMPATIBLE_SHADER_BINARY_EXT;
+      return VK_ERROR_OUT_OF_HOST_MEMORY;
    return create(device, binary, dynamic_buffer_counts, allocator, shader_out);
 }
 
@@ -153,7 +154,7 @@ compile_one(struct vk_device *device, const struct vk_shader_compile_info *info,
       .images = robustness->images == VK_PIPELINE_ROBUSTNESS_IMAGE_BEHAVIOR_DISABLED_EXT
                    ? VALK_ROBUST_NONE
                    : VALK_ROBUST_2,
-      .null_descriptors = robustness->null_storage_buffer_descriptor,
+      .null_descriptors = device->enabled_features.nullDescriptor,
       .dispatch_base = info->flags & VK_SHADER_CREATE_DISPATCH_BASE_BIT_EXT,
    };
 

@@ -110,14 +110,13 @@ count_intrinsics(const struct shader *s, nir_intrinsic_op op)
    return find_intrinsics(s, op, &(nir_intrinsic_instr *){NULL});
 }
 
-/* Passes leave their constants for others to fold, and a reader wants them folded. */
+/* Passes expect what is repeated to be shared, and leave their constants for others to fold. */
 static const char *
 describe_tidied(nir_shader *nir)
 {
-   nir_shader *copy = nir_shader_clone(nir, nir);
-   while (valk_tidy(copy))
+   while (valk_tidy(nir))
       ;
-   return describe_shader(copy);
+   return describe_shader(nir);
 }
 
 void

@@ -28,7 +28,11 @@ TEST(coherence_pins_only_coherent_accesses)
    struct shader *s = begin_shader();
    load_member(s, 0, ACCESS_COHERENT);
    load_member(s, 4, 0);
-   CHECK_AFTER(s, valk_lower_coherence, "");
+   CHECK_AFTER(s, valk_lower_coherence,
+               "%0 = load_ssbo.1x32.volatile(0x1000000, ishl(lane, 5))\n"
+               "use(%0)\n"
+               "%1 = load_ssbo.1x32(0x1000000, iadd(ishl(lane, 5), 4))\n"
+               "use(%1)\n");
 }
 
 TEST(merge_joins_up_to_16_bytes)
@@ -36,7 +40,9 @@ TEST(merge_joins_up_to_16_bytes)
    struct shader *s = begin_shader();
    for (unsigned member_B = 0; member_B < 20; member_B += 4)
       store_member(s, member_B, 32);
-   CHECK_AFTER(s, valk_merge_accesses, "");
+   CHECK_AFTER(s, valk_merge_accesses,
+               "store_ssbo.4x32(0:4:8:12, 0x1000000, ishl(lane, 5))\n"
+               "store_ssbo.1x32(16, 0x1000000, iadd(ishl(lane, 5), 16))\n");
 }
 
 TEST(merge_loads_across_a_hole)
@@ -44,7 +50,10 @@ TEST(merge_loads_across_a_hole)
    struct shader *s = begin_shader();
    load_member(s, 0, 0);
    load_member(s, 8, 0);
-   CHECK_AFTER(s, valk_merge_accesses, "");
+   CHECK_AFTER(s, valk_merge_accesses,
+               "%0 = load_ssbo.3x32(0x1000000, ishl(lane, 5))\n"
+               "use(%0.x)\n"
+               "use(%0.z)\n");
 }
 
 TEST(merge_never_stores_to_a_hole)
@@ -94,7 +103,9 @@ TEST(split_cuts_at_16_bytes)
 {
    struct shader *s = begin_shader();
    nir_store_shared(s->b, nir_imm_zero(s->b, 3, 64), s->lane);
-   CHECK_AFTER(s, valk_split_accesses, "");
+   CHECK_AFTER(s, valk_split_accesses,
+               "store_shared.4x32(0:0:0:0, lane)\n"
+               "store_shared.2x32(0:0, iadd(lane, 16))\n");
 }
 
 TEST(split_leaves_no_hole_in_a_write_mask)
@@ -102,7 +113,9 @@ TEST(split_leaves_no_hole_in_a_write_mask)
    struct shader *s = begin_shader();
    nir_store_shared(s->b, nir_u2u8(s->b, nir_imm_ivec4(s->b, 1, 2, 3, 4)), s->lane,
                     .write_mask = 0xd);
-   CHECK_AFTER(s, valk_split_accesses, "");
+   CHECK_AFTER(s, valk_split_accesses,
+               "store_shared.1x8(1, lane)\n"
+               "store_shared.1x16(1027, iadd(lane, 2))\n");
 }
 
 TEST(split_keeps_scratch_within_its_boundaries)
@@ -110,7 +123,9 @@ TEST(split_keeps_scratch_within_its_boundaries)
    struct shader *s = begin_shader();
    nir_store_scratch(s->b, nir_imm_ivec4(s->b, 1, 2, 3, 4), s->lane, .align_mul = 16,
                      .align_offset = 12);
-   CHECK_AFTER(s, valk_split_accesses, "");
+   CHECK_AFTER(s, valk_split_accesses,
+               "store_scratch.1x32(1, lane)\n"
+               "store_scratch.3x32(2:3:4, iadd(lane, 4))\n");
 }
 
 TEST(split_leaves_an_unaligned_vector_whole)
@@ -127,7 +142,11 @@ TEST(segments_take_each_mode_to_its_space)
    nir_def *value = nir_load_global(s->b, pointer, 4, 1, 32);
    nir_store_scratch(s->b, value, s->lane);
    nir_shared_atomic(s->b, 32, s->lane, value, .base = 8, .atomic_op = nir_atomic_op_umax);
-   CHECK_AFTER(s, valk_lower_segments, "");
+   CHECK_AFTER(
+      s, valk_lower_segments,
+      "%0 = load_global_g57.1x32(pack_64_2x32_split(unpack_64_2x32_split_x(pack_64_2x32_split(lane, workgroup_id.x)), 0))\n"
+      "store_scratch_g57.1x32(%0, lane)\n"
+      "%1 = shared_atomic_g57.1x32(iadd(lane, 8), %0)\n");
 
    const nir_intrinsic_instr *atomic = only_intrinsic(s, nir_intrinsic_shared_atomic_g57);
    CHECK_EQ(nir_intrinsic_atomic_op(atomic), nir_atomic_op_umax);
@@ -144,7 +163,9 @@ TEST(immediates_gather_the_constants_of_a_global_address)
 {
    struct shader *s = begin_shader();
    store_global(s, nir_iadd(s->b, nir_iadd_imm(s->b, s->group, 64), record_offset(s, 4)));
-   CHECK_AFTER(s, valk_fold_immediates, "");
+   CHECK_AFTER(
+      s, valk_fold_immediates,
+      "store_global_g57.1x32[68](lane, pack_64_2x32_split(iadd(workgroup_id.x, ishl(lane, 5)), 0))\n");
 }
 
 TEST(immediates_have_16_signed_bits)
@@ -152,7 +173,9 @@ TEST(immediates_have_16_signed_bits)
    struct shader *s = begin_shader();
    store_global(s, nir_iadd_imm(s->b, s->group, INT16_MAX));
    store_global(s, nir_iadd_imm(s->b, s->group, INT16_MAX + 1));
-   CHECK_AFTER(s, valk_fold_immediates, "");
+   CHECK_AFTER(s, valk_fold_immediates,
+               "store_global_g57.1x32[32767](lane, pack_64_2x32_split(workgroup_id.x, 0))\n"
+               "store_global_g57.1x32(lane, pack_64_2x32_split(iadd(workgroup_id.x, 32768), 0))\n");
 }
 
 TEST(immediates_leave_a_shared_offset_that_may_wrap)
@@ -160,5 +183,7 @@ TEST(immediates_leave_a_shared_offset_that_may_wrap)
    struct shader *s = begin_shader();
    nir_store_shared_g57(s->b, s->lane, record_offset(s, 4));
    nir_store_shared_g57(s->b, s->lane, nir_iadd_imm(s->b, nir_ineg(s->b, s->lane), 64));
-   CHECK_AFTER(s, valk_fold_immediates, "");
+   CHECK_AFTER(s, valk_fold_immediates,
+               "store_shared_g57.1x32[4](lane, ishl(lane, 5))\n"
+               "store_shared_g57.1x32(lane, iadd(ineg(lane), 64))\n");
 }

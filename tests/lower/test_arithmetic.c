@@ -10,7 +10,8 @@ TEST(optimize_flattens_a_branch_of_arithmetic)
    nir_def *sum = nir_iadd(s->b, s->lane, s->group);
    nir_pop_if(s->b, NULL);
    nir_use(s->b, nir_if_phi(s->b, sum, s->lane));
-   CHECK_AFTER(s, valk_optimize, "");
+   CHECK_AFTER(s, valk_optimize,
+               "use(bcsel(ult(lane, workgroup_id.x), iadd(lane, workgroup_id.x), lane))\n");
 }
 
 TEST(optimize_never_takes_a_load_out_of_its_branch)
@@ -29,7 +30,11 @@ TEST(subgroups_vote_by_ballot)
    nir_def *condition = nir_ult(s->b, s->lane, s->group);
    nir_use(s->b, nir_vote_any(s->b, 1, condition));
    nir_use(s->b, nir_vote_all(s->b, 1, condition));
-   CHECK_AFTER(s, valk_lower_subgroups, "");
+   CHECK_AFTER(s, valk_lower_subgroups,
+               "%0 = ballot(ult(lane, workgroup_id.x))\n"
+               "use(ine(%0, 0))\n"
+               "%1 = ballot(inot(ult(lane, workgroup_id.x)))\n"
+               "use(ieq(%1, 0))\n");
 }
 
 TEST(subgroups_shuffle_only_words)
@@ -37,7 +42,12 @@ TEST(subgroups_shuffle_only_words)
    struct shader *s = begin_shader();
    nir_use(s->b, nir_shuffle_xor(s->b, nir_u2u8(s->b, s->lane), nir_imm_int(s->b, 1)));
    nir_use(s->b, nir_read_invocation(s->b, nir_u2u64(s->b, s->lane), s->group));
-   CHECK_AFTER(s, valk_lower_subgroups, "");
+   CHECK_AFTER(s, valk_lower_subgroups,
+               "%0 = shuffle(u2u32(u2u8(lane)), ixor(lane, 1))\n"
+               "use(u2u8(%0))\n"
+               "%1 = shuffle(unpack_64_2x32_split_x(u2u64(lane)), workgroup_id.x)\n"
+               "%2 = shuffle(unpack_64_2x32_split_y(u2u64(lane)), workgroup_id.x)\n"
+               "use(pack_64_2x32_split(%1, %2))\n");
 }
 
 TEST(arithmetic_widens_narrow_integers)
@@ -45,7 +55,9 @@ TEST(arithmetic_widens_narrow_integers)
    struct shader *s = begin_shader();
    nir_def *byte = nir_load_shared_g57(s->b, 1, 8, s->lane);
    nir_use(s->b, nir_imax(s->b, byte, nir_imm_intN_t(s->b, 3, 8)));
-   CHECK_AFTER(s, valk_lower_arithmetic, "");
+   CHECK_AFTER(s, valk_lower_arithmetic,
+               "%0 = load_shared_g57.1x8(lane)\n"
+               "use(i2i8(imax(i2i32(%0), 3)))\n");
 }
 
 TEST(arithmetic_keeps_the_halves_that_the_hardware_has)
@@ -54,7 +66,10 @@ TEST(arithmetic_keeps_the_halves_that_the_hardware_has)
    nir_def *half = nir_load_shared_g57(s->b, 1, 16, s->lane);
    nir_use(s->b, nir_fmul(s->b, half, half));
    nir_use(s->b, nir_fexp2(s->b, half));
-   CHECK_AFTER(s, valk_lower_arithmetic, "");
+   CHECK_AFTER(s, valk_lower_arithmetic,
+               "%0 = load_shared_g57.1x16(lane)\n"
+               "use(fmul(%0, %0))\n"
+               "use(f2f16(fexp2(f2f32(%0))))\n");
 }
 
 TEST(arithmetic_drops_the_high_word_of_an_address)
@@ -63,5 +78,5 @@ TEST(arithmetic_drops_the_high_word_of_an_address)
    nir_def *pointer = nir_pack_64_2x32_split(s->b, s->group, s->lane);
    nir_def *sum = nir_iadd(s->b, pointer, nir_u2u64(s->b, s->lane));
    nir_use(s->b, nir_unpack_64_2x32_split_x(s->b, sum));
-   CHECK_AFTER(s, valk_lower_arithmetic, "");
+   CHECK_AFTER(s, valk_lower_arithmetic, "use(iadd(workgroup_id.x, lane))\n");
 }

@@ -14,14 +14,20 @@ TEST(buffers_load_through_a_known_handle)
    struct shader *s = begin_shader();
    load_ubo(s, handle_of(s, ONE_BUFFER), s->lane);
    nir_use(s->b, nir_load_ssbo(s->b, 4, 16, handle_of(s, FOUR_BUFFERS), s->lane));
-   CHECK_AFTER(s, valk_lower_buffers, "");
+   CHECK_AFTER(s, valk_lower_buffers,
+               "%0 = load_buffer_g57.2x32(0x1000000, lane)\n"
+               "use(%0)\n"
+               "%1 = load_buffer_g57.4x16(0x1000001, lane)\n"
+               "use(%1)\n");
 }
 
 TEST(buffers_load_through_a_handle_that_a_warp_agrees_on)
 {
    struct shader *s = begin_shader();
    load_ubo(s, nir_iadd(s->b, handle_of(s, FOUR_BUFFERS), s->group), s->lane);
-   CHECK_AFTER(s, valk_lower_buffers, "");
+   CHECK_AFTER(s, valk_lower_buffers,
+               "%0 = load_buffer_g57.2x32(iadd(0x1000001, workgroup_id.x), lane)\n"
+               "use(%0)\n");
 }
 
 TEST(buffers_load_by_address_where_lanes_differ)
@@ -29,7 +35,10 @@ TEST(buffers_load_by_address_where_lanes_differ)
    struct shader *s = begin_shader();
    s->state.buffer_table_mask = BITFIELD_BIT(VALK_SET_TABLE(0));
    load_ubo(s, s->lane, nir_imm_int(s->b, 8));
-   CHECK_AFTER(s, valk_lower_buffers, "");
+   CHECK_AFTER(
+      s, valk_lower_buffers,
+      "%0 = load_global_g57.2x32(pack_64_2x32_split(iadd(descriptor_g57[8](sysval_g57[36], iand(lane, 0xffffff)), 8), 0))\n"
+      "use(%0)\n");
 }
 
 TEST(buffers_follow_a_variable_pointer_into_either_table)
@@ -37,7 +46,9 @@ TEST(buffers_follow_a_variable_pointer_into_either_table)
    struct shader *s = begin_shader();
    s->state.buffer_table_mask = BITFIELD_BIT(VALK_DRIVER_TABLE) | BITFIELD_BIT(VALK_SET_TABLE(0));
    nir_use(s->b, nir_get_ssbo_size(s->b, s->lane));
-   CHECK_AFTER(s, valk_lower_buffers, "");
+   CHECK_AFTER(
+      s, valk_lower_buffers,
+      "use(descriptor_g57[4](bcsel(ieq(ushr(lane, 24), 1), sysval_g57[36], sysval_g57[32]), iand(lane, 0xffffff)))\n");
 }
 
 TEST(buffers_are_written_by_address)
@@ -46,7 +57,10 @@ TEST(buffers_are_written_by_address)
    nir_store_ssbo(s->b, s->group, handle_of(s, FOUR_BUFFERS), s->lane);
    nir_ssbo_atomic_swap(s->b, 32, handle_of(s, ONE_BUFFER), s->lane, nir_imm_int(s->b, 5),
                         nir_imm_int(s->b, 6), .atomic_op = nir_atomic_op_cmpxchg);
-   CHECK_AFTER(s, valk_lower_buffers, "");
+   CHECK_AFTER(
+      s, valk_lower_buffers,
+      "store_global_g57.1x32(workgroup_id.x, pack_64_2x32_split(iadd(descriptor_g57[8](sysval_g57[36], 1), lane), 0))\n"
+      "%0 = global_atomic_swap_g57.1x32(pack_64_2x32_split(iadd(descriptor_g57[8](sysval_g57[36], 0), lane), 0), 5, 6)\n");
 }
 
 /* The check subtracts from the size, where adding to the offset could wrap. */
@@ -56,7 +70,11 @@ TEST(buffers_guard_a_robust_store_and_leave_loads_to_the_hardware)
    s->key.storage_buffers = VALK_ROBUST_1;
    nir_def *value = nir_load_ssbo(s->b, 2, 32, handle_of(s, ONE_BUFFER), s->lane);
    nir_store_ssbo(s->b, value, handle_of(s, ONE_BUFFER), s->lane);
-   CHECK_AFTER(s, valk_lower_buffers, "");
+   CHECK_AFTER(
+      s, valk_lower_buffers,
+      "%0 = load_buffer_g57.2x32(0x1000000, lane)\n"
+      "if ult(lane, usub_sat(descriptor_g57[4](sysval_g57[36], 0), 7))\n"
+      "  store_global_g57.2x32(%0, pack_64_2x32_split(iadd(descriptor_g57[8](sysval_g57[36], 0), lane), 0))\n");
 }
 
 TEST(buffers_give_zero_for_an_atomic_on_a_null_descriptor)
@@ -65,7 +83,12 @@ TEST(buffers_give_zero_for_an_atomic_on_a_null_descriptor)
    s->key.null_descriptors = true;
    nir_use(s->b, nir_ssbo_atomic(s->b, 32, handle_of(s, ONE_BUFFER), s->lane, s->group,
                                  .atomic_op = nir_atomic_op_iadd));
-   CHECK_AFTER(s, valk_lower_buffers, "");
+   CHECK_AFTER(
+      s, valk_lower_buffers,
+      "if ult(lane, usub_sat(descriptor_g57[4](sysval_g57[36], 0), 3))\n"
+      "  %0 = global_atomic_g57.1x32(pack_64_2x32_split(iadd(descriptor_g57[8](sysval_g57[36], 0), lane), 0), workgroup_id.x)\n"
+      "%1 = phi(%0, 0)\n"
+      "use(%1)\n");
 }
 
 TEST(buffers_read_an_inline_block_as_words_of_its_table)
@@ -73,7 +96,11 @@ TEST(buffers_read_an_inline_block_as_words_of_its_table)
    struct shader *s = begin_shader();
    load_ubo(s, handle_of(s, INLINE_BLOCK), nir_imm_int(s->b, 8));
    load_ubo(s, handle_of(s, INLINE_BLOCK), s->lane);
-   CHECK_AFTER(s, valk_lower_buffers, "");
+   CHECK_AFTER(
+      s, valk_lower_buffers,
+      "use(vec2(descriptor_g57[40](sysval_g57[36], 5), descriptor_g57[44](sysval_g57[36], 5)))\n"
+      "%0 = load_buffer_g57.2x32(0x1000005, lane)\n"
+      "use(%0)\n");
 }
 
 TEST(buffers_keep_a_late_descriptor_out_of_the_fau)

@@ -39,7 +39,9 @@ TEST(descriptors_become_a_table_and_a_slot)
    nir_def *pointer = buffer_pointer(s, 1, FOUR_BUFFERS, nir_imm_int(s->b, 2));
    nir_use(s->b, nir_load_vulkan_descriptor(s->b, 2, 32, pointer));
    nir_use(s->b, nir_vulkan_resource_reindex(s->b, 32, pointer, s->lane));
-   CHECK_AFTER(s, valk_lower_descriptors, "");
+   CHECK_AFTER(s, valk_lower_descriptors,
+               "use(0x2000003:0)\n"
+               "use(vec2(iadd(0x2000003, lane), 0))\n");
    CHECK_EQ(s->state.table_mask, BITFIELD_BIT(VALK_SET_TABLE(1)));
 }
 
@@ -48,7 +50,9 @@ TEST(descriptors_of_dynamic_buffers_are_in_the_driver_table)
    struct shader *s = begin_shader();
    nir_use(s->b, buffer_pointer(s, 0, DYNAMIC_BUFFERS, nir_imm_int(s->b, 1)));
    nir_use(s->b, buffer_pointer(s, 1, DYNAMIC_BUFFERS, nir_imm_int(s->b, 1)));
-   CHECK_AFTER(s, valk_lower_descriptors, "");
+   CHECK_AFTER(s, valk_lower_descriptors,
+               "use(2:0)\n"
+               "use(4:0)\n");
    CHECK_EQ(s->state.table_mask, BITFIELD_BIT(VALK_DRIVER_TABLE));
 }
 
@@ -57,14 +61,19 @@ TEST(descriptors_of_a_combined_image_take_two_slots)
    struct shader *s = begin_shader();
    nir_deref_instr *both = combined(s, GLSL_SAMPLER_DIM_1D, nir_imm_int(s->b, 1));
    nir_use(s->b, nir_txl_deref(s->b, both, both, s->lane, s->group));
-   CHECK_AFTER(s, valk_lower_descriptors, "");
+   CHECK_AFTER(s, valk_lower_descriptors,
+               "%0 = tex[0x100000f, 0x1000010](lane, workgroup_id.x)\n"
+               "use(%0)\n");
 }
 
 TEST(descriptors_give_a_fetch_the_sampler_of_the_driver)
 {
    struct shader *s = begin_shader();
    nir_use(s->b, nir_txf_deref(s->b, combined(s, GLSL_SAMPLER_DIM_BUF, s->group), s->lane, NULL));
-   CHECK_AFTER(s, valk_lower_descriptors, "");
+   CHECK_AFTER(
+      s, valk_lower_descriptors,
+      "%0 = tex[0x0, 0x0](lane, iadd(iadd(ishl(iadd(0, workgroup_id.x), 1), 13), 0x1000000))\n"
+      "use(%0)\n");
    CHECK(s->state.table_mask & BITFIELD_BIT(VALK_DRIVER_TABLE));
 }
 
@@ -72,14 +81,21 @@ TEST(descriptors_need_no_loop_for_a_uniform_index)
 {
    struct shader *s = begin_shader();
    store_texel(s, GLSL_SAMPLER_DIM_1D, s->group, 0);
-   CHECK_AFTER(s, valk_lower_descriptors, "");
+   CHECK_AFTER(
+      s, valk_lower_descriptors,
+      "image_store(iadd(iadd(iadd(0, workgroup_id.x), 8), 0x1000000), vec4(lane, 0, 0, 0), 0, 1:2:3:4, 0)\n");
 }
 
 TEST(descriptors_loop_over_a_non_uniform_index)
 {
    struct shader *s = begin_shader();
    store_texel(s, GLSL_SAMPLER_DIM_1D, s->lane, ACCESS_NON_UNIFORM);
-   CHECK_AFTER(s, valk_lower_descriptors, "");
+   CHECK_AFTER(s, valk_lower_descriptors,
+               "loop\n"
+               "  %0 = read_first_invocation(iadd(iadd(iadd(0, lane), 8), 0x1000000))\n"
+               "  if iand(1, ieq(%0, iadd(iadd(iadd(0, lane), 8), 0x1000000)))\n"
+               "    image_store(%0, vec4(lane, 0, 0, 0), 0, 1:2:3:4, 0)\n"
+               "    break\n");
 }
 
 TEST(descriptors_turn_an_image_atomic_into_a_global_one)
@@ -90,7 +106,8 @@ TEST(descriptors_turn_an_image_atomic_into_a_global_one)
                           nir_imm_ivec4(s->b, 1, 2, 0, 0), zero, s->lane,
                           .image_dim = GLSL_SAMPLER_DIM_2D, .format = PIPE_FORMAT_R32_UINT,
                           .atomic_op = nir_atomic_op_iadd);
-   CHECK_AFTER(s, valk_lower_descriptors, "");
+   CHECK_AFTER(s, valk_lower_descriptors,
+               "%0 = global_atomic(image_texel_address(0x1000008, 1:2:0:0, 0), lane)\n");
 }
 
 TEST(image_queries_shrink_a_size_to_its_level)
@@ -98,7 +115,9 @@ TEST(image_queries_shrink_a_size_to_its_level)
    struct shader *s = begin_shader();
    nir_deref_instr *texture = combined(s, GLSL_SAMPLER_DIM_1D, nir_imm_int(s->b, 0));
    nir_use(s->b, nir_txs_deref(s->b, texture, s->lane));
-   CHECK_AFTER(s, valk_lower_image_queries, "");
+   CHECK_AFTER(
+      s, valk_lower_image_queries,
+      "use(umax(ushr(iadd(iand(descriptor_g57[4](sysval_g57[36], 13), 65535), 1), lane), 1))\n");
 }
 
 TEST(image_queries_count_cubes_and_not_faces)
@@ -109,7 +128,9 @@ TEST(image_queries_count_cubes_and_not_faces)
       nir_image_deref_size(s->b, 3, 32, &storage_image(s, GLSL_SAMPLER_DIM_CUBE, true, zero)->def,
                            zero, .image_dim = GLSL_SAMPLER_DIM_CUBE, .image_array = true);
    nir_use(s->b, nir_iadd(s->b, nir_channel(s->b, size, 2), s->lane));
-   CHECK_AFTER(s, valk_lower_image_queries, "");
+   CHECK_AFTER(
+      s, valk_lower_image_queries,
+      "use(iadd(udiv(iadd(iand(descriptor_g57[24](sysval_g57[36], 8), 65535), 1), 6), lane))\n");
 }
 
 TEST(image_queries_give_zero_for_a_null_descriptor)
@@ -118,7 +139,9 @@ TEST(image_queries_give_zero_for_a_null_descriptor)
    s->key.null_descriptors = true;
    nir_deref_instr *texture = combined(s, GLSL_SAMPLER_DIM_BUF, nir_imm_int(s->b, 0));
    nir_use(s->b, nir_txs_deref(s->b, texture, NULL));
-   CHECK_AFTER(s, valk_lower_image_queries, "");
+   CHECK_AFTER(
+      s, valk_lower_image_queries,
+      "use(bcsel(ine(iand(descriptor_g57[0](sysval_g57[36], 13), 15), 0), umax(ushr(iadd(iand(descriptor_g57[4](sysval_g57[36], 13), 65535), 1), 0), 1), 0))\n");
 }
 
 TEST(image_bounds_cost_nothing_without_robustness)
@@ -134,7 +157,10 @@ TEST(image_bounds_compare_all_32_bits_of_a_coordinate)
    struct shader *s = begin_shader();
    s->key.images = VALK_ROBUST_2;
    store_texel(s, GLSL_SAMPLER_DIM_1D, nir_imm_int(s->b, 0), 0);
-   CHECK_AFTER(s, valk_lower_image_bounds, "");
+   CHECK_AFTER(
+      s, valk_lower_image_bounds,
+      "if iand(ine(iand(descriptor_g57[0](sysval_g57[36], 8), 15), 0), ieq(ult(lane, iadd(iand(descriptor_g57[4](sysval_g57[36], 8), 65535), 1)), 1))\n"
+      "  image_deref_store(v[0], vec4(lane, 0, 0, 0), 0, 1:2:3:4, 0)\n");
 }
 
 TEST(image_bounds_take_a_texel_buffer_for_a_buffer)
@@ -156,5 +182,9 @@ TEST(image_bounds_never_sample_a_null_descriptor)
    s->key.null_descriptors = true;
    nir_deref_instr *both = combined(s, GLSL_SAMPLER_DIM_1D, nir_imm_int(s->b, 0));
    nir_use(s->b, nir_txl_deref(s->b, both, both, s->lane, s->group));
-   CHECK_AFTER(s, valk_lower_image_bounds, "");
+   CHECK_AFTER(s, valk_lower_image_bounds,
+               "if ine(iand(descriptor_g57[0](sysval_g57[36], 13), 15), 0)\n"
+               "  %0 = tex[0x0, 0x0](v[0], v[0], lane, workgroup_id.x)\n"
+               "%1 = phi(%0, 0:0:0:0)\n"
+               "use(%1)\n");
 }

@@ -29,17 +29,22 @@ TEST(system_values_come_from_the_driver_or_are_constants)
    nir_use(s->b, nir_load_num_workgroups(s->b));
    nir_use(s->b, nir_load_subgroup_size(s->b));
    nir_use(s->b, nir_load_num_subgroups(s->b));
-   CHECK_AFTER(s, valk_lower_system_values, "");
+   CHECK_AFTER(s, valk_lower_system_values,
+               "use(sysval_g57[0])\n"
+               "use(16)\n"
+               "use(4)\n");
 }
 
 TEST(system_values_add_a_base_only_if_the_pipeline_allows_one)
 {
    struct shader *s = begin_shader();
-   nir_use(s->b, nir_load_workgroup_id(s->b));
-   CHECK_UNCHANGED(s, valk_lower_system_values);
+   nir_use(s->b, nir_load_base_workgroup_id(s->b, 32));
+   CHECK_AFTER(s, valk_lower_system_values, "use(0:0:0)\n");
 
+   s = begin_shader();
+   nir_use(s->b, nir_load_base_workgroup_id(s->b, 32));
    s->key.dispatch_base = true;
-   CHECK_AFTER(s, valk_lower_system_values, "");
+   CHECK_AFTER(s, valk_lower_system_values, "use(workgroup_id)\n");
 }
 
 TEST(push_constants_are_read_by_the_word)
@@ -47,14 +52,19 @@ TEST(push_constants_are_read_by_the_word)
    struct shader *s = begin_shader();
    nir_use(s->b, push_constant(s, 2, 32, nir_imm_int(s->b, 248)));
    nir_use(s->b, push_constant(s, 1, 16, nir_imm_int(s->b, 6)));
-   CHECK_AFTER(s, valk_lower_push_constants, "");
+   CHECK_AFTER(s, valk_lower_push_constants,
+               "use(vec2(push_constant[248](0), push_constant[252](0)))\n"
+               "use(unpack_32_2x16(push_constant[4](0)).y)\n");
 }
 
 TEST(push_constants_that_are_indexed_come_from_memory_and_stay_within_it)
 {
    struct shader *s = begin_shader();
    nir_use(s->b, push_constant(s, 2, 32, s->lane));
-   CHECK_AFTER(s, valk_lower_push_constants, "");
+   CHECK_AFTER(
+      s, valk_lower_push_constants,
+      "%0 = load_global_constant.2x32(pack_64_2x32_split(iadd(sysval_g57[24], umin(lane, 248)), 0))\n"
+      "use(%0)\n");
 }
 
 TEST(uniforms_are_packed_once_each_and_only_if_read)
@@ -63,7 +73,10 @@ TEST(uniforms_are_packed_once_each_and_only_if_read)
    for (unsigned i = 0; i < 2; i++)
       nir_use(s->b, nir_load_push_constant(s->b, 1, 32, nir_imm_int(s->b, 0), .base = 200));
    nir_use(s->b, nir_channel(s->b, valk_system_value(s->b, 3, num_workgroups), 2));
-   CHECK_AFTER(s, valk_pack_uniforms, "");
+   CHECK_AFTER(s, valk_pack_uniforms,
+               "use(fau_g57[0])\n"
+               "use(fau_g57[0])\n"
+               "use(fau_g57[1])\n");
 
    CHECK_EQ(s->state.uniforms.count, 2);
    check_word(s, 0, (struct valk_uniform){VALK_UNIFORM_PUSH_CONSTANT, 0, 200});
@@ -76,7 +89,13 @@ TEST(uniforms_take_the_words_of_known_descriptors)
    nir_use(s->b, descriptor_word(s, 2, nir_imm_int(s->b, 3)));
    nir_use(s->b, descriptor_word(s, 2, s->lane));
    nir_use(s->b, descriptor_word(s, -1, nir_imm_int(s->b, 3)));
-   CHECK_AFTER(s, valk_pack_uniforms, "");
+   CHECK_AFTER(
+      s, valk_pack_uniforms,
+      "use(fau_g57[0])\n"
+      "%0 = load_global_g57.1x32(pack_64_2x32_split(iadd(iadd(workgroup_id.x, ishl(lane, 5)), 8), 0))\n"
+      "use(%0)\n"
+      "%1 = load_global_g57.1x32(pack_64_2x32_split(iadd(iadd(workgroup_id.x, 96), 8), 0))\n"
+      "use(%1)\n");
    check_word(s, 0, (struct valk_uniform){VALK_UNIFORM_TABLE, 2, 3 * G57_DESCRIPTOR_SIZE_B + 8});
 }
 

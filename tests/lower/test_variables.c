@@ -24,7 +24,7 @@ TEST(variables_at_constant_indices_become_registers)
    struct shader *s = begin_shader();
    nir_def *index = nir_imm_int(s->b, 700);
    store_and_load(s, declare_array(s, nir_var_shader_temp, glsl_uint_type(), 1000), index, index);
-   CHECK_AFTER(s, valk_lower_variables, "");
+   CHECK_AFTER(s, valk_lower_variables, "use(lane)\n");
    CHECK_EQ(s->nir->scratch_size, 0);
 }
 
@@ -34,7 +34,10 @@ TEST(variables_that_are_small_are_indexed_without_memory)
    nir_deref_instr *array = declare_array(s, nir_var_function_temp, glsl_uint_type(), 2);
    nir_store_deref(s->b, nir_build_deref_array_imm(s->b, array, 0), s->group, 1);
    store_and_load(s, array, nir_imm_int(s->b, 1), s->lane);
-   CHECK_AFTER(s, valk_lower_variables, "");
+   CHECK_AFTER(s, valk_lower_variables,
+               "if ilt(lane, 1)\n"
+               "%0 = phi(workgroup_id.x, lane)\n"
+               "use(%0)\n");
 }
 
 TEST(variables_that_are_large_go_to_scratch_with_vectors_aligned)
@@ -42,7 +45,10 @@ TEST(variables_that_are_large_go_to_scratch_with_vectors_aligned)
    struct shader *s = begin_shader();
    store_and_load(s, declare_array(s, nir_var_function_temp, glsl_uvec_type(3), 100), s->lane,
                   s->group);
-   CHECK_AFTER(s, valk_lower_variables, "");
+   CHECK_AFTER(s, valk_lower_variables,
+               "store_scratch.3x32(vec3(lane, lane, lane), iadd(0, ishl(lane, 4)))\n"
+               "%0 = load_scratch.3x32(iadd(0, ishl(workgroup_id.x, 4)))\n"
+               "use(%0)\n");
    CHECK_EQ(s->nir->scratch_size, 100 * 16);
 }
 
@@ -54,7 +60,7 @@ TEST(variables_that_never_change_become_constant_data)
       nir_store_deref(s->b, nir_build_deref_array_imm(s->b, array, i), nir_imm_int(s->b, 999 * i),
                       1);
    nir_use(s->b, nir_load_deref(s->b, nir_build_deref_array(s->b, array, s->lane)));
-   CHECK_AFTER(s, valk_lower_variables, "");
+   CHECK_AFTER(s, valk_lower_variables, "use(constant[0](iadd(0, ishl(lane, 2))))\n");
    CHECK_EQ(s->nir->constant_data_size, 16 * 4);
    CHECK_EQ(((const uint32_t *)s->nir->constant_data)[15], 999 * 15);
 }
@@ -79,7 +85,10 @@ TEST(derefs_of_a_buffer_become_a_handle_and_an_offset)
    struct shader *s = begin_shader();
    nir_def *pointer = nir_vec2(s->b, handle_of(s, ONE_BUFFER), nir_imm_int(s->b, 0));
    store_and_load(s, cast_words(s, pointer, nir_var_mem_ssbo), nir_imm_int(s->b, 3), s->lane);
-   CHECK_AFTER(s, valk_lower_derefs, "");
+   CHECK_AFTER(s, valk_lower_derefs,
+               "store_ssbo.1x32(lane, 0x1000000, 12)\n"
+               "%0 = load_ssbo.1x32(0x1000000, iadd(0x1000000:0.y, ishl(lane, 2)))\n"
+               "use(%0)\n");
 }
 
 TEST(derefs_of_a_pointer_become_an_address)
@@ -87,7 +96,10 @@ TEST(derefs_of_a_pointer_become_an_address)
    struct shader *s = begin_shader();
    store_and_load(s, cast_words(s, nir_u2u64(s->b, s->group), nir_var_mem_global),
                   nir_imm_int64(s->b, 3), nir_imm_int64(s->b, 0));
-   CHECK_AFTER(s, valk_lower_derefs, "");
+   CHECK_AFTER(s, valk_lower_derefs,
+               "store_global.1x32(lane, iadd(u2u64(workgroup_id.x), 12))\n"
+               "%0 = load_global.1x32(iadd(u2u64(workgroup_id.x), 0))\n"
+               "use(%0)\n");
 }
 
 TEST(derefs_lay_out_only_the_shared_variables_in_use)
@@ -96,7 +108,10 @@ TEST(derefs_lay_out_only_the_shared_variables_in_use)
    nir_variable_create(s->nir, nir_var_mem_shared, glsl_vec4_type(), "unused");
    store_and_load(s, declare_array(s, nir_var_mem_shared, glsl_uvec_type(3), 10), s->lane,
                   nir_imm_int(s->b, 2));
-   CHECK_AFTER(s, valk_lower_derefs, "");
+   CHECK_AFTER(s, valk_lower_derefs,
+               "store_shared.3x32(vec3(lane, lane, lane), iadd(0, amul(lane, 12)))\n"
+               "%0 = load_shared.3x32(24)\n"
+               "use(%0)\n");
    CHECK_EQ(s->nir->info.shared_size, 10 * 12);
 }
 
@@ -105,7 +120,12 @@ TEST(derefs_clear_shared_memory_before_a_barrier)
    struct shader *s = begin_shader();
    s->nir->info.zero_initialize_shared_memory = true;
    nir_use(s->b, nir_load_deref(s->b, declare_variable(s, nir_var_mem_shared, glsl_uint_type())));
-   CHECK_AFTER(s, valk_lower_derefs, "");
+   CHECK_AFTER(s, valk_lower_derefs,
+               "if ult(ishl(local_invocation_index, 4), 16)\n"
+               "  store_shared.4x32(0:0:0:0, ishl(local_invocation_index, 4))\n"
+               "barrier\n"
+               "%0 = load_shared.1x32(0)\n"
+               "use(%0)\n");
 }
 
 TEST(derefs_refuse_too_much_shared_memory)

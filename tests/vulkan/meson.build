@@ -18,7 +18,7 @@ foreach name : ['commands', 'descriptors', 'device', 'pipelines', 'robustness', 
     'vulkan_' + name,
     valk_run,
     args : ['--model', program],
-    env : {'VALK_MODEL' : 'graded'},
+    env : {'VALK_MODEL' : 'graded,timeout=20'},
     protocol : 'tap',
     timeout : 300,
   )

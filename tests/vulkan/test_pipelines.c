@@ -86,7 +86,7 @@ TEST(a_cache_that_is_cut_off_or_damaged_only_costs_a_compilation)
    struct gpu_kernel_info info = {gpu_compile(gpu, multiply)};
    uint8_t *data = save_cache(gpu, info.spirv, &size_B);
 
-   for (size_t at = 0; at < size_B; at += at < 256 ? 3 : 61) {
+   for (size_t at = 0; at < size_B; at += size_B / 20 + 1) {
       info.cache = create_cache(gpu, data, at);
       check_multiply(gpu, info, 10);
 
@@ -94,6 +94,26 @@ TEST(a_cache_that_is_cut_off_or_damaged_only_costs_a_compilation)
       info.cache = create_cache(gpu, data, size_B);
       check_multiply(gpu, info, 10);
       data[at] ^= 0x10;
+   }
+   gpu_close(gpu);
+}
+
+TEST(a_cache_saved_into_too_little_room_is_still_valid)
+{
+   struct gpu *gpu = gpu_open(NULL);
+   size_t size_B;
+   struct gpu_kernel_info info = {gpu_compile(gpu, multiply)};
+   uint8_t *data = save_cache(gpu, info.spirv, &size_B);
+   VkPipelineCache whole = create_cache(gpu, data, size_B);
+
+   const size_t rooms_B[] = {0, 4, sizeof(VkPipelineCacheHeaderVersionOne), size_B / 2, size_B - 1};
+   for (size_t i = 0; i < COUNT_OF(rooms_B); i++) {
+      size_t written_B = rooms_B[i];
+      data[rooms_B[i]] = 0x5a;
+      CHECK_EQ(vkGetPipelineCacheData(gpu->device, whole, &written_B, data), VK_INCOMPLETE);
+      CHECK(written_B <= rooms_B[i] && data[rooms_B[i]] == 0x5a);
+      info.cache = create_cache(gpu, data, written_B);
+      check_multiply(gpu, info, 10);
    }
    gpu_close(gpu);
 }

@@ -115,7 +115,10 @@ parse_arguments(int argc, char **argv)
    bool wants_model = false;
    for (int option; (option = getopt_long(argc, argv, "+h", options, NULL)) != -1;) {
       wants_model = true;
-      if (option == 'c') {
+      if (option == 'c' && strchr(optarg, ',')) {
+         fputs("valk-run: --soc takes one name; VALK_MODEL=help lists them\n", stderr);
+         exit(STATUS_USAGE);
+      } else if (option == 'c') {
          append_to_variable("VALK_MODEL", ",", ralloc_asprintf(NULL, "soc=%s", optarg));
       } else if (option == 's') {
          append_to_variable("VALK_MODEL", ",", "stats");

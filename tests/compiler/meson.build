@@ -1,0 +1,7 @@
+# SPDX-License-Identifier: MIT
+
+unit_tests += executable(
+  'test_compiler_api',
+  ['test_api.c', window_spv_h],
+  dependencies : [dep_check, dep_valk, dep_threads],
+)
