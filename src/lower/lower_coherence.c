@@ -5,14 +5,26 @@
  * shader says. NIR forwards and drops accesses between barriers unless they are volatile, which
  * would turn a loop that polls into one that spins on a register.
  *
- * What nobody writes is also marked as free to move, which needs the variables to be there still.
+ * What the shader does not write is also marked as free to move, which needs the variables to be
+ * there still. That is left out if it acquires buffers or images: it then expects someone else's
+ * writes, from another dispatch or through another variable, and the mark would defeat the barrier.
  */
 
 #include "src/lower/lower.h"
 
 static bool
-pin_access(nir_builder *b, nir_intrinsic_instr *intr, void *data)
+acquires_resources(const nir_intrinsic_instr *intr)
 {
+   return intr->intrinsic == nir_intrinsic_barrier &&
+          (nir_intrinsic_memory_semantics(intr) & NIR_MEMORY_ACQUIRE) &&
+          (nir_intrinsic_memory_modes(intr) &
+           (nir_var_mem_ssbo | nir_var_mem_global | nir_var_image));
+}
+
+static bool
+pin_access(nir_builder *b, nir_intrinsic_instr *intr, void *acquires)
+{
+   *(bool *)acquires |= acquires_resources(intr);
    if (!nir_intrinsic_has_access(intr) ||
        (nir_intrinsic_access(intr) & (ACCESS_COHERENT | ACCESS_VOLATILE)) != ACCESS_COHERENT)
       return false;
@@ -24,7 +36,9 @@ pin_access(nir_builder *b, nir_intrinsic_instr *intr, void *data)
 bool
 valk_lower_coherence(nir_shader *nir, struct valk_lowering *state)
 {
-   bool progress = nir_shader_intrinsics_pass(nir, pin_access, nir_metadata_all, NULL);
-   NIR_PASS(progress, nir, nir_opt_access, &(nir_opt_access_options){.is_vulkan = true});
+   bool acquires = false;
+   bool progress = nir_shader_intrinsics_pass(nir, pin_access, nir_metadata_all, &acquires);
+   if (!acquires)
+      NIR_PASS(progress, nir, nir_opt_access, &(nir_opt_access_options){.is_vulkan = true});
    return progress;
 }

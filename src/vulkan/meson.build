@@ -76,7 +76,10 @@ products += shared_library(
     mesa.get_variable('idep_vulkan_util'),
   ],
   link_with : mesa.get_variable('libpanfrost_lib'),
-  link_args : ['-Wl,--wrap=vk_spirv_to_nir,--build-id=sha1,--gc-sections,-Bsymbolic'],
+  link_args : [
+    '-Wl,--wrap=vk_spirv_to_nir,--build-id=sha1,--gc-sections,-Bsymbolic',
+    mesa.get_variable('vulkan_icd_link_args'),
+  ],
 )
 
 configure_file(input : 'valk_icd.json', output : 'valk_icd.json', copy : true)

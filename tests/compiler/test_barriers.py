@@ -14,21 +14,22 @@ import pytest
 from tests.vulkan.programs.gpu import BUILD, compile_glsl
 
 SOURCE = """#version 460
-#pragma use_vulkan_memory_model
+{pragma}
 #extension GL_EXT_buffer_reference : require
 #extension GL_KHR_memory_scope_semantics : require
 layout(local_size_x = 64) in;
 #define MEMBERS uint a, b; uvec4 wide;
 struct Record {{ MEMBERS }};
-layout(binding = 0) nonprivate buffer Buffer {{ Record record; }} in_buffer;
-layout(buffer_reference) nonprivate buffer Pointer {{ Record record; }};
-layout(push_constant) uniform Push {{ Pointer pointer; }};
-layout(binding = 1, r32ui) nonprivate uniform uimage1D image;
+layout(binding = 0) {qualifier} buffer Buffer {{ Record record; }} in_buffer;
+layout(buffer_reference) {qualifier} buffer Pointer {{ Record record; }};
+layout(push_constant) uniform Push {{ Pointer pushed; }};
+layout(binding = 1, r32ui) {qualifier} uniform uimage1D image;
 layout(binding = 2) writeonly restrict buffer Result {{ uint result; }};
 shared Record in_shared;
 void main() {{
    uint x = gl_GlobalInvocationID.x, y = 1;
    uvec4 v = uvec4(1);
+   Pointer pointer = pushed;
    {first}; {barrier}; {second};
    atomicAdd(result, (y * y + 3) * v.x * v.y * v.z * v.w * x);
    {ending}
@@ -51,7 +52,10 @@ BARRIERS = {
     "device": "memoryBarrier(gl_ScopeDevice, {storage}, {semantics})",
     "control": "controlBarrier(gl_ScopeWorkgroup, gl_ScopeWorkgroup, {storage}, {semantics})",
 }
-SEMANTICS = "gl_SemanticsAcquireRelease | gl_SemanticsMakeAvailable | gl_SemanticsMakeVisible"
+VULKAN_MODEL = {"pragma": "#pragma use_vulkan_memory_model", "qualifier": "nonprivate",
+                "semantics": "gl_SemanticsAcquireRelease | gl_SemanticsMakeAvailable | "
+                             "gl_SemanticsMakeVisible"}
+GLSL_MODEL = {"pragma": "", "qualifier": "", "semantics": "gl_SemanticsAcquireRelease"}
 
 IN_NIR = re.compile(r"@(?:image_(?:deref_)?(load|store)|(barrier|\w*atomic)|(load|store)_"
                     r"(?:deref.*access=[^)]*\)$|ssbo|shared|global|buffer))", re.MULTILINE)
@@ -61,11 +65,12 @@ IN_CODE = re.compile(r"\b(LOAD|LD_BUFFER|LD_TEX|STORE|ST_CVT|ATOM)\w*(?:\.i(\d+)
 def shader(medium, first, barrier, second):
     record, storage = MEDIA.get(medium, ("", "Image"))
     first, second = (statement.replace("m.", f"{record}.") for statement in (first, second))
-    barrier = BARRIERS.get(barrier, "").format(storage=f"gl_StorageSemantics{storage}",
-                                               semantics=SEMANTICS)
+    # In Vulkan's model glslang makes every shared access coherent, which tempts no pass.
+    model = GLSL_MODEL if medium == "shared" else VULKAN_MODEL
+    barrier = BARRIERS.get(barrier, "").format(storage=f"gl_StorageSemantics{storage}", **model)
     # NIR drops shared memory that is only read or only written.
     ending = "atomicAdd(in_shared.a, x);" if medium == "shared" else ""
-    return SOURCE.format(first=first, barrier=barrier, second=second, ending=ending)
+    return SOURCE.format(first=first, barrier=barrier, second=second, ending=ending, **model)
 
 
 @cache

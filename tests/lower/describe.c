@@ -40,6 +40,26 @@ describe_number(struct description *d, const nir_load_const_instr *constant, uns
 }
 
 static void
+describe_operand(struct description *d, const nir_alu_instr *alu, unsigned index)
+{
+   const nir_alu_src *operand = &alu->src[index];
+   const unsigned components = nir_ssa_alu_instr_src_components(alu, index);
+   if (components == 1 && nir_src_is_const(operand->src)) {
+      describe_number(d, nir_instr_as_load_const(operand->src.ssa->parent_instr),
+                      operand->swizzle[0]);
+      return;
+   }
+
+   describe_value(d, operand->src.ssa);
+   if (operand->src.ssa->num_components == 1 || nir_alu_src_is_trivial_ssa(alu, index))
+      return;
+
+   append(d, ".");
+   for (unsigned c = 0; c < components; c++)
+      append(d, "%c", "xyzwefghijklmnop"[operand->swizzle[c]]);
+}
+
+static void
 describe_alu(struct description *d, const nir_alu_instr *alu)
 {
    const bool is_move = alu->op == nir_op_mov;
@@ -47,13 +67,7 @@ describe_alu(struct description *d, const nir_alu_instr *alu)
 
    for (unsigned i = 0; i < nir_op_infos[alu->op].num_inputs; i++) {
       append(d, "%s", i > 0 ? ", " : "");
-      describe_value(d, alu->src[i].src.ssa);
-      if (alu->src[i].src.ssa->num_components == 1 || nir_alu_src_is_trivial_ssa(alu, i))
-         continue;
-
-      append(d, ".");
-      for (unsigned c = 0; c < nir_ssa_alu_instr_src_components(alu, i); c++)
-         append(d, "%c", "xyzwefghijklmnop"[alu->src[i].swizzle[c]]);
+      describe_operand(d, alu, i);
    }
    append(d, "%s", is_move ? "" : ")");
 }

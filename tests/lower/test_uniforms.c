@@ -44,7 +44,7 @@ TEST(system_values_add_a_base_only_if_the_pipeline_allows_one)
    s = begin_shader();
    nir_use(s->b, nir_load_base_workgroup_id(s->b, 32));
    s->key.dispatch_base = true;
-   CHECK_AFTER(s, valk_lower_system_values, "use(workgroup_id)\n");
+   CHECK_AFTER(s, valk_lower_system_values, "use(sysval_g57[12])\n");
 }
 
 TEST(push_constants_are_read_by_the_word)

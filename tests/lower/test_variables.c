@@ -87,7 +87,7 @@ TEST(derefs_of_a_buffer_become_a_handle_and_an_offset)
    store_and_load(s, cast_words(s, pointer, nir_var_mem_ssbo), nir_imm_int(s->b, 3), s->lane);
    CHECK_AFTER(s, valk_lower_derefs,
                "store_ssbo.1x32(lane, 0x1000000, 12)\n"
-               "%0 = load_ssbo.1x32(0x1000000, iadd(0x1000000:0.y, ishl(lane, 2)))\n"
+               "%0 = load_ssbo.1x32(0x1000000, iadd(0, ishl(lane, 2)))\n"
                "use(%0)\n");
 }
 
