@@ -2,6 +2,7 @@
 """No step of the compiler moves, merges or drops an access across a memory barrier.
 
 Each shader has two accesses that some pass would like to combine or swap, with a barrier between.
+They are plain ones, so that only the barrier protects them.
 """
 
 import re
@@ -14,7 +15,6 @@ import pytest
 from tests.vulkan.programs.gpu import BUILD, compile_glsl
 
 SOURCE = """#version 460
-{pragma}
 #extension GL_EXT_buffer_reference : require
 #extension GL_KHR_memory_scope_semantics : require
 layout(local_size_x = 64) in;
@@ -47,30 +47,26 @@ TEMPTATIONS = {
     "drop a store": ("m.a = x", "m.a = x + 1", "store store"),
 }
 BARRIERS = {
-    "subgroup": "memoryBarrier(gl_ScopeSubgroup, {storage}, {semantics})",
-    "workgroup": "memoryBarrier(gl_ScopeWorkgroup, {storage}, {semantics})",
-    "device": "memoryBarrier(gl_ScopeDevice, {storage}, {semantics})",
-    "control": "controlBarrier(gl_ScopeWorkgroup, gl_ScopeWorkgroup, {storage}, {semantics})",
+    "subgroup": "memoryBarrier(gl_ScopeSubgroup, {})",
+    "workgroup": "memoryBarrier(gl_ScopeWorkgroup, {})",
+    "device": "memoryBarrier(gl_ScopeDevice, {})",
+    "control": "controlBarrier(gl_ScopeWorkgroup, gl_ScopeWorkgroup, {})",
 }
-VULKAN_MODEL = {"pragma": "#pragma use_vulkan_memory_model", "qualifier": "nonprivate",
-                "semantics": "gl_SemanticsAcquireRelease | gl_SemanticsMakeAvailable | "
-                             "gl_SemanticsMakeVisible"}
-GLSL_MODEL = {"pragma": "", "qualifier": "", "semantics": "gl_SemanticsAcquireRelease"}
 
 IN_NIR = re.compile(r"@(?:image_(?:deref_)?(load|store)|(barrier|\w*atomic)|(load|store)_"
-                    r"(?:deref.*access=[^)]*\)$|ssbo|shared|global|buffer))", re.MULTILINE)
+                    r"(?:deref|ssbo|shared|global|buffer)(?:_g57|_constant)?\b)")
 IN_CODE = re.compile(r"\b(LOAD|LD_BUFFER|LD_TEX|STORE|ST_CVT|ATOM)\w*(?:\.i(\d+))?")
 
 
-def shader(medium, first, barrier, second):
+def shader(medium, first, barrier, second, qualifier=""):
     record, storage = MEDIA.get(medium, ("", "Image"))
     first, second = (statement.replace("m.", f"{record}.") for statement in (first, second))
-    # In Vulkan's model glslang makes every shared access coherent, which tempts no pass.
-    model = GLSL_MODEL if medium == "shared" else VULKAN_MODEL
-    barrier = BARRIERS.get(barrier, "").format(storage=f"gl_StorageSemantics{storage}", **model)
+    barrier = BARRIERS.get(barrier, "").format(
+        f"gl_StorageSemantics{storage}, gl_SemanticsAcquireRelease")
     # NIR drops shared memory that is only read or only written.
     ending = "atomicAdd(in_shared.a, x);" if medium == "shared" else ""
-    return SOURCE.format(first=first, barrier=barrier, second=second, ending=ending, **model)
+    return SOURCE.format(first=first, barrier=barrier, second=second, ending=ending,
+                         qualifier=qualifier)
 
 
 @cache
@@ -126,6 +122,14 @@ def test_without_the_barrier_they_become_one(medium):
     for temptation in TEMPTATIONS:
         code = steps_of(tempting_modules()[medium, temptation, None])["asm"]
         assert len(accesses_in_code(code)) == 1, f"{temptation}:\n{code}"
+
+
+@pytest.mark.parametrize("qualifier", ["coherent", "volatile"])
+def test_accesses_that_say_so_stay_apart_with_no_barrier(qualifier):
+    modules = compile_glsl([shader("buffer", first, None, second, qualifier)
+                            for first, second, _ in TEMPTATIONS.values()])
+    for spirv, (*_, kinds) in zip(modules, TEMPTATIONS.values()):
+        assert [kind for kind, _ in accesses_in_code(steps_of(spirv)["asm"])] == kinds.split()
 
 
 def test_a_barrier_keeps_texel_accesses_apart():
