@@ -38,7 +38,7 @@ def program():
 
 @pytest.fixture(scope="session")
 def conda_tool(build):
-    """Finds a program that Debian lacks or has too old, which ci/test takes from conda-forge."""
+    """Finds a program or a path that Debian lacks or has too old, in ci/test's conda-forge."""
     def find(name):
         path = build / "conda/bin" / name
         return path if path.exists() else missing(f"{name} from conda-forge (needs micromamba)")

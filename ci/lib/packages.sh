@@ -3,7 +3,7 @@
 # Installs what is missing from Debian's archive and from conda-forge.
 
 MESON_NEEDED=1.1.0
-CONDA_PACKAGES=(spirv-tools=2026.4 glslang)
+CONDA_PACKAGES=(spirv-tools=2026.4 glslang mesa-lavapipe=26)
 
 is_debian() {
    [[ -f /etc/debian_version ]] && command -v apt-get >/dev/null

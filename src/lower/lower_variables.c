@@ -50,10 +50,10 @@ valk_lower_variables(nir_shader *nir, struct valk_lowering *state)
 
    /* Only here: it would also take an access out of the loop that makes its handle uniform. */
    NIR_PASS(_, nir, nir_opt_loop);
-   if (may_forward_stores(state->key)) {
+
+   /* Never nir_opt_dead_write_vars, which drops a store that only an atomic reads. */
+   if (may_forward_stores(state->key))
       NIR_PASS(_, nir, nir_opt_copy_prop_vars);
-      NIR_PASS(_, nir, nir_opt_dead_write_vars);
-   }
    if (!has_temporaries(nir))
       return true;
 

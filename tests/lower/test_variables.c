@@ -74,6 +74,16 @@ TEST(variables_past_the_limit_of_scratch_are_refused)
    CHECK_REFUSED(s, valk_lower_variables, VALK_ERROR_LIMIT, "1048580 bytes");
 }
 
+TEST(variables_keep_a_store_that_only_an_atomic_reads)
+{
+   struct shader *s = begin_shader();
+   nir_deref_instr *word = declare_variable(s, nir_var_mem_shared, glsl_uint_type());
+   nir_store_deref(s->b, word, s->lane, 1);
+   nir_def *old = nir_deref_atomic(s->b, 32, &word->def, s->group, .atomic_op = nir_atomic_op_iadd);
+   nir_store_deref(s->b, word, old, 1);
+   CHECK_UNCHANGED(s, valk_lower_variables);
+}
+
 static nir_deref_instr *
 cast_words(struct shader *s, nir_def *pointer, nir_variable_mode mode)
 {

@@ -4,7 +4,7 @@
 import argparse
 import sys
 
-from tests.vulkan.programs.gpu import DriverFailed, compile_glsl, open_lavapipe, open_valk
+from tests.vulkan.programs.gpu import LAVAPIPE, DriverFailed, compile_glsl, open_lavapipe, open_valk
 from tests.vulkan.programs.random_program import Program
 
 BATCH = 100
@@ -44,6 +44,8 @@ def main():
     if options.show:
         print(Program(options.first).source)
         return 0
+    if not LAVAPIPE.exists():
+        parser.error(f"{LAVAPIPE} is missing: run ci/test once, with micromamba installed")
 
     seeds, failures = range(options.first, options.first + options.count), 0
     for start in range(0, len(seeds), BATCH):

@@ -14,6 +14,9 @@ BUILD = Path(__file__).resolve().parents[3] / "build"
 SERVER = BUILD / "tests/vulkan/programs/gpu_server"
 MEASURED_SETS = 4
 
+# The one that ci/test installs. Debian 12's is wrong for about one random program in 150.
+LAVAPIPE = BUILD / f"conda/share/vulkan/icd.d/lvp_icd.{os.uname().machine}.json"
+
 Request = IntEnum("Request", "NAME BUFFER IMAGE KERNEL WRITE READ DISPATCH BARRIER SUBMIT RESET "
                              "BUILD_TIME ASSEMBLY", start=0)
 Descriptor = IntEnum("Descriptor", "SAMPLER COMBINED_IMAGE_SAMPLER SAMPLED_IMAGE STORAGE_IMAGE "
@@ -151,11 +154,8 @@ def open_valk(model_flags="", build=BUILD, options=()):
 
 
 def open_lavapipe():
-    manifest = Path(f"/usr/share/vulkan/icd.d/lvp_icd.{os.uname().machine}.json")
-    if not manifest.exists():
-        manifest = manifest.with_name("lvp_icd.json")
     # Optimising a program that runs once takes most of lavapipe's time.
-    return Gpu(env={"VK_DRIVER_FILES": str(manifest), "GALLIVM_PERF": "nopt",
+    return Gpu(env={"VK_DRIVER_FILES": str(LAVAPIPE), "GALLIVM_PERF": "nopt",
                     "LP_NATIVE_VECTOR_WIDTH": "128"})
 
 

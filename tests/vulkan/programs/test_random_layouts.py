@@ -2,11 +2,13 @@
 """Programs over random layouts, access chains and modes give lavapipe's bytes."""
 
 from tests.vulkan.programs.compare_layouts import compare, describe_difference
+from tests.vulkan.programs.gpu import LAVAPIPE
 
-SEEDS = range(60)
+SEEDS = range(70)
 
 
-def test_random_programs():
+def test_random_programs(conda_tool):
+    conda_tool(LAVAPIPE)
     assert dict(compare(SEEDS)) == dict.fromkeys(SEEDS)
 
 
