@@ -40,7 +40,7 @@ parse_integer(const char *text, const struct vspv_type *type, uint64_t *bits)
    const char *digits = text + (is_negative || text[0] == '+');
    const bool is_hexadecimal = strncasecmp(digits, "0x", 2) == 0;
    const uint64_t all = BITFIELD64_MASK(type->bit_size);
-   const uint64_t most = is_negative       ? (type->is_signed ? all / 2 + 1 : 0)
+   const uint64_t most = is_negative                          ? (type->is_signed ? all / 2 + 1 : 0)
                          : !type->is_signed || is_hexadecimal ? all
                                                               : all / 2;
    char *end;

@@ -51,6 +51,6 @@ def test_the_library_exports_only_what_the_loader_calls(build, program):
 @pytest.mark.parametrize("flags, said", [
     ("help", "no-merge"), ("startup", "a Mali-G57"), ("nir", "@load_buffer_g57"),
     (" asm, sync ", "LD_BUFFER"), ("no-merge,no-push,\x1b[2J", "no flag '?[2J'")])
-def test_each_debug_flag_speaks_and_leaves_the_picture_right(on_model, build, tmp_path, flags, said):
+def test_each_debug_flag_speaks_and_keeps_the_picture(on_model, build, tmp_path, flags, said):
     done = on_model(build / "valk-example", tmp_path / "window.png", env={"VALK_DEBUG": flags})
     assert done.returncode == 0 and said in done.stderr, done.stderr
