@@ -8,8 +8,10 @@
 #define VSPV_OPCODE_BOUND 8192
 
 /* Of SPV_EXT_descriptor_heap, which spirv.h does not have yet. */
-#define VSPV_OP_MEMBER_DECORATE_ID 5127
-#define VSPV_CAPABILITY_HEAP       5128
+#define VSPV_OP_BUFFER_POINTER        5119
+#define VSPV_OP_UNTYPED_TEXEL_POINTER 5126
+#define VSPV_OP_MEMBER_DECORATE_ID    5127
+#define VSPV_CAPABILITY_HEAP          5128
 
 enum vspv_operand_kind {
    VSPV_OPERAND_END,

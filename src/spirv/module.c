@@ -29,9 +29,11 @@ vspv_module_create(const void *data, size_t size_B, const struct vspv_options *o
    };
    module->max_inlined_size = options->max_inlined_size ?: VSPV_MAX_INLINED_SIZE;
 
-   const bool is_sound = vspv_read_binary(&reader, data, size_B) && vspv_read_sections(&reader) &&
-                         vspv_follow_calls(&reader) && vspv_check_used_variables(&reader) &&
-                         vspv_check_builtins(&reader);
+   const bool is_sound =
+      vspv_read_binary(&reader, data, size_B) && vspv_read_sections(&reader) &&
+      vspv_follow_calls(&reader) &&
+      (!reader.is_strict || (vspv_check_annotations(&reader) && vspv_check_interfaces(&reader))) &&
+      vspv_check_builtins(&reader) && vspv_check_used_variables(&reader);
    ralloc_free(reader.scratch);
    if (is_sound)
       return module;

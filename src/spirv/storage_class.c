@@ -13,6 +13,8 @@
 #define SHARED    (VSPV_STORAGE_NON_PRIVATE | VSPV_STORAGE_ATOMICS)
 #define INITIAL   VSPV_STORAGE_INITIALIZER
 #define POINTERS  VSPV_STORAGE_VARIABLE_POINTERS
+#define LOCATED   VSPV_STORAGE_LOCATION
+#define INTERFACE (VSPV_STORAGE_INTERFACE | LOCATED)
 
 #define CLASS(name) SpvStorageClass##name
 
@@ -26,25 +28,26 @@ static const struct vspv_storage classes[] = {
    {CLASS(PhysicalStorageBuffer), nir_var_mem_global, LAID_OUT | SHARED | POINTERS,
     VSPV_MODELS_ALL},
    {CLASS(Image), nir_var_image, SHARED, VSPV_MODELS_ALL},
-   {CLASS(Input), nir_var_shader_in, READ_ONLY, VSPV_MODELS_ALL},
-   {CLASS(Output), nir_var_shader_out, INITIAL,
+   {CLASS(Input), nir_var_shader_in, READ_ONLY | INTERFACE, VSPV_MODELS_ALL},
+   {CLASS(Output), nir_var_shader_out, INITIAL | INTERFACE,
     VSPV_MODELS_ALL & ~(VSPV_MODEL_COMPUTE | VSPV_MODELS_RAY), "None-04644"},
    {CLASS(Workgroup), nir_var_mem_shared, SHARED | INITIAL | POINTERS, VSPV_MODELS_WORKGROUP,
     "None-04645"},
-   {CLASS(RayPayloadKHR), nir_var_shader_temp, 0, VSPV_MODELS_TRACING, "RayPayloadKHR-04698"},
-   {CLASS(IncomingRayPayloadKHR), nir_var_shader_call_data, 0,
+   {CLASS(RayPayloadKHR), nir_var_shader_temp, LOCATED, VSPV_MODELS_TRACING, "RayPayloadKHR-04698"},
+   {CLASS(IncomingRayPayloadKHR), nir_var_shader_call_data, LOCATED,
     VSPV_MODEL_ANY_HIT | VSPV_MODEL_CLOSEST_HIT | VSPV_MODEL_MISS, "IncomingRayPayloadKHR-04699"},
-   {CLASS(HitAttributeKHR), nir_var_ray_hit_attrib, 0, VSPV_MODELS_HIT, "HitAttributeKHR-04701"},
-   {CLASS(CallableDataKHR), nir_var_shader_temp, 0, VSPV_MODELS_TRACING | VSPV_MODEL_CALLABLE,
+   {CLASS(HitAttributeKHR), nir_var_ray_hit_attrib, LOCATED, VSPV_MODELS_HIT,
+    "HitAttributeKHR-04701"},
+   {CLASS(CallableDataKHR), nir_var_shader_temp, LOCATED, VSPV_MODELS_TRACING | VSPV_MODEL_CALLABLE,
     "CallableDataKHR-04704"},
-   {CLASS(IncomingCallableDataKHR), nir_var_shader_call_data, 0, VSPV_MODEL_CALLABLE,
+   {CLASS(IncomingCallableDataKHR), nir_var_shader_call_data, LOCATED, VSPV_MODEL_CALLABLE,
     "IncomingCallableDataKHR-04705"},
-   {CLASS(ShaderRecordBufferKHR), nir_var_mem_constant, READ_ONLY | LAID_OUT, VSPV_MODELS_RAY,
-    "ShaderRecordBufferKHR-07119"},
+   {CLASS(ShaderRecordBufferKHR), nir_var_mem_constant, READ_ONLY | LAID_OUT | LOCATED,
+    VSPV_MODELS_RAY, "ShaderRecordBufferKHR-07119"},
    {CLASS(TaskPayloadWorkgroupEXT), nir_var_mem_task_payload, VSPV_STORAGE_ATOMICS,
     VSPV_MODEL_TASK | VSPV_MODEL_MESH},
-   {CLASS(HitObjectAttributeNV), 0, 0, VSPV_MODELS_TRACING},
-   {CLASS(TileImageEXT), 0, 0, VSPV_MODEL_FRAGMENT},
+   {CLASS(HitObjectAttributeNV), 0, LOCATED, VSPV_MODELS_TRACING},
+   {CLASS(TileImageEXT), 0, LOCATED, VSPV_MODEL_FRAGMENT},
    {CLASS(CrossWorkgroup), nir_var_mem_global, FORBIDDEN},
    {CLASS(Generic), nir_var_mem_generic, FORBIDDEN},
    {CLASS(AtomicCounter), nir_var_uniform, FORBIDDEN},

@@ -15,6 +15,8 @@ enum vspv_storage_flags {
    VSPV_STORAGE_ATOMICS = 1 << 5,
    VSPV_STORAGE_INITIALIZER = 1 << 6,
    VSPV_STORAGE_VARIABLE_POINTERS = 1 << 7, /* its pointers are first-class values */
+   VSPV_STORAGE_INTERFACE = 1 << 8,         /* Input and Output */
+   VSPV_STORAGE_LOCATION = 1 << 9,          /* its variables may have a Location */
 };
 
 struct vspv_storage {

@@ -118,6 +118,9 @@ enum vspv_holds {
    VSPV_HOLDS_OTHER = 1 << 15,         /* VSPV_TYPE_OTHER, or no data at all: void, a function */
    VSPV_HOLDS_INNER_UNSIZED = 1 << 16, /* a runtime array anywhere but at the very end */
    VSPV_HOLDS_FIXED_POINTER = 1 << 17, /* a pointer of a class that has no variable pointers */
+   VSPV_HOLDS_WORD_SCALAR = 1 << 18,   /* a number of 32 bits */
+   VSPV_HOLDS_MATRIX = 1 << 19,
+   VSPV_HOLDS_LAYOUT_GAP = 1 << 20, /* a part that lacks its Offset, ArrayStride or MatrixStride */
 };
 
 struct vspv_type;

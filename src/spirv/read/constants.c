@@ -118,7 +118,8 @@ read_value(struct vspv_reader *r, const struct vspv_type *type, const struct vsp
                                VSPV_HOLDS_OTHER)),
               "constant", "the type has no null value");
       *result = &type->null;
-      return vspv_check_instruction(r);
+      return vspv_check_instruction(r) &&
+             (!r->is_strict || !vspv_is_logical(type) || vspv_check_logical_result(r));
    default: {
       struct vspv_constant *unknown = vspv_new_constant(r, type, 0);
       unknown->is_null = unknown->is_specialized = true;
@@ -136,6 +137,9 @@ vspv_read_constant(struct vspv_reader *r)
    const struct vspv_type *type = vspv_result_type(r);
    REQUIRE(type != &vspv_no_type, "result-type", "the result type is not a type");
 
+   REQUIRE(!(type->holds & r->storage_only), "narrow-storage",
+           "a type that is only stored has no constants");
+
    struct vspv_def *def = vspv_operand(r, 2);
    const struct vspv_constant *constant;
    TRY(read_value(r, type, &constant));
@@ -149,7 +153,7 @@ vspv_read_constant(struct vspv_reader *r)
       REQUIRE(type->scalar_kind == VSPV_TYPE_INT && type->components == 3 && type->bit_size == 32,
               "VUID-WorkgroupSize-WorkgroupSize-04427",
               "WorkgroupSize must be a vector of 3 32-bit integers");
-      r->workgroup_size = constant;
+      r->workgroup_size = def;
    }
    return true;
 }

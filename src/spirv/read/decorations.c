@@ -104,12 +104,16 @@ apply(struct vspv_reader *r, struct vspv_decorations *decorations, uint32_t word
    const SpvDecoration decoration = vspv_word(r, word);
    EXPECT(decoration != SpvDecorationGLSLShared && decoration != SpvDecorationGLSLPacked,
           "GLSLShared-04669", "Vulkan does not have GLSL's shared and packed layouts");
-   EXPECT(r->module->memory_model != SpvMemoryModelVulkan || decoration != SpvDecorationCoherent,
-          "memory-model", "the Vulkan memory model replaces Coherent with operands of each access");
+   EXPECT(r->module->memory_model != SpvMemoryModelVulkan ||
+             (decoration != SpvDecorationCoherent && decoration != SpvDecorationVolatile),
+          "memory-model",
+          "the Vulkan memory model replaces Coherent and Volatile with operands of each access");
 
    for (const struct meaning *meaning = meanings; meaning < meanings + ARRAY_SIZE(meanings);
         meaning++) {
       if (meaning->decoration == decoration) {
+         EXPECT(!(decorations->flags & meaning->flag), "decoration",
+                "the decoration is given twice");
          decorations->flags |= meaning->flag;
          if (meaning->value_offset_B)
             memcpy((char *)decorations + meaning->value_offset_B, &r->inst->words[word + 1],

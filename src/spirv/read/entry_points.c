@@ -55,9 +55,10 @@ find_local_size(struct vspv_reader *r, struct vspv_entry_point *entry)
    for (unsigned axis = 0; axis < 3; axis++) {
       REQUIRE(!by_id || vspv_integer(r, 3 + axis), "execution-mode",
               "each size must be a constant integer");
-      const uint64_t size = r->workgroup_size ? vspv_constant_element(r->workgroup_size, axis)->bits
-                            : by_id           ? vspv_integer(r, 3 + axis)->bits
-                                              : vspv_word(r, 3 + axis);
+      const uint64_t size = r->workgroup_size
+                               ? vspv_constant_element(r->workgroup_size->constant, axis)->bits
+                            : by_id ? vspv_integer(r, 3 + axis)->bits
+                                    : vspv_word(r, 3 + axis);
 
       /* Specialization may yet make it right. */
       if (size == 0 || size > UINT16_MAX)
@@ -85,9 +86,6 @@ finish_entry_point(struct vspv_reader *r, struct vspv_entry_point *entry)
    entry->function = r->function = def->function;
    r->function->modes = vspv_notes(r, def)->modes;
    r->function->models |= vspv_model_bit(entry->model);
-   EXPECT(entry->model != SpvExecutionModelFragment ||
-             vspv_find_mode(entry, SpvExecutionModeOriginUpperLeft),
-          "execution-mode", "a fragment shader needs OriginUpperLeft");
    return !(vspv_model_bit(entry->model) & VSPV_MODELS_WORKGROUP) || find_local_size(r, entry);
 }
 

@@ -118,15 +118,23 @@ keeps_contents(SpvOp opcode)
 }
 
 static void
+note_global_use(struct vspv_reader *r, const struct vspv_def *global)
+{
+   struct vspv_notes *notes = vspv_notes(r, global);
+   if (notes->last_user != r->function) {
+      notes->last_user = r->function;
+      util_dynarray_append(&r->variable_uses, struct vspv_variable_use,
+                           ((struct vspv_variable_use){(struct vspv_def *)global, r->function}));
+   }
+}
+
+static void
 note_variable_use(struct vspv_reader *r, const struct vspv_def *pointer)
 {
    struct vspv_def *variable = (struct vspv_def *)pointer->root;
    struct vspv_notes *notes = vspv_notes(r, variable);
-   if (!variable->block && notes->last_user != r->function) {
-      notes->last_user = r->function;
-      util_dynarray_append(&r->variable_uses, struct vspv_variable_use,
-                           ((struct vspv_variable_use){variable, r->function}));
-   }
+   if (!variable->block)
+      note_global_use(r, variable);
    if (keeps_contents(r->inst->opcode))
       return;
 
@@ -153,6 +161,15 @@ check_use(struct vspv_reader *r, const struct vspv_def *def, const struct vspv_b
    }
    if (def->kind >= VSPV_DEF_VARIABLE && def->root)
       note_variable_use(r, def);
+   if (def == r->workgroup_size)
+      note_global_use(r, def);
+
+   if (def->type->holds & r->storage_only)
+      TRY(vspv_check_narrow_use(r, def));
+   if (vspv_is_physical(def->type) && def->type->element)
+      TRY(vspv_check_layout(r, def->type->element));
+   if (r->is_strict && def->kind >= VSPV_DEF_CONSTANT && vspv_is_logical(def->type))
+      TRY(vspv_check_logical_use(r, def));
 
    /* A null or undefined image or pointer is harmless until something uses it. */
    return (def->kind != VSPV_DEF_CONSTANT && def->kind != VSPV_DEF_UNDEF) ||
@@ -184,6 +201,8 @@ read_instruction(struct vspv_reader *r)
    struct vspv_def *def = vspv_operand(r, 2);
    REQUIRE(vspv_result_type(r) != &vspv_no_type, "result-type", "the result type is not a type");
    TRY(is_phi || vspv_check_instruction(r));
+   if (r->is_strict && vspv_is_logical(vspv_result_type(r)))
+      TRY(vspv_check_logical_result(r));
    def->kind = r->inst->opcode == SpvOpUndef ? VSPV_DEF_UNDEF : VSPV_DEF_RESULT;
    def->type = vspv_result_type(r);
    def->block = r->block;
@@ -260,7 +279,14 @@ read_function(struct vspv_reader *r, const struct vspv_inst **next)
    while ((*next)->opcode != SpvOpFunctionEnd)
       TRY(cut_block(r, next, &function->blocks[function->block_count]));
    (*next)++;
-   return vspv_find_structure(r) && read_blocks(r);
+
+   struct vspv_notes *notes = vspv_notes(r, function->def);
+   notes->first_variable_use =
+      util_dynarray_num_elements(&r->variable_uses, struct vspv_variable_use);
+   TRY(vspv_find_structure(r) && read_blocks(r));
+   notes->variable_use_end =
+      util_dynarray_num_elements(&r->variable_uses, struct vspv_variable_use);
+   return true;
 }
 
 bool

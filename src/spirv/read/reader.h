@@ -36,7 +36,19 @@ struct vspv_notes {
    const struct vspv_function *last_user;
    bool is_overwritten;
 
+   /* Of a variable or a function: the last entry point that listed or reached it. */
+   const struct vspv_entry_point *last_entry;
+
+   /* Of a logical pointer. */
+   bool is_variable_pointer, is_in_matrix;
+
+   /* Of a struct type, once its explicit layout has been checked. */
+   bool is_measured;
+   uint64_t size_B;
+
    /* Of a function. */
+   uint32_t first_variable_use, variable_use_end;
+   const struct vspv_inst *derivative, *mesh_size; /* the last of each; or NULL */
    const struct vspv_restriction *restrictions;
    uint32_t excluded_models;
 };
@@ -77,7 +89,10 @@ struct vspv_reader {
 
    uint64_t folded_elements;
    bool rounds_halves_to_zero;
-   const struct vspv_constant *workgroup_size;
+   const struct vspv_def *workgroup_size; /* the constant that is that built-in; or NULL */
+
+   /* The VSPV_HOLDS_* bits of the types that may only be stored. Always 0 at the default level. */
+   uint32_t storage_only;
 
    /* What is being checked. The two differ within an OpSpecConstantOp. */
    const struct vspv_inst *inst, *blamed;
@@ -134,6 +149,35 @@ static inline bool
 vspv_can(const struct vspv_reader *r, SpvCapability capability)
 {
    return vspv_has_capability(r->module, capability);
+}
+
+static inline bool
+vspv_is_physical(const struct vspv_type *type)
+{
+   return type->kind == VSPV_TYPE_POINTER &&
+          type->storage_class == SpvStorageClassPhysicalStorageBuffer;
+}
+
+static inline bool
+vspv_is_logical(const struct vspv_type *type)
+{
+   return type->kind == VSPV_TYPE_POINTER && !vspv_is_physical(type);
+}
+
+static inline bool
+vspv_is_block(const struct vspv_type *type)
+{
+   return type->kind == VSPV_TYPE_STRUCT &&
+          (type->decorations->flags & (VSPV_DEC_BLOCK | VSPV_DEC_BUFFER_BLOCK));
+}
+
+/* The decorations that an explicit layout needs of a member, and that it lacks. */
+static inline uint64_t
+vspv_missing_layout(const struct vspv_member *member)
+{
+   const bool is_matrix = vspv_type_without_arrays(member->type)->kind == VSPV_TYPE_MATRIX;
+   return (VSPV_DEC_OFFSET | (is_matrix ? VSPV_DEC_MATRIX_STRIDE : 0)) &
+          ~member->decorations->flags;
 }
 
 extern const struct vspv_decorations vspv_no_decorations;
@@ -233,6 +277,18 @@ bool vspv_check_phi(struct vspv_reader *r);
 
 /* Obstructs unless values of the type can be chosen between, kept and returned. */
 bool vspv_check_first_class(struct vspv_reader *r, const struct vspv_type *type);
+
+/* For a type that is kept in memory with an explicit layout. */
+bool vspv_check_layout(struct vspv_reader *r, const struct vspv_type *type);
+
+bool vspv_check_narrow_type(struct vspv_reader *r, const struct vspv_type *type);
+
+/* These five are for the full level only. */
+bool vspv_check_narrow_use(struct vspv_reader *r, const struct vspv_def *def);
+bool vspv_check_logical_use(struct vspv_reader *r, const struct vspv_def *def);
+bool vspv_check_logical_result(struct vspv_reader *r);
+bool vspv_check_annotations(struct vspv_reader *r);
+bool vspv_check_interfaces(struct vspv_reader *r);
 
 bool vspv_read_variable(struct vspv_reader *r);
 bool vspv_check_used_variables(struct vspv_reader *r);

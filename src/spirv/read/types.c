@@ -69,10 +69,10 @@ read_number(struct vspv_reader *r, struct vspv_type *type)
    type->components = 1;
    type->holds = bits == 8    ? VSPV_HOLDS_INT8
                  : bits == 64 ? VSPV_HOLDS_WIDE_SCALAR
-                 : bits == 32 ? 0
+                 : bits == 32 ? VSPV_HOLDS_WORD_SCALAR
                  : is_float   ? VSPV_HOLDS_FLOAT16
                               : VSPV_HOLDS_INT16;
-   return true;
+   return bits >= 32 || vspv_check_narrow_type(r, type);
 }
 
 static bool
@@ -90,6 +90,7 @@ read_vector_or_matrix(struct vspv_reader *r, struct vspv_type *type)
       REQUIRE(element->kind == VSPV_TYPE_VECTOR && element->scalar_kind == VSPV_TYPE_FLOAT, "type",
               "a matrix's columns must be vectors of floats");
       type->kind = VSPV_TYPE_MATRIX;
+      type->holds = VSPV_HOLDS_MATRIX;
       type->leaves = type->length;
    }
    take_components(type, element);
@@ -137,8 +138,11 @@ read_array(struct vspv_reader *r, struct vspv_type *type)
    include_part(type, element, MAX2(type->length, 1));
    if (element->holds & VSPV_HOLDS_RUNTIME_ARRAY)
       type->holds |= VSPV_HOLDS_INNER_UNSIZED;
-   if (type->decorations->flags & VSPV_DEC_ARRAY_STRIDE)
-      type->holds |= VSPV_HOLDS_LAYOUT;
+
+   const bool has_stride = type->decorations->flags & VSPV_DEC_ARRAY_STRIDE;
+   EXPECT(!has_stride || !(element->holds & VSPV_HOLDS_BLOCK), "decoration",
+          "an array of blocks has no ArrayStride");
+   type->holds |= has_stride ? VSPV_HOLDS_LAYOUT : VSPV_HOLDS_LAYOUT_GAP;
    return true;
 }
 
@@ -155,11 +159,20 @@ decorate_members(struct vspv_reader *r, struct vspv_type *type, struct vspv_memb
       }
 
       struct vspv_member *member = &members[note->member];
+      EXPECT(note->inst->opcode == SpvOpGroupMemberDecorate ||
+                !(note->decorations.flags & member->decorations->flags),
+             "decoration", "member %u is given a decoration twice", note->member);
       vspv_merge_decorations(&note->decorations, member->decorations);
       member->decorations = &note->decorations;
       member->name = member->name ?: note->name;
       type->holds |= (note->decorations.flags & VSPV_DEC_BUILTIN ? VSPV_HOLDS_BUILTIN : 0) |
                      (note->decorations.flags & LAYOUT_FLAGS ? VSPV_HOLDS_LAYOUT : 0);
+   }
+
+   for (uint32_t i = 0; i < type->length; i++) {
+      EXPECT(!((members[i].decorations->flags ^ members[0].decorations->flags) & VSPV_DEC_BUILTIN),
+             "builtin", "either all members of a struct are built-ins, or none is");
+      type->holds |= vspv_missing_layout(&members[i]) ? VSPV_HOLDS_LAYOUT_GAP : 0;
    }
    return true;
 }
@@ -186,6 +199,10 @@ read_struct(struct vspv_reader *r, struct vspv_type *type)
              "only a Block or a BufferBlock may end in a runtime array");
       EXPECT(!(member->holds & VSPV_HOLDS_HANDLE) || vspv_can(r, VSPV_CAPABILITY_HEAP),
              "None-04667", "a struct cannot hold an opaque type");
+      EXPECT(member->kind != VSPV_TYPE_STRUCT || !(member->holds & VSPV_HOLDS_BUILTIN), "builtin",
+             "a struct of built-ins cannot be a member");
+      EXPECT(!(member->holds & VSPV_HOLDS_BLOCK) || !vspv_is_block(type), "decoration",
+             "a block cannot hold another");
 
       members[i] = (struct vspv_member){member, &vspv_no_decorations};
       include_part(type, member, 1);
@@ -194,6 +211,24 @@ read_struct(struct vspv_reader *r, struct vspv_type *type)
    }
    type->members = members;
    return decorate_members(r, type, members);
+}
+
+static bool
+check_untyped_pointer(struct vspv_reader *r, SpvStorageClass class)
+{
+   const bool is_opaque = class == SpvStorageClassUniformConstant || class == SpvStorageClassImage;
+   const SpvCapability needed =
+      is_opaque ? VSPV_CAPABILITY_HEAP : SpvCapabilityWorkgroupMemoryExplicitLayoutKHR;
+
+   if (is_opaque || class == SpvStorageClassWorkgroup) {
+      REQUIRE(vspv_can(r, needed), "capability", "an untyped pointer to %s needs the %s capability",
+              vspv_storage_class_name(class), vspv_capability_name(needed));
+   } else {
+      REQUIRE(vspv_storage(class)->flags & VSPV_STORAGE_EXPLICIT_LAYOUT,
+              "OpTypeUntypedPointerKHR-11417",
+              "an untyped pointer needs a storage class with an explicit layout");
+   }
+   return vspv_obstruct(r, "untyped pointers are validated, but not translated");
 }
 
 static bool
@@ -211,7 +246,7 @@ read_pointer(struct vspv_reader *r, struct vspv_type *type)
            vspv_storage_class_name(type->storage_class));
 
    if (r->inst->opcode == SpvOpTypeUntypedPointerKHR)
-      return vspv_obstruct(r, "untyped pointers are validated, but not translated");
+      return check_untyped_pointer(r, type->storage_class);
 
    if (r->inst->opcode == SpvOpTypeForwardPointer) {
       const struct vspv_inst *later = vspv_operand(r, 1)->inst;
@@ -292,9 +327,19 @@ read_cooperative_matrix(struct vspv_reader *r, struct vspv_type *type)
       values[word - 3] = vspv_integer(r, word)->bits;
    }
 
-   if (r->inst->opcode == SpvOpTypeCooperativeMatrixNV || values[1] - 1 >= UINT8_MAX ||
+   if (r->inst->opcode == SpvOpTypeCooperativeMatrixKHR) {
+      EXPECT(values[0] == SpvScopeSubgroup || values[0] == SpvScopeWorkgroup ||
+                vspv_integer(r, 3)->is_specialized,
+             "Scope-12243", "the scope must be Subgroup or Workgroup");
+      EXPECT(r->module->memory_model == SpvMemoryModelVulkan, "memory-model",
+             "cooperative matrices need the Vulkan memory model");
+   }
+   if (r->inst->opcode == SpvOpTypeCooperativeMatrixNV || values[0] - SpvScopeWorkgroup > 1 ||
+       values[3] > SpvCooperativeMatrixUseMatrixAccumulatorKHR || values[1] - 1 >= UINT8_MAX ||
        values[2] - 1 >= UINT8_MAX)
-      vspv_obstruct(r, "only KHR cooperative matrices of 1 to 255 rows and columns are translated");
+      vspv_obstruct(
+         r,
+         "only KHR cooperative matrices of a known scope and use, and of 1 to 255 rows and columns, are translated");
 
    type->kind = VSPV_TYPE_COOPERATIVE_MATRIX;
    type->holds = VSPV_HOLDS_COOPERATIVE_MATRIX;
@@ -345,8 +390,9 @@ read_declaration(struct vspv_reader *r, struct vspv_type *type)
       return read_image(r, type);
    case SpvOpTypeSampledImage:
       type->element = vspv_named_type(r, 2);
-      REQUIRE(type->element->kind == VSPV_TYPE_IMAGE && type->element->image.sampled == 1, "type",
-              "the operand must be an image type with Sampled 1");
+      REQUIRE(type->element->kind == VSPV_TYPE_IMAGE, "type", "the operand must be an image type");
+      REQUIRE(type->element->image.sampled == 1, "OpTypeImage-04657",
+              "a sampled image has Sampled 1");
       return set_kind(type, VSPV_TYPE_SAMPLED_IMAGE, VSPV_HOLDS_HANDLE);
    case SpvOpTypeSampler:
       return set_kind(type, VSPV_TYPE_SAMPLER, VSPV_HOLDS_HANDLE);
@@ -358,7 +404,7 @@ read_declaration(struct vspv_reader *r, struct vspv_type *type)
    case SpvOpTypeCooperativeMatrixNV:
       return read_cooperative_matrix(r, type);
    default:
-      return set_kind(type, VSPV_TYPE_OTHER, VSPV_HOLDS_OTHER) &&
+      return set_kind(type, VSPV_TYPE_OTHER, VSPV_HOLDS_OTHER) && vspv_check_instruction(r) &&
              vspv_obstruct(r, "this type is validated, but not translated");
    }
 }

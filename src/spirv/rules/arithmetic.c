@@ -119,9 +119,7 @@ check_select(struct vspv_reader *r)
    const uint32_t conditions = vspv_value_type(r, 3)->components;
    REQUIRE(conditions == 1 || conditions == type->components, RULE,
            "the condition must be a scalar, or have as many components as the result");
-   EXPECT(type->kind != VSPV_TYPE_POINTER || vspv_is_physical(type) ||
-             vspv_has_variable_pointers(r),
-          "variable-pointers", "choosing between pointers needs a variable pointers capability");
+   TRY(vspv_check_pointer_choice(r, 4, 1));
 
    if (type->holds & VSPV_HOLDS_COOPERATIVE_MATRIX)
       return vspv_not_translated(r);
@@ -173,7 +171,7 @@ check_integer_dot(struct vspv_reader *r)
 #define EXTENDED    {ANY_VALUE, INTS, SAME | TO_FIRST}, check_pair_result
 #define DOT         {INT, INTS, INTS | ALIKE | TO_FIRST}, check_integer_dot
 #define SUMMING_DOT {INT, INTS, INTS | ALIKE | TO_FIRST, SAME}, check_integer_dot
-#define DERIVATIVE  {FLOATS, SAME}, NULL, VSPV_MODEL_FRAGMENT | VSPV_MODELS_WORKGROUP
+#define DERIVATIVE  {FLOATS, SAME}, vspv_note_derivative
 
 const struct vspv_rule vspv_arithmetic_rules[] = {
    {SpvOpConvertFToU, {COOPERATIVE_INTS, COOPERATIVE_FLOATS | SAME_COUNT}},

@@ -46,6 +46,10 @@ struct builtin {
    {                                                                          \
       SpvBuiltIn##name, pattern, 0, VSPV_MODELS_ALL, 0, 0, first, (first) + 1 \
    }
+#define VENDORS(name)                              \
+   {                                               \
+      SpvBuiltIn##name, I32(1), 0, VSPV_MODELS_ALL \
+   }
 
 static const struct builtin builtins[] = {
    {SpvBuiltInPosition, F32(4), 0, PRIMITIVES, VERTICES, 4318, 4320, 4321, 4319},
@@ -108,6 +112,15 @@ static const struct builtin builtins[] = {
    EVERYWHERE(SubgroupLtMask, I32(4), 4378),
    EVERYWHERE(SubgroupLocalInvocationId, I32(1), 4380),
    EVERYWHERE(SubgroupSize, I32(1), 4382),
+   VENDORS(CoreIDARM),
+   VENDORS(CoreCountARM),
+   VENDORS(CoreMaxIDARM),
+   VENDORS(WarpIDARM),
+   VENDORS(WarpMaxIDARM),
+   VENDORS(WarpsPerSMNV),
+   VENDORS(SMCountNV),
+   VENDORS(WarpIDNV),
+   VENDORS(SMIDNV),
 
    INPUT(LaunchIdKHR, I32(3), 0, VSPV_MODELS_RAY, 4266),
    INPUT(LaunchSizeKHR, I32(3), 0, VSPV_MODELS_RAY, 4269),
@@ -129,9 +142,9 @@ static const struct builtin builtins[] = {
    INPUT(HitTriangleVertexPositionsKHR, F32(3), ARRAY(3), SURFACE, 8747),
 };
 
-static bool
-refuse(struct vspv_reader *r, SpvBuiltIn builtin, unsigned number, const char *cause,
-       const char *detail)
+bool
+vspv_refuse_builtin(struct vspv_reader *r, SpvBuiltIn builtin, unsigned number, const char *cause,
+                    const char *detail)
 {
    const char *name = vspv_builtin_name(builtin);
    char rule[sizeof(r->diagnostic->rule)] = "builtin";
@@ -166,11 +179,11 @@ check_type(struct vspv_reader *r, const struct builtin *row, const struct vspv_d
       return true;
 
    char text[VSPV_DESCRIPTION_SIZE_B];
-   return refuse(r, row->builtin, row->type_rule,
-                 row->wrapper == COLUMNS_4 ? "must be a matrix of 4 columns, each "
-                 : row->wrapper            ? "must be an array of the right length, each element "
-                                           : "must be ",
-                 vspv_describe_pattern(text, row->pattern));
+   return vspv_refuse_builtin(r, row->builtin, row->type_rule,
+                              row->wrapper == COLUMNS_4 ? "must be a matrix of 4 columns, each "
+                              : row->wrapper ? "must be an array of the right length, each element "
+                                             : "must be ",
+                              vspv_describe_pattern(text, row->pattern));
 }
 
 static bool
@@ -181,13 +194,14 @@ check_models(struct vspv_reader *r, const struct builtin *row, const struct vspv
    const uint32_t backwards = variable->used_by & ~(is_input ? row->inputs : row->outputs);
 
    if (strangers)
-      return refuse(r, row->builtin, row->model_rule, "does not exist in a shader of the model ",
-                    vspv_first_model_name(strangers));
+      return vspv_refuse_builtin(r, row->builtin, row->model_rule,
+                                 "does not exist in a shader of the model ",
+                                 vspv_first_model_name(strangers));
    if (backwards) {
-      return refuse(r, row->builtin, is_input ? row->input_rule : row->output_rule,
-                    is_input ? "cannot be an input of the model "
-                             : "cannot be an output of the model ",
-                    vspv_first_model_name(backwards));
+      return vspv_refuse_builtin(r, row->builtin, is_input ? row->input_rule : row->output_rule,
+                                 is_input ? "cannot be an input of the model "
+                                          : "cannot be an output of the model ",
+                                 vspv_first_model_name(backwards));
    }
 
    const bool is_layer = row->builtin == SpvBuiltInLayer;
@@ -195,27 +209,38 @@ check_models(struct vspv_reader *r, const struct builtin *row, const struct vspv
        (variable->used_by & (VERTEX | EVALUATION)) &&
        !vspv_can(r, SpvCapabilityShaderViewportIndexLayerEXT) &&
        !vspv_can(r, is_layer ? SpvCapabilityShaderLayer : SpvCapabilityShaderViewportIndex))
-      return refuse(r, row->builtin, row->model_rule + 1, "needs the capability ",
-                    is_layer ? "ShaderLayer" : "ShaderViewportIndex");
+      return vspv_refuse_builtin(r, row->builtin, row->model_rule + 1, "needs the capability ",
+                                 is_layer ? "ShaderLayer" : "ShaderViewportIndex");
    return true;
 }
 
 static bool
-check_depth_replacing(struct vspv_reader *r, const struct vspv_def *variable)
+check_extras(struct vspv_reader *r, const struct vspv_builtin_use *use)
 {
-   const struct vspv_entry_point *entry = r->module->entry_points;
-   if (r->is_strict && variable->used_by && r->module->entry_point_count == 1 &&
-       !vspv_find_mode(entry, SpvExecutionModeDepthReplacing))
-      return refuse(r, SpvBuiltInFragDepth, 4216, "needs the execution mode ", "DepthReplacing");
+   const SpvBuiltIn builtin = use->decorations->builtin;
+   const uint64_t flags = use->decorations->flags | use->variable->decorations->flags;
+   EXPECT((builtin != SpvBuiltInTessLevelOuter && builtin != SpvBuiltInTessLevelInner) ||
+             (flags & VSPV_DEC_PATCH),
+          "TessLevelInner-10880", "a tessellation level needs the decoration Patch");
+   if (!r->is_strict || builtin != SpvBuiltInPrimitiveId || !(use->variable->used_by & FRAGMENT))
+      return true;
+
+   REQUIRE(vspv_can(r, SpvCapabilityGeometry) || vspv_can(r, SpvCapabilityTessellation) ||
+              vspv_can(r, SpvCapabilityMeshShadingEXT) || vspv_can(r, SpvCapabilityMeshShadingNV),
+           "VUID-PrimitiveId-Fragment-04333",
+           "a fragment's PrimitiveId needs a geometry, tessellation or mesh capability");
    return true;
 }
 
 static bool
-check_builtin(struct vspv_reader *r, const struct vspv_def *variable, SpvBuiltIn builtin,
-              const struct vspv_type *type)
+check_builtin(struct vspv_reader *r, const struct vspv_builtin_use *use, void *unused)
 {
+   const SpvBuiltIn builtin = use->decorations->builtin;
+   const SpvStorageClass class = use->variable->type->storage_class;
    if (builtin == SpvBuiltInWorkgroupSize)
-      return refuse(r, builtin, 4426, "must be ", "a constant");
+      return vspv_refuse_builtin(r, builtin, 4426, "must be ", "a constant");
+   if (builtin == SpvBuiltInVertexId)
+      return vspv_refuse_builtin(r, builtin, 0, "is OpenGL's; Vulkan has ", "VertexIndex");
 
    const struct builtin *row = builtins;
    while (row < builtins + ARRAY_SIZE(builtins) && row->builtin != builtin)
@@ -223,16 +248,33 @@ check_builtin(struct vspv_reader *r, const struct vspv_def *variable, SpvBuiltIn
    if (row == builtins + ARRAY_SIZE(builtins))
       return true;
 
-   TRY(check_type(r, row, variable, type));
-   const SpvStorageClass class = variable->type->storage_class;
+   TRY(check_type(r, row, use->variable, use->type));
    if (!(class == SpvStorageClassInput && row->inputs) &&
        !(class == SpvStorageClassOutput && row->outputs))
-      return refuse(r, builtin, row->storage_rule, "must be ",
-                    !row->outputs ? "an Input"
-                    : row->inputs ? "an Input or an Output"
-                                  : "an Output");
-   return check_models(r, row, variable) &&
-          (builtin != SpvBuiltInFragDepth || check_depth_replacing(r, variable));
+      return vspv_refuse_builtin(r, builtin, row->storage_rule, "must be ",
+                                 !row->outputs ? "an Input"
+                                 : row->inputs ? "an Input or an Output"
+                                               : "an Output");
+   return check_models(r, row, use->variable) && check_extras(r, use);
+}
+
+bool
+vspv_for_each_builtin(struct vspv_reader *r, const struct vspv_def *variable,
+                      bool (*check)(struct vspv_reader *, const struct vspv_builtin_use *, void *),
+                      void *data)
+{
+   const struct vspv_type *type = vspv_variable_data(r, variable),
+                          *block = vspv_type_without_arrays(type);
+   if (variable->decorations->flags & VSPV_DEC_BUILTIN)
+      TRY(check(r, &(struct vspv_builtin_use){variable, variable->decorations, type}, data));
+
+   for (uint32_t i = 0; (block->holds & VSPV_HOLDS_BUILTIN) && i < block->length; i++) {
+      const struct vspv_member *member = &block->members[i];
+      if (member->decorations->flags & VSPV_DEC_BUILTIN)
+         TRY(check(r, &(struct vspv_builtin_use){variable, member->decorations, member->type},
+                   data));
+   }
+   return true;
 }
 
 bool
@@ -240,21 +282,16 @@ vspv_check_builtins(struct vspv_reader *r)
 {
    for (uint32_t i = 0; i < r->module->variable_count; i++) {
       const struct vspv_def *variable = r->module->variables[i];
-      if (!variable->type->element || (!variable->used_by && !r->is_strict))
-         continue;
-
       vspv_visit(r, variable->inst);
-      if (variable->decorations->flags & VSPV_DEC_BUILTIN)
-         TRY(check_builtin(r, variable, variable->decorations->builtin, variable->type->element));
-
-      const struct vspv_type *block = vspv_type_without_arrays(variable->type->element);
-      for (uint32_t m = 0; (block->holds & VSPV_HOLDS_BUILTIN) && block->kind == VSPV_TYPE_STRUCT &&
-                           m < block->length;
-           m++) {
-         if (block->members[m].decorations->flags & VSPV_DEC_BUILTIN)
-            TRY(check_builtin(r, variable, block->members[m].decorations->builtin,
-                              block->members[m].type));
-      }
+      if (variable->used_by || r->is_strict)
+         TRY(vspv_for_each_builtin(r, variable, check_builtin, NULL));
    }
-   return true;
+
+   const struct vspv_def *size = r->workgroup_size;
+   const uint32_t strangers = size ? size->used_by & ~WORKGROUP : 0;
+   vspv_visit(r, size ? size->inst : NULL);
+   return !r->is_strict || !strangers ||
+          vspv_refuse_builtin(r, SpvBuiltInWorkgroupSize, 4425,
+                              "does not exist in a shader of the model ",
+                              vspv_first_model_name(strangers));
 }

@@ -123,9 +123,7 @@ check_insert(struct vspv_reader *r)
 static bool
 check_copy(struct vspv_reader *r)
 {
-   const struct vspv_def *source = vspv_operand(r, 3);
-   if (source->kind >= VSPV_DEF_VARIABLE)
-      vspv_operand(r, 2)->root = source->root;
+   vspv_derive_pointer(r, vspv_operand(r, 3));
    return true;
 }
 
@@ -139,8 +137,16 @@ check_logical_copy(struct vspv_reader *r)
    return true;
 }
 
+static bool
+check_undefined(struct vspv_reader *r)
+{
+   REQUIRE(!(vspv_result_type(r)->holds & r->storage_only), "narrow-storage",
+           "a type that is only stored has no undefined value");
+   return true;
+}
+
 const struct vspv_rule vspv_composite_rules[] = {
-   {SpvOpUndef, {ANY_VALUE}},
+   {SpvOpUndef, {ANY_VALUE}, check_undefined},
    {SpvOpConstantNull, {ANY_VALUE}},
    {SpvOpVectorExtractDynamic, {PLAIN | COUNT(1), PLAIN, INT}, check_vector_operand},
    {SpvOpVectorInsertDynamic, {PLAIN, SAME, COMPONENT, INT}, check_vector_operand},

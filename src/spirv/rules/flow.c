@@ -13,10 +13,7 @@ vspv_check_phi(struct vspv_reader *r)
    for (uint32_t word = 3; word < r->inst->word_count; word += 2)
       TRY(vspv_check_operand(r, word, SAME));
 
-   EXPECT(type->kind != VSPV_TYPE_POINTER || vspv_is_physical(type) ||
-             vspv_has_variable_pointers(r),
-          "variable-pointers", "a phi of pointers needs a variable pointers capability");
-   return vspv_check_first_class(r, type);
+   return vspv_check_pointer_choice(r, 3, 2) && vspv_check_first_class(r, type);
 }
 
 static int
@@ -111,7 +108,5 @@ const struct vspv_rule vspv_flow_rules[] = {
    {SpvOpEndPrimitive, {0}, vspv_not_translated, VSPV_MODEL_GEOMETRY},
    {SpvOpEmitStreamVertex, {INT | CONSTANT}, vspv_not_translated, VSPV_MODEL_GEOMETRY},
    {SpvOpEndStreamPrimitive, {INT | CONSTANT}, vspv_not_translated, VSPV_MODEL_GEOMETRY},
-   {SpvOpEmitMeshTasksEXT, {I32(1), I32(1), I32(1)}, vspv_not_translated, VSPV_MODEL_TASK},
-   {SpvOpSetMeshOutputsEXT, {I32(1), I32(1)}, vspv_not_translated, VSPV_MODEL_MESH},
    {0},
 };

@@ -8,8 +8,6 @@
 
 #define MASK(name) SpvImageOperands##name##Mask
 
-#define DERIVATIVE_MODELS (VSPV_MODEL_FRAGMENT | VSPV_MODELS_WORKGROUP)
-
 static bool
 find_image(struct vspv_reader *r, uint32_t word, enum vspv_type_kind kind,
            const struct vspv_type **image)
@@ -138,6 +136,9 @@ check_texel(struct vspv_reader *r, struct vspv_image_op op, const struct vspv_ty
    REQUIRE(vspv_fits(texel, pattern), RULE, "the texel must be %s",
            vspv_describe_pattern(text, pattern));
 
+   EXPECT(op.action != VSPV_IMAGE_READ || texel->components == 4, "Result-04780",
+          "a read gives 4 components");
+
    if ((texel->bit_size == 64) != (image->element->bit_size == 64) ||
        (op.compares && texel->scalar_kind != VSPV_TYPE_FLOAT))
       return vspv_obstruct(r, "the texel's type does not suit the image");
@@ -150,7 +151,6 @@ suits(struct vspv_image_op op, const struct vspv_image_type *image)
    switch (op.action) {
    case VSPV_IMAGE_SAMPLE:
       return image->dim <= SpvDimCube && !image->multisampled &&
-             !(op.compares && image->dim == SpvDim3D) &&
              !(op.projects && (image->arrayed || image->dim == SpvDimCube));
    case VSPV_IMAGE_GATHER:
       return (image->dim == SpvDim2D || image->dim == SpvDimCube) && !image->multisampled;
@@ -172,6 +172,8 @@ check_access(struct vspv_reader *r)
    const struct vspv_type *type;
    TRY(find_image(r, word, is_filtered ? VSPV_TYPE_SAMPLED_IMAGE : VSPV_TYPE_IMAGE, &type));
    const struct vspv_image_type *image = &type->image;
+   REQUIRE(!op.compares || image->dim != SpvDim3D, "OpImage-04777",
+           "a 3D image has no depth to compare");
    REQUIRE(suits(op, image), RULE, "this instruction does not apply to that kind of image");
 
    TRY(check_coordinate(r, word + 1, is_filtered ? FLOATS : INTS,
@@ -187,7 +189,7 @@ check_access(struct vspv_reader *r)
    }
 
    if (op.action == VSPV_IMAGE_SAMPLE && !op.has_explicit_lod)
-      vspv_restrict(r, DERIVATIVE_MODELS, "execution-model");
+      vspv_note_derivative(r);
    if (image->dim == SpvDimSubpassData)
       vspv_restrict(r, VSPV_MODEL_FRAGMENT, "execution-model");
    return check_texel(r, op, type) && check_operands(r, op, image);
@@ -229,12 +231,15 @@ check_query(struct vspv_reader *r)
    REQUIRE(image->dim != SpvDimSubpassData &&
               (opcode == SpvOpImageQuerySamples ? image->multisampled
                                                 : (opcode == SpvOpImageQuerySize) != has_levels),
-           opcode == SpvOpImageQuerySizeLod && image->sampled == 2 ? "OpImageQuerySizeLod-04659"
-                                                                   : RULE,
+           (opcode == SpvOpImageQuerySizeLod || opcode == SpvOpImageQueryLevels) &&
+                 image->sampled == 2
+              ? "OpImageQuerySizeLod-04659"
+              : RULE,
            "this query does not apply to that kind of image");
 
    if (opcode == SpvOpImageQueryLod)
-      return check_coordinate(r, 4, FLOATS, vspv_plane_dimensions(image));
+      return check_coordinate(r, 4, FLOATS, vspv_plane_dimensions(image)) &&
+             vspv_note_derivative(r);
    return (opcode != SpvOpImageQuerySize && opcode != SpvOpImageQuerySizeLod) ||
           vspv_check_result(r, INTS | COUNT(vspv_size_components(image)));
 }
@@ -254,6 +259,13 @@ check_texel_pointer(struct vspv_reader *r)
    REQUIRE(image->image.sampled == 2 && image->image.dim != SpvDimSubpassData, RULE,
            "only a storage image has texels with pointers");
 
+   const SpvImageFormat format = image->image.format;
+   EXPECT(format == SpvImageFormatR32f || format == SpvImageFormatR32i ||
+             format == SpvImageFormatR32ui || format == SpvImageFormatR64i ||
+             format == SpvImageFormatR64ui,
+          "OpImageTexelPointer-04658",
+          "the image's format must have one component, of 32 or 64 bits");
+
    if (pointer->storage_class != SpvStorageClassUniformConstant)
       vspv_obstruct(r, "the image must be a UniformConstant variable");
    return vspv_check_operand(r, 4, INTS | COUNT(vspv_texel_coordinates(&image->image)));
@@ -267,7 +279,7 @@ const struct vspv_rule vspv_image_rules[] = {
    {SpvOpImageTexelPointer, {ANY_VALUE, ANY_VALUE, INTS, INT}, check_texel_pointer},
    {SpvOpImageQuerySizeLod, {INTS, ANY_VALUE, INT}, check_query},
    {SpvOpImageQuerySize, {INTS}, check_query},
-   {SpvOpImageQueryLod, {FLOATS | COUNT(2)}, check_query, DERIVATIVE_MODELS},
+   {SpvOpImageQueryLod, {FLOATS | COUNT(2)}, check_query},
    {SpvOpImageQueryLevels, {INT}, check_query},
    {SpvOpImageQuerySamples, {INT}, check_query},
    {SpvOpImageSparseTexelsResident, {BOOL, I32(1)}},

@@ -41,14 +41,6 @@ vspv_check_pointer(struct vspv_reader *r, uint32_t word, bool is_written,
    return true;
 }
 
-static uint32_t
-widest_scalar_B(const struct vspv_type *type)
-{
-   if (type->holds & (VSPV_HOLDS_WIDE_SCALAR | VSPV_HOLDS_PHYSICAL_POINTER))
-      return 8;
-   return vspv_type_without_arrays(type)->bit_size / 8;
-}
-
 static bool
 may_be_non_private(const struct vspv_type *pointer)
 {
@@ -69,8 +61,8 @@ vspv_check_access(struct vspv_reader *r, uint32_t *word, const struct vspv_type 
       const uint32_t alignment_B = vspv_word(r, (*word)++);
       EXPECT(util_is_power_of_two_nonzero(alignment_B), RULE,
              "the alignment %u is not a power of two", alignment_B);
-      EXPECT(!is_physical || alignment_B >= widest_scalar_B(data), "PhysicalStorageBuffer64-06314",
-             "the alignment is below the size of a component");
+      EXPECT(!is_physical || alignment_B >= vspv_widest_scalar_B(data),
+             "PhysicalStorageBuffer64-06314", "the alignment is below the size of a component");
    }
 
    REQUIRE(written || !(mask & SpvMemoryAccessMakePointerAvailableMask), RULE,
@@ -101,8 +93,12 @@ check_data(struct vspv_reader *r, const struct vspv_type *pointer, const struct 
            data->id);
    REQUIRE(!(data->holds & VSPV_HOLDS_RUNTIME_ARRAY), RULE,
            "a runtime array cannot be moved as a whole");
-   EXPECT(data->bit_size != 0 || !vspv_storage_only_types(r, data), "narrow-storage",
+   EXPECT(data->bit_size != 0 || !(data->holds & r->storage_only), "narrow-storage",
           "8- and 16-bit types that are only stored move as scalars, vectors and matrices");
+
+   if (!pointer->element &&
+       (vspv_storage(pointer->storage_class)->flags & VSPV_STORAGE_EXPLICIT_LAYOUT))
+      TRY(vspv_check_layout(r, data));
 
    const bool is_handle = pointer->storage_class == SpvStorageClassUniformConstant &&
                           data->kind != VSPV_TYPE_ARRAY && data->kind != VSPV_TYPE_STRUCT &&
@@ -114,8 +110,11 @@ static bool
 check_load(struct vspv_reader *r)
 {
    const struct vspv_type *pointer, *data = vspv_result_type(r);
-   return vspv_check_pointer(r, 3, false, &pointer) && check_data(r, pointer, data) &&
-          vspv_check_access(r, &(uint32_t){4}, pointer, NULL, data);
+   TRY(vspv_check_pointer(r, 3, false, &pointer) && check_data(r, pointer, data));
+   if (r->is_strict && pointer->storage_class == SpvStorageClassOutput &&
+       vspv_can(r, SpvCapabilityMeshShadingEXT))
+      vspv_restrict(r, ~VSPV_MODEL_MESH, "MeshEXT-07107");
+   return vspv_check_access(r, &(uint32_t){4}, pointer, NULL, data);
 }
 
 static bool
@@ -164,12 +163,14 @@ check_copy(struct vspv_reader *r)
                  (size->bits != 0 &&
                   !(size->type->is_signed && size->bits >> (size->type->bit_size - 1))),
               RULE, "the size must be positive");
+      TRY(!size || size->is_specialized ||
+          vspv_check_narrow_copy(r, to->storage_class, from->storage_class, size->bits));
       return check_copy_accesses(r, 4, to, from, &vspv_no_type) && vspv_not_translated(r);
    }
 
    const struct vspv_type *data = to->element ?: from->element;
    REQUIRE(data, RULE, "one of the pointers must be typed");
-   EXPECT(!vspv_storage_only_types(r, data), "narrow-storage",
+   EXPECT(!(data->holds & r->storage_only), "narrow-storage",
           "8- and 16-bit types that are only stored cannot be copied");
    r->function->inlined_size += data->leaves;
    return check_data(r, from, data) && vspv_check_first_class(r, data) &&

@@ -15,9 +15,9 @@ static void
 index_rows(void)
 {
    static const struct vspv_rule *const tables[] = {
-      vspv_arithmetic_rules, vspv_composite_rules,   vspv_flow_rules,   vspv_memory_rules,
-      vspv_pointer_rules,    vspv_image_rules,       vspv_atomic_rules, vspv_subgroup_rules,
-      vspv_ray_rules,        vspv_cooperative_rules,
+      vspv_arithmetic_rules, vspv_composite_rules, vspv_flow_rules,        vspv_memory_rules,
+      vspv_pointer_rules,    vspv_image_rules,     vspv_atomic_rules,      vspv_subgroup_rules,
+      vspv_ray_rules,        vspv_mesh_rules,      vspv_cooperative_rules,
    };
    for (size_t i = 0; i < ARRAY_SIZE(tables); i++) {
       for (const struct vspv_rule *rule = tables[i]; rule->opcode; rule++)

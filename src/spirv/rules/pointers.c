@@ -31,8 +31,6 @@ check_element(struct vspv_reader *r, uint32_t word, const struct vspv_type *base
    const struct vspv_constant *element = vspv_integer(r, word);
    TRY(vspv_check_operand(r, word, INT));
 
-   EXPECT(vspv_is_physical(base) || vspv_has_variable_pointers(r) || !base->element,
-          "variable-pointers", "this needs a variable pointers capability");
    EXPECT(!vspv_is_block(pointee) || !element || element->is_specialized || element->bits == 0,
           RULE, "the element of a pointer to a block must be 0");
    EXPECT(!((vspv_storage(class)->flags & VSPV_STORAGE_EXPLICIT_LAYOUT) ||
@@ -44,6 +42,8 @@ check_element(struct vspv_reader *r, uint32_t word, const struct vspv_type *base
    EXPECT(class != SpvStorageClassWorkgroup || !base->element ||
              vspv_can(r, SpvCapabilityVariablePointers),
           "Base-07651", "a Workgroup base needs the VariablePointers capability");
+   EXPECT(class != SpvStorageClassStorageBuffer || !base->element || vspv_has_variable_pointers(r),
+          "Base-07652", "a StorageBuffer base needs a variable pointers capability");
    REQUIRE((vspv_storage(class)->flags & VSPV_STORAGE_VARIABLE_POINTERS) || !base->element,
            "Base-07650", "the base must be in Workgroup, StorageBuffer or PhysicalStorageBuffer");
    return true;
@@ -73,9 +73,42 @@ follow_indices(struct vspv_reader *r, uint32_t word, const struct vspv_type **ty
          REQUIRE(index->bits < (*type)->length, RULE, "the struct %%%u has only %u members",
                  (*type)->id, (*type)->length);
       }
+      vspv_notes(r, vspv_operand(r, 2))->is_in_matrix |= kind == VSPV_TYPE_MATRIX;
       *type = vspv_type_part(*type, index ? index->bits : 0);
    }
    return true;
+}
+
+static bool
+is_array_of_blocks(const struct vspv_type *type)
+{
+   return type->kind == VSPV_TYPE_ARRAY && (type->holds & VSPV_HOLDS_BLOCK);
+}
+
+/* An untyped chain may see memory as any type, but an array of descriptors is not memory. */
+static bool
+check_base_type(struct vspv_reader *r, const struct vspv_def *base, const struct vspv_type *type)
+{
+   REQUIRE(type != &vspv_no_type && type->kind != VSPV_TYPE_POINTER, RULE,
+           "the base type must be a type, and not a pointer");
+
+   const struct vspv_type *data =
+      base->kind == VSPV_DEF_VARIABLE ? vspv_variable_data(r, base) : &vspv_no_type;
+   REQUIRE(data == &vspv_no_type || data == type ||
+              !(is_array_of_blocks(data) || is_array_of_blocks(type)),
+           RULE, "an array of blocks can only be seen as its own type");
+   return vspv_check_layout(
+      r, vspv_type_is_array(type) && vspv_is_block(type->element) ? type->element : type);
+}
+
+void
+vspv_derive_pointer(struct vspv_reader *r, const struct vspv_def *base)
+{
+   struct vspv_notes *notes = vspv_notes(r, vspv_operand(r, 2));
+   notes->is_variable_pointer = vspv_notes(r, base)->is_variable_pointer;
+   notes->is_in_matrix |= vspv_notes(r, base)->is_in_matrix;
+   if (base->kind >= VSPV_DEF_VARIABLE)
+      vspv_operand(r, 2)->root = base->root;
 }
 
 static bool
@@ -95,16 +128,14 @@ check_chain(struct vspv_reader *r)
            "the result must be in the base's storage class");
 
    const struct vspv_type *type = is_untyped ? vspv_named_type(r, 3) : base->type->element;
-   REQUIRE(!is_untyped || (type != &vspv_no_type && type->kind != VSPV_TYPE_POINTER), RULE,
-           "the base type must be a type, and not a pointer");
+   TRY(!is_untyped || check_base_type(r, base, type));
    if (has_element(r->inst->opcode))
       TRY(check_element(r, word++, base->type, type));
 
    TRY(follow_indices(r, word, &type));
    REQUIRE(is_untyped || vspv_types_agree(r, type, result->element), RULE,
            "the indices lead to the type %%%u, not %%%u", type->id, result->element->id);
-   if (base->kind >= VSPV_DEF_VARIABLE)
-      vspv_operand(r, 2)->root = base->root;
+   vspv_derive_pointer(r, base);
    return true;
 }
 
@@ -152,6 +183,9 @@ check_array_length(struct vspv_reader *r)
               block->members[block->length - 1].type->kind == VSPV_TYPE_RUNTIME_ARRAY,
            "array-length", "the member must be a runtime array that ends a struct");
 
+   REQUIRE(pointer->storage_class != SpvStorageClassUniform ||
+              !(block->decorations->flags & VSPV_DEC_BLOCK),
+           "OpArrayLength-11805", "a uniform buffer has no length");
    if (pointer->storage_class != SpvStorageClassStorageBuffer &&
        (pointer->storage_class != SpvStorageClassUniform ||
         !(block->decorations->flags & VSPV_DEC_BUFFER_BLOCK)))

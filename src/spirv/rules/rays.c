@@ -73,7 +73,23 @@ check_transform(struct vspv_reader *r)
    return check_query(r);
 }
 
+/* The hit object comes first, and its attributes last. */
+static bool
+check_hit_object(struct vspv_reader *r)
+{
+   const struct vspv_type *pointer = vspv_value_type(r, 1);
+   const struct vspv_def *attributes = vspv_operand(r, r->inst->word_count - 1);
+   REQUIRE(pointer->kind == VSPV_TYPE_POINTER && pointer->element &&
+              vspv_def(r->module, pointer->element->id)->inst->opcode == SpvOpTypeHitObjectNV,
+           RULE, "%%%u must point to a hit object", vspv_word(r, 1));
+   REQUIRE(attributes->kind == VSPV_DEF_VARIABLE &&
+              attributes->type->storage_class == SpvStorageClassHitObjectAttributeNV,
+           RULE, "%%%u must be a HitObjectAttributeNV variable", attributes->id);
+   return vspv_not_translated(r);
+}
+
 #define RAY        F32(3), F32(1), F32(3), F32(1)
+#define ATTRIBUTED {ANY_VALUE}, check_hit_object, VSPV_MODELS_TRACING
 #define TRACE      ANY_VALUE, I32(1), I32(1), I32(1), I32(1), I32(1), RAY
 #define CALLERS    (VSPV_MODELS_TRACING | VSPV_MODEL_CALLABLE)
 #define ASKS(type) {type, ANY_VALUE, CONSTANT_I32}, check_query
@@ -89,6 +105,12 @@ const struct vspv_rule vspv_ray_rules[] = {
    {SpvOpTerminateRayKHR, {0}, NULL, VSPV_MODEL_ANY_HIT},
    {SpvOpTerminateRayNV, {0}, NULL, VSPV_MODEL_ANY_HIT},
    {SpvOpConvertUToAccelerationStructureKHR, {ANY_VALUE, INTS}, check_conversion},
+
+   {SpvOpHitObjectGetAttributesNV, ATTRIBUTED},
+   {SpvOpHitObjectRecordHitNV, ATTRIBUTED},
+   {SpvOpHitObjectRecordHitMotionNV, ATTRIBUTED},
+   {SpvOpHitObjectRecordHitWithIndexNV, ATTRIBUTED},
+   {SpvOpHitObjectRecordHitWithIndexMotionNV, ATTRIBUTED},
 
    {SpvOpRayQueryInitializeKHR, {ANY_VALUE, ANY_VALUE, I32(1), I32(1), RAY}, check_query},
    {SpvOpRayQueryTerminateKHR, {ANY_VALUE}, check_query},

@@ -61,7 +61,7 @@ struct vspv_rule {
 /* Each ends with a row whose opcode is 0. */
 extern const struct vspv_rule vspv_arithmetic_rules[], vspv_composite_rules[], vspv_flow_rules[],
    vspv_memory_rules[], vspv_pointer_rules[], vspv_image_rules[], vspv_atomic_rules[],
-   vspv_subgroup_rules[], vspv_ray_rules[], vspv_cooperative_rules[];
+   vspv_subgroup_rules[], vspv_ray_rules[], vspv_mesh_rules[], vspv_cooperative_rules[];
 
 /* Applies a row to the operands from `first_word` on. */
 bool vspv_apply_rule(struct vspv_reader *r, const struct vspv_rule *rule, uint32_t first_word);
@@ -97,34 +97,63 @@ bool vspv_check_access(struct vspv_reader *r, uint32_t *word, const struct vspv_
                        const struct vspv_type *written, const struct vspv_type *data);
 
 static inline bool
-vspv_is_physical(const struct vspv_type *type)
-{
-   return type->kind == VSPV_TYPE_POINTER &&
-          type->storage_class == SpvStorageClassPhysicalStorageBuffer;
-}
-
-static inline bool
 vspv_has_variable_pointers(const struct vspv_reader *r)
 {
    return vspv_can(r, SpvCapabilityVariablePointersStorageBuffer);
-}
-
-static inline bool
-vspv_is_block(const struct vspv_type *type)
-{
-   return type->kind == VSPV_TYPE_STRUCT &&
-          (type->decorations->flags & (VSPV_DEC_BLOCK | VSPV_DEC_BUFFER_BLOCK));
 }
 
 /* The type of the data in a variable. It is vspv_no_type for an untyped one that does not say. */
 const struct vspv_type *vspv_variable_data(const struct vspv_reader *r,
                                            const struct vspv_def *variable);
 
-/* Those narrow types in a type that the module may keep in memory, but not compute with. */
-static inline uint32_t
-vspv_storage_only_types(const struct vspv_reader *r, const struct vspv_type *type)
+/* pointers.c: the current instruction's result is `base`, or points into what that does. */
+void vspv_derive_pointer(struct vspv_reader *r, const struct vspv_def *base);
+
+/* builtins.c */
+
+/* A variable, or a member of its block, that is decorated BuiltIn. */
+struct vspv_builtin_use {
+   const struct vspv_def *variable;
+   const struct vspv_decorations *decorations;
+   const struct vspv_type *type;
+};
+
+bool vspv_for_each_builtin(struct vspv_reader *r, const struct vspv_def *variable,
+                           bool (*check)(struct vspv_reader *, const struct vspv_builtin_use *,
+                                         void *),
+                           void *data);
+
+/* `number` is that of the built-in's VUID, or 0. The message is its name, `cause` and `detail`. */
+bool vspv_refuse_builtin(struct vspv_reader *r, SpvBuiltIn builtin, unsigned number,
+                         const char *cause, const char *detail);
+
+/* modes.c, locations.c and mesh.c: the parts of vspv_check_interfaces(). */
+bool vspv_check_modes(struct vspv_reader *r, const struct vspv_entry_point *entry);
+bool vspv_check_locations(struct vspv_reader *r, const struct vspv_entry_point *entry,
+                          const struct vspv_def **variables, uint32_t count);
+bool vspv_check_mesh_builtin(struct vspv_reader *r, const struct vspv_entry_point *entry,
+                             const struct vspv_builtin_use *use);
+bool vspv_check_mesh_size(struct vspv_reader *r, const struct vspv_entry_point *entry);
+
+/* layout.c */
+uint32_t vspv_widest_scalar_B(const struct vspv_type *type);
+
+/* narrow.c */
+bool vspv_check_narrow_variable(struct vspv_reader *r, SpvStorageClass class,
+                                const struct vspv_type *data);
+bool vspv_check_narrow_copy(struct vspv_reader *r, SpvStorageClass to, SpvStorageClass from,
+                            uint64_t size_B);
+
+/* variable_pointers.c */
+
+/* The choices of an OpSelect or an OpPhi are at `word`, and at every `step` words after it. */
+bool vspv_check_pointer_choice(struct vspv_reader *r, uint32_t word, uint32_t step);
+bool vspv_check_held_pointers(struct vspv_reader *r, const struct vspv_type *data);
+
+static inline bool
+vspv_note_derivative(struct vspv_reader *r)
 {
-   return type->holds & ((vspv_can(r, SpvCapabilityInt8) ? 0 : VSPV_HOLDS_INT8) |
-                         (vspv_can(r, SpvCapabilityInt16) ? 0 : VSPV_HOLDS_INT16) |
-                         (vspv_can(r, SpvCapabilityFloat16) ? 0 : VSPV_HOLDS_FLOAT16));
+   vspv_restrict(r, VSPV_MODEL_FRAGMENT | VSPV_MODELS_WORKGROUP, "execution-model");
+   vspv_notes(r, r->function->def)->derivative = r->inst;
+   return true;
 }

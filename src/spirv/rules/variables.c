@@ -70,8 +70,7 @@ check_resource(struct vspv_reader *r, const struct variable *v)
               "a PushConstant variable must be a struct");
    } else if (v->class == CLASS(UniformConstant)) {
       REQUIRE(
-         (leaf->kind != VSPV_TYPE_STRUCT && (leaf->holds & VSPV_HOLDS_HANDLE)) ||
-            leaf->kind == VSPV_TYPE_OTHER,
+         leaf->kind != VSPV_TYPE_STRUCT && (leaf->holds & VSPV_HOLDS_HANDLE),
          "UniformConstant-04655",
          "a UniformConstant variable must be an image, a sampler, an acceleration structure or an array of them");
       EXPECT(leaf == element, "UniformConstant-04655", "an array of descriptors has one dimension");
@@ -87,7 +86,6 @@ static bool
 check_runtime_arrays(struct vspv_reader *r, const struct variable *v)
 {
    static const char rule[] = "OpTypeRuntimeArray-04680";
-   const uint64_t flags = v->data->decorations->flags;
 
    if (v->data->kind == VSPV_TYPE_RUNTIME_ARRAY) {
       EXPECT(vspv_can(r, SpvCapabilityRuntimeDescriptorArray), rule,
@@ -98,9 +96,8 @@ check_runtime_arrays(struct vspv_reader *r, const struct variable *v)
               v->data->members[v->data->length - 1].type->kind == VSPV_TYPE_RUNTIME_ARRAY) {
       REQUIRE(v->class == CLASS(StorageBuffer) || v->class == CLASS(Uniform), rule,
               "a %s variable cannot end in a runtime array", v->class_name);
-      EXPECT(v->class == CLASS(Uniform) ? (flags & VSPV_DEC_BUFFER_BLOCK)
-                                        : (flags & VSPV_DEC_BLOCK),
-             rule, "only a storage buffer's block can end in a runtime array");
+      EXPECT(v->class == CLASS(Uniform) || (v->data->decorations->flags & VSPV_DEC_BLOCK), rule,
+             "a StorageBuffer struct that ends in a runtime array must be a Block");
    }
 
    const struct vspv_type *leaf = vspv_type_without_arrays(v->data);
@@ -109,51 +106,6 @@ check_runtime_arrays(struct vspv_reader *r, const struct variable *v)
         !(vspv_storage(v->class)->flags & VSPV_STORAGE_DESCRIPTOR)))
       return vspv_obstruct(r,
                            "the variable has a runtime array that is not at the end of a buffer");
-   return true;
-}
-
-/* With no arithmetic on a narrow type, each storage class has a capability that lets it hold one.
- */
-static bool
-may_store(const struct vspv_reader *r, const struct variable *v, SpvCapability in_storage,
-          SpvCapability in_uniform, SpvCapability in_push_constants, SpvCapability in_workgroup,
-          bool in_interface)
-{
-   switch (v->class) {
-   case CLASS(StorageBuffer):
-      return vspv_can(r, in_storage);
-   case CLASS(Uniform):
-      return vspv_can(r, in_uniform) ||
-             (vspv_can(r, in_storage) &&
-              (vspv_type_without_arrays(v->data)->decorations->flags & VSPV_DEC_BUFFER_BLOCK));
-   case CLASS(PushConstant):
-      return vspv_can(r, in_push_constants);
-   case CLASS(Workgroup):
-      return vspv_can(r, in_workgroup);
-   default:
-      return in_interface && (v->class == CLASS(Input) || v->class == CLASS(Output));
-   }
-}
-
-static bool
-check_narrow_storage(struct vspv_reader *r, const struct variable *v)
-{
-   const uint32_t holds = r->is_strict ? vspv_storage_only_types(r, v->data) : 0;
-   REQUIRE(!(holds & (VSPV_HOLDS_INT16 | VSPV_HOLDS_FLOAT16)) ||
-              may_store(r, v, SpvCapabilityStorageBuffer16BitAccess,
-                        SpvCapabilityUniformAndStorageBuffer16BitAccess,
-                        SpvCapabilityStoragePushConstant16,
-                        SpvCapabilityWorkgroupMemoryExplicitLayout16BitAccessKHR,
-                        vspv_can(r, SpvCapabilityStorageInputOutput16)),
-           "narrow-storage", "no declared capability lets a %s variable hold a 16-bit type",
-           v->class_name);
-   REQUIRE(!(holds & VSPV_HOLDS_INT8) ||
-              may_store(r, v, SpvCapabilityStorageBuffer8BitAccess,
-                        SpvCapabilityUniformAndStorageBuffer8BitAccess,
-                        SpvCapabilityStoragePushConstant8,
-                        SpvCapabilityWorkgroupMemoryExplicitLayout8BitAccessKHR, false),
-           "narrow-storage", "no declared capability lets a %s variable hold an 8-bit type",
-           v->class_name);
    return true;
 }
 
@@ -168,12 +120,28 @@ has_invariant_member(const struct vspv_type *type)
 }
 
 static bool
-may_have_layout(const struct vspv_reader *r, const struct variable *v)
+check_layout(struct vspv_reader *r, const struct variable *v)
 {
-   if (v->class == CLASS(Workgroup))
-      return vspv_can(r, SpvCapabilityWorkgroupMemoryExplicitLayoutKHR);
-   if (v->class == CLASS(Function) || v->class == CLASS(Private))
-      return r->module->version <= VSPV_VERSION(1, 4);
+   static const char rule[] = "None-10684";
+   const uint32_t flags = vspv_storage(v->class)->flags;
+   const struct vspv_type *data =
+      flags & VSPV_STORAGE_DESCRIPTOR ? vspv_type_without_arrays(v->data) : v->data;
+   const bool is_shared = v->class == CLASS(Workgroup);
+
+   EXPECT(data == v->data || !(v->data->decorations->flags & VSPV_DEC_ARRAY_STRIDE), rule,
+          "an array of descriptors has no ArrayStride");
+   EXPECT(!is_shared || !vspv_is_block(data) ||
+             vspv_can(r, SpvCapabilityWorkgroupMemoryExplicitLayoutKHR),
+          "capability", "a Workgroup block needs the WorkgroupMemoryExplicitLayoutKHR capability");
+   EXPECT(!is_shared || vspv_is_block(data) || v->def->type->element, "variable-type",
+          "an untyped Workgroup variable must be a Block");
+   if ((flags & VSPV_STORAGE_EXPLICIT_LAYOUT) || (is_shared && vspv_is_block(data)))
+      return vspv_check_layout(r, data);
+
+   const bool is_private = v->class == CLASS(Function) || v->class == CLASS(Private);
+   EXPECT(!(data->holds & (VSPV_HOLDS_LAYOUT | VSPV_HOLDS_BLOCK)) ||
+             !(is_shared || (is_private && r->module->version >= VSPV_VERSION(1, 5))),
+          rule, "the type of a %s variable cannot have layout decorations", v->class_name);
    return true;
 }
 
@@ -185,17 +153,13 @@ check_contents(struct vspv_reader *r, const struct variable *v)
 
    REQUIRE(!(holds & VSPV_HOLDS_LOGICAL_POINTER) || is_private, "variable-type",
            "only a Function or Private variable can hold a logical pointer");
-   EXPECT(!(holds & VSPV_HOLDS_LOGICAL_POINTER) || vspv_has_variable_pointers(r),
-          "variable-pointers",
-          "a variable that holds a pointer needs a variable pointers capability");
+   TRY(vspv_check_held_pointers(r, v->data));
    REQUIRE(!(holds & (VSPV_HOLDS_COOPERATIVE_MATRIX | VSPV_HOLDS_RAY_QUERY)) || is_private,
            "variable-type",
            "only a Function or Private variable can hold a cooperative matrix or a ray query");
    EXPECT(v->class == CLASS(Input) || v->class == CLASS(Output) ||
              !((v->def->decorations->flags & VSPV_DEC_INVARIANT) || has_invariant_member(v->data)),
           "Invariant-04677", "only an input or an output can be Invariant");
-   EXPECT(!(holds & VSPV_HOLDS_LAYOUT) || may_have_layout(r, v), "None-10684",
-          "the type of a %s variable cannot have layout decorations", v->class_name);
 
    if (v->class != CLASS(UniformConstant) &&
        (holds & (VSPV_HOLDS_HANDLE | VSPV_HOLDS_OTHER | VSPV_HOLDS_FIXED_POINTER)))
@@ -210,6 +174,9 @@ check_declaration(struct vspv_reader *r, const struct variable *v)
    const struct vspv_type *pointer = v->def->type;
    REQUIRE(!(vspv_storage(v->class)->flags & VSPV_STORAGE_FORBIDDEN), "None-04643",
            "Vulkan does not have the storage class %s", v->class_name);
+   EXPECT(!r->function || r->inst[-1].opcode == SpvOpLabel || r->inst[-1].opcode == SpvOpVariable ||
+             r->inst[-1].opcode == SpvOpUntypedVariableKHR,
+          "variable-scope", "a function's variables must come before its other instructions");
    REQUIRE((v->class == CLASS(Function)) == (r->function != NULL), "variable-scope",
            "Function variables, and no others, are declared in a function");
    REQUIRE(!r->function || r->block->index == 0, "variable-scope",
@@ -249,7 +216,8 @@ vspv_read_variable(struct vspv_reader *r)
    TRY(check_declaration(r, &v) && check_initializer(r, &v));
    if (v.data != &vspv_no_type)
       TRY(check_booleans(r, &v) && check_resource(r, &v) && check_runtime_arrays(r, &v) &&
-          check_contents(r, &v) && check_narrow_storage(r, &v));
+          check_contents(r, &v) && vspv_check_narrow_variable(r, v.class, v.data) &&
+          check_layout(r, &v));
 
    def->kind = VSPV_DEF_VARIABLE;
    def->root = def;
