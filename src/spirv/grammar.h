@@ -13,6 +13,9 @@
 #define VSPV_OP_MEMBER_DECORATE_ID    5127
 #define VSPV_CAPABILITY_HEAP          5128
 
+/* Likewise, of SPV_EXT_shader_invocation_reorder. */
+#define VSPV_CLASS_HIT_OBJECT_ATTRIBUTE 5411
+
 enum vspv_operand_kind {
    VSPV_OPERAND_END,
    VSPV_OPERAND_RESULT_TYPE,

@@ -29,7 +29,8 @@ def operands(*kinds: str) -> list[Entry]:
     return [{"kind": kind} for kind in kinds]
 
 
-# SPV_EXT_descriptor_heap, which compilers emit and which is newer than Mesa's copy of the grammar.
+# What is newer than Mesa's copy of the grammar: SPV_EXT_descriptor_heap, which compilers emit, and
+# the storage class of SPV_EXT_shader_invocation_reorder.
 HEAP = {"capabilities": ["DescriptorHeapEXT"], "version": "None"}
 LATER_INSTRUCTIONS = [
     (5115, "OpTypeBufferEXT", operands("IdResult", "StorageClass")),
@@ -46,7 +47,12 @@ LATER_ENUMERANTS: dict[str, list[Entry]] = {
         {"enumerant": "OffsetIdEXT", "value": 5125, "parameters": operands("IdRef"), **HEAP}],
     "Capability": [{"enumerant": "DescriptorHeapEXT", "value": 5128, "version": "None",
                     "capabilities": ["UntypedPointersKHR"],
-                    "extensions": ["SPV_EXT_descriptor_heap"]}],
+                    "extensions": ["SPV_EXT_descriptor_heap"]},
+                   {"enumerant": "ShaderInvocationReorderEXT", "value": 5388, "version": "None",
+                    "capabilities": ["RayTracingKHR"],
+                    "extensions": ["SPV_EXT_shader_invocation_reorder"]}],
+    "StorageClass": [{"enumerant": "HitObjectAttributeEXT", "value": 5411, "version": "None",
+                      "capabilities": ["ShaderInvocationReorderEXT"]}],
 }
 
 # The first of these in a module's order that each kind of instruction may be in.

@@ -9,6 +9,16 @@
 
 #define LISTED_ENTRY_POINTS 6
 
+/* Where a module breaks two rules, this order blames the one that spirv-val does. */
+static bool
+read_module(struct vspv_reader *r, const void *data, size_t size_B)
+{
+   TRY(vspv_read_binary(r, data, size_B) && vspv_read_sections(r) && vspv_follow_calls(r));
+   if (r->is_strict)
+      TRY(vspv_check_annotations(r) && vspv_check_interfaces(r));
+   return vspv_check_builtins(r) && vspv_check_used_variables(r) && vspv_check_restrictions(r);
+}
+
 struct vspv_module *
 vspv_module_create(const void *data, size_t size_B, const struct vspv_options *options,
                    struct vspv_diagnostic *diagnostic)
@@ -29,11 +39,7 @@ vspv_module_create(const void *data, size_t size_B, const struct vspv_options *o
    };
    module->max_inlined_size = options->max_inlined_size ?: VSPV_MAX_INLINED_SIZE;
 
-   const bool is_sound =
-      vspv_read_binary(&reader, data, size_B) && vspv_read_sections(&reader) &&
-      vspv_follow_calls(&reader) &&
-      (!reader.is_strict || (vspv_check_annotations(&reader) && vspv_check_interfaces(&reader))) &&
-      vspv_check_builtins(&reader) && vspv_check_used_variables(&reader);
+   const bool is_sound = read_module(&reader, data, size_B);
    ralloc_free(reader.scratch);
    if (is_sound)
       return module;

@@ -4,6 +4,7 @@
 
 #include "compiler/nir/nir.h"
 
+#include "src/spirv/grammar.h"
 #include "src/spirv/models.h"
 
 #define FORBIDDEN VSPV_STORAGE_FORBIDDEN
@@ -47,7 +48,8 @@ static const struct vspv_storage classes[] = {
    {CLASS(TaskPayloadWorkgroupEXT), nir_var_mem_task_payload, VSPV_STORAGE_ATOMICS,
     VSPV_MODEL_TASK | VSPV_MODEL_MESH},
    {CLASS(HitObjectAttributeNV), 0, LOCATED, VSPV_MODELS_TRACING},
-   {CLASS(TileImageEXT), 0, LOCATED, VSPV_MODEL_FRAGMENT},
+   {VSPV_CLASS_HIT_OBJECT_ATTRIBUTE, 0, LOCATED, VSPV_MODELS_TRACING},
+   {CLASS(TileImageEXT), 0, LOCATED, VSPV_MODEL_FRAGMENT, "None-08720"},
    {CLASS(CrossWorkgroup), nir_var_mem_global, FORBIDDEN},
    {CLASS(Generic), nir_var_mem_generic, FORBIDDEN},
    {CLASS(AtomicCounter), nir_var_uniform, FORBIDDEN},

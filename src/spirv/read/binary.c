@@ -11,6 +11,9 @@
 #define HEADER_WORDS 5
 #define SNIFFED_B    4096
 
+/* From here on, an unknown opcode may be one that is newer than the grammar. */
+#define FIRST_EXTENSION_OPCODE 4096
+
 static bool
 mentions(const void *data, size_t size_B, const char *text)
 {
@@ -162,7 +165,10 @@ static bool
 read_instruction(struct vspv_reader *r, uint32_t **uses)
 {
    const struct vspv_term *op = vspv_find_op(r->inst->opcode);
-   REQUIRE(op, "opcode", "no instruction has the opcode %u", r->inst->opcode);
+   if (!op)
+      return vspv_fail_as(
+         r, r->inst->opcode >= FIRST_EXTENSION_OPCODE ? VSPV_UNSUPPORTED : VSPV_INVALID, "opcode",
+         "Valk knows no instruction with the opcode %u", r->inst->opcode);
 
    r->first_use[r->inst_count] = *uses - r->uses;
    TRY(vspv_read_operands(r, op, uses));

@@ -52,14 +52,17 @@ measure(struct vspv_reader *r, struct graph *graph, struct vspv_function *functi
    return true;
 }
 
-static bool
-check_restrictions(struct vspv_reader *r, const struct vspv_function *function)
+bool
+vspv_check_restrictions(struct vspv_reader *r)
 {
-   for (const struct vspv_restriction *limit = vspv_notes(r, function->def)->restrictions; limit;
-        limit = limit->next) {
-      vspv_visit(r, limit->inst);
-      REQUIRE(!(function->models & ~limit->models), limit->rule, "a %s shader cannot do this",
-              vspv_first_model_name(function->models & ~limit->models));
+   for (uint32_t i = 0; i < r->module->function_count; i++) {
+      const struct vspv_function *function = &r->module->functions[i];
+      for (const struct vspv_restriction *limit = vspv_notes(r, function->def)->restrictions; limit;
+           limit = limit->next) {
+         vspv_visit(r, limit->inst);
+         REQUIRE(!(function->models & ~limit->models), limit->rule, "the model %s cannot do this",
+                 vspv_first_model_name(function->models & ~limit->models));
+      }
    }
    return true;
 }
@@ -80,7 +83,6 @@ vspv_follow_calls(struct vspv_reader *r)
 
    while (graph.count > 0) {
       const struct vspv_function *function = graph.callees_first[--graph.count];
-      TRY(check_restrictions(r, function));
       for (const struct vspv_call *call = function->calls; call; call = call->next)
          call->callee->models |= function->models;
    }

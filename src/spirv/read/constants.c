@@ -91,6 +91,8 @@ read_composite(struct vspv_reader *r, const struct vspv_type *type,
          part->kind == VSPV_DEF_CONSTANT ? part->constant : &part->type->null;
       constant->is_specialized |= constant->elements[place]->is_specialized;
    }
+   EXPECT(opcode != SpvOpConstantComposite || !constant->is_specialized, "constant",
+          "a composite of specialization constants is an OpSpecConstantComposite");
    *result = constant;
    return true;
 }
@@ -117,6 +119,8 @@ read_value(struct vspv_reader *r, const struct vspv_type *type, const struct vsp
       REQUIRE(!(type->holds & (VSPV_HOLDS_HANDLE | VSPV_HOLDS_RAY_QUERY | VSPV_HOLDS_RUNTIME_ARRAY |
                                VSPV_HOLDS_OTHER)),
               "constant", "the type has no null value");
+      EXPECT(!(type->holds & VSPV_HOLDS_PHYSICAL_POINTER), "constant",
+             "a PhysicalStorageBuffer pointer has no null value");
       *result = &type->null;
       return vspv_check_instruction(r) &&
              (!r->is_strict || !vspv_is_logical(type) || vspv_check_logical_result(r));

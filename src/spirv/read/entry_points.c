@@ -60,6 +60,12 @@ find_local_size(struct vspv_reader *r, struct vspv_entry_point *entry)
                             : by_id ? vspv_integer(r, 3 + axis)->bits
                                     : vspv_word(r, 3 + axis);
 
+      const bool is_specialized = r->workgroup_size
+                                     ? r->workgroup_size->constant->is_specialized
+                                     : by_id && vspv_integer(r, 3 + axis)->is_specialized;
+      REQUIRE(size != 0 || is_specialized, "execution-mode", "a workgroup cannot be empty");
+      r->has_specialized_size |= is_specialized;
+
       /* Specialization may yet make it right. */
       if (size == 0 || size > UINT16_MAX)
          vspv_obstruct(r, "a workgroup cannot have a size of %" PRIu64, size);

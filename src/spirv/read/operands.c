@@ -21,6 +21,10 @@ read_enumerant(struct vspv_reader *r, struct walk *walk, const struct vspv_enum 
                uint32_t value)
 {
    const struct vspv_term *term = vspv_find_term(values, value);
+   if (!term && values == &vspv_enum_Capability)
+      return vspv_fail_as(r, VSPV_UNSUPPORTED, "capability",
+                          "Valk does not know the capability %u, so cannot check the module",
+                          value);
    REQUIRE(term, "enumerant", "%u is not a value of %s", value, values->name);
    return (!r->is_strict || vspv_check_enabled(r, values, term)) &&
           read_list(r, walk, term->operands);

@@ -48,7 +48,8 @@ struct vspv_notes {
 
    /* Of a function. */
    uint32_t first_variable_use, variable_use_end;
-   const struct vspv_inst *derivative, *mesh_size; /* the last of each; or NULL */
+   const struct vspv_inst *derivative; /* the last instruction that takes one; or NULL */
+   uint32_t mesh_size[2]; /* the most vertices and primitives that it sets by constants */
    const struct vspv_restriction *restrictions;
    uint32_t excluded_models;
 };
@@ -89,6 +90,7 @@ struct vspv_reader {
 
    uint64_t folded_elements;
    bool rounds_halves_to_zero;
+   bool has_specialized_size;             /* of any entry point's workgroup */
    const struct vspv_def *workgroup_size; /* the constant that is that built-in; or NULL */
 
    /* The VSPV_HOLDS_* bits of the types that may only be stored. Always 0 at the default level. */
@@ -270,6 +272,7 @@ void vspv_find_dominators(struct vspv_reader *r, struct vspv_block **order, uint
 
 /* calls.c */
 bool vspv_follow_calls(struct vspv_reader *r);
+bool vspv_check_restrictions(struct vspv_reader *r);
 
 /* In src/spirv/rules. */
 bool vspv_check_instruction(struct vspv_reader *r);

@@ -66,10 +66,15 @@ bool
 vspv_check_enabled(struct vspv_reader *r, const struct vspv_enum *values,
                    const struct vspv_term *term)
 {
+   REQUIRE(values != &vspv_enum_Decoration || term->value != SpvDecorationBufferBlock ||
+              r->module->version <= VSPV_VERSION(1, 3),
+           "version", "SPIR-V 1.4 replaced BufferBlock with the StorageBuffer class");
+
    /* Extensions are declared after the capabilities, which are checked once both are known. */
    if (values == &vspv_enum_Capability || may_be_declared_freely(values, term->value))
       return true;
-   if (!term->capabilities)
+   if (!term->capabilities ||
+       (term->capabilities[0] == SpvCapabilityShader && vspv_can(r, SpvCapabilityShader)))
       return check_version(r, term);
 
    for (const uint32_t *capability = term->capabilities; *capability != SpvCapabilityMax;

@@ -288,6 +288,9 @@ read_block(struct vspv_reader *r, struct structure *s, struct vspv_block *block)
       TRY(follow_edge(r, s, block->opens ?: block->construct, &block->edges[i]));
 
    const struct vspv_edge *edges = block->edges;
+   for (uint32_t i = 0; r->inst->opcode == SpvOpSwitch && i < block->edge_count; i++)
+      EXPECT(edges[i].kind == VSPV_EDGE_CASE || edges[i].kind == VSPV_EDGE_SWITCH_BREAK, RULE,
+             "a switch can only branch to its cases and its merge block");
    EXPECT(r->inst->opcode != SpvOpBranchConditional ||
              (block->opens && block->opens->kind == VSPV_CONSTRUCT_SELECTION) ||
              edges[0].kind != VSPV_EDGE_FORWARD || edges[1].kind != VSPV_EDGE_FORWARD ||

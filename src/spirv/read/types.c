@@ -80,7 +80,9 @@ read_vector_or_matrix(struct vspv_reader *r, struct vspv_type *type)
 {
    const struct vspv_type *element = vspv_named_type(r, 2);
    type->length = vspv_word(r, 3);
-   REQUIRE(type->length >= 2 && type->length <= 4, "type", "the count must be 2, 3 or 4");
+   REQUIRE(type->length >= 2 && type->length <= 4,
+           r->inst->opcode == SpvOpTypeVector ? "None-12295" : "type",
+           "the count must be 2, 3 or 4");
 
    if (r->inst->opcode == SpvOpTypeVector) {
       REQUIRE(element->components == 1, "type", "a vector's components must be scalars");
@@ -301,6 +303,13 @@ read_image(struct vspv_reader *r, struct vspv_type *type)
            "an input attachment has Sampled 2 and no layers");
    REQUIRE(dim != SpvDimRect, "OpTypeImage-09638", "Vulkan has no rectangle images");
 
+   const SpvImageFormat format = vspv_word(r, 8);
+   const bool is_wide = format == SpvImageFormatR64ui || format == SpvImageFormatR64i;
+   EXPECT(format == SpvImageFormatUnknown ||
+             ((format >= SpvImageFormatRgba32i) == (texel->kind == VSPV_TYPE_INT) &&
+              is_wide == (texel->bit_size == 64)),
+          "Image-04965", "the format's components are not of the sampled type");
+
    if ((arrayed && (dim == SpvDim3D || dim == SpvDimBuffer)) ||
        (multisampled && dim != SpvDim2D && dim != SpvDimSubpassData) ||
        dim == SpvDimTileImageDataEXT)
@@ -308,8 +317,7 @@ read_image(struct vspv_reader *r, struct vspv_type *type)
 
    type->kind = VSPV_TYPE_IMAGE;
    type->holds = VSPV_HOLDS_HANDLE;
-   type->image =
-      (struct vspv_image_type){dim, vspv_word(r, 8), depth, sampled, arrayed, multisampled};
+   type->image = (struct vspv_image_type){dim, format, depth, sampled, arrayed, multisampled};
    return true;
 }
 
@@ -320,11 +328,12 @@ read_cooperative_matrix(struct vspv_reader *r, struct vspv_type *type)
    REQUIRE(element->kind == VSPV_TYPE_INT || element->kind == VSPV_TYPE_FLOAT, "type",
            "the component type must be a number");
 
-   uint64_t values[4] = {0};
+   uint64_t values[4] = {[3] = SpvCooperativeMatrixUseMax}; /* NVIDIA's type has no use */
    for (uint32_t word = 3; word < r->inst->word_count; word++) {
       REQUIRE(vspv_integer(r, word), "type",
               "the scope, rows, columns and use must be constant integers");
       values[word - 3] = vspv_integer(r, word)->bits;
+      type->holds |= vspv_integer(r, word)->is_specialized ? VSPV_HOLDS_SPECIALIZED : 0;
    }
 
    if (r->inst->opcode == SpvOpTypeCooperativeMatrixKHR) {
@@ -334,7 +343,7 @@ read_cooperative_matrix(struct vspv_reader *r, struct vspv_type *type)
       EXPECT(r->module->memory_model == SpvMemoryModelVulkan, "memory-model",
              "cooperative matrices need the Vulkan memory model");
    }
-   if (r->inst->opcode == SpvOpTypeCooperativeMatrixNV || values[0] - SpvScopeWorkgroup > 1 ||
+   if (values[0] - SpvScopeWorkgroup > 1 ||
        values[3] > SpvCooperativeMatrixUseMatrixAccumulatorKHR || values[1] - 1 >= UINT8_MAX ||
        values[2] - 1 >= UINT8_MAX)
       vspv_obstruct(
@@ -342,7 +351,7 @@ read_cooperative_matrix(struct vspv_reader *r, struct vspv_type *type)
          "only KHR cooperative matrices of a known scope and use, and of 1 to 255 rows and columns, are translated");
 
    type->kind = VSPV_TYPE_COOPERATIVE_MATRIX;
-   type->holds = VSPV_HOLDS_COOPERATIVE_MATRIX;
+   type->holds |= VSPV_HOLDS_COOPERATIVE_MATRIX;
    type->cooperative.scope = values[0];
    type->cooperative.rows = values[1];
    type->cooperative.columns = values[2];

@@ -185,7 +185,7 @@ check_annotation(struct vspv_reader *r, bool is_of_member)
               is_of_member ? "a member" : vspv_opcode_name(def->inst->opcode));
       REQUIRE(is_of_member || !row->storage ||
                  (vspv_storage(def->type->storage_class)->flags & row->storage),
-              row->storage_rule, "a %s variable cannot have %s",
+              row->storage_rule, "a variable in %s cannot have %s",
               vspv_storage_class_name(def->type->storage_class), name);
    }
    if (!is_of_member)

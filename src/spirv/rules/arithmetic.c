@@ -57,6 +57,8 @@ check_pair_result(struct vspv_reader *r)
               pair->members[0].type == pair->members[1].type &&
               pair->members[0].type == vspv_value_type(r, 3),
            "result-type", "the result must be a struct of two members of the operands' type");
+   EXPECT(r->inst->opcode == SpvOpSMulExtended || !pair->members[0].type->is_signed, "result-type",
+          "the members must be unsigned");
    return true;
 }
 
@@ -108,6 +110,8 @@ check_scaled_matrix(struct vspv_reader *r)
 static bool
 check_bit_field(struct vspv_reader *r)
 {
+   EXPECT(vspv_value_type(r, 3)->bit_size == 32, "VUID-RuntimeSpirv-None-10824",
+          "the base must have 32 bits");
    return vspv_value_type(r, 3)->bit_size == 32 ||
           vspv_obstruct(r, "only 32-bit integers are supported here");
 }
@@ -119,6 +123,9 @@ check_select(struct vspv_reader *r)
    const uint32_t conditions = vspv_value_type(r, 3)->components;
    REQUIRE(conditions == 1 || conditions == type->components, RULE,
            "the condition must be a scalar, or have as many components as the result");
+   EXPECT(conditions == type->components || type->kind == VSPV_TYPE_POINTER ||
+             r->module->version >= VSPV_VERSION(1, 4),
+          "version", "choosing between composites by one condition needs SPIR-V 1.4");
    TRY(vspv_check_pointer_choice(r, 4, 1));
 
    if (type->holds & VSPV_HOLDS_COOPERATIVE_MATRIX)
@@ -174,11 +181,13 @@ check_integer_dot(struct vspv_reader *r)
 #define DERIVATIVE  {FLOATS, SAME}, vspv_note_derivative
 
 const struct vspv_rule vspv_arithmetic_rules[] = {
-   {SpvOpConvertFToU, {COOPERATIVE_INTS, COOPERATIVE_FLOATS | SAME_COUNT}},
+   {SpvOpConvertFToU, {COOPERATIVE_INTS | UNSIGNED, COOPERATIVE_FLOATS | SAME_COUNT}},
    {SpvOpConvertFToS, {COOPERATIVE_INTS, COOPERATIVE_FLOATS | SAME_COUNT}},
    {SpvOpConvertSToF, {COOPERATIVE_FLOATS, COOPERATIVE_INTS | SAME_COUNT}},
    {SpvOpConvertUToF, {COOPERATIVE_FLOATS, COOPERATIVE_INTS | SAME_COUNT}},
-   {SpvOpUConvert, {COOPERATIVE_INTS, COOPERATIVE_INTS | SAME_COUNT}, check_widths_differ},
+   {SpvOpUConvert,
+    {COOPERATIVE_INTS | UNSIGNED, COOPERATIVE_INTS | SAME_COUNT},
+    check_widths_differ},
    {SpvOpSConvert, {COOPERATIVE_INTS, COOPERATIVE_INTS | SAME_COUNT}, check_widths_differ},
    {SpvOpFConvert, {COOPERATIVE_FLOATS, COOPERATIVE_FLOATS | SAME_COUNT}, check_widths_differ},
    {SpvOpQuantizeToF16, {FLOATS | WIDTH(32), SAME}},
@@ -194,10 +203,12 @@ const struct vspv_rule vspv_arithmetic_rules[] = {
    {SpvOpFSub, FLOAT_BINARY},
    {SpvOpIMul, INT_BINARY},
    {SpvOpFMul, FLOAT_BINARY},
-   {SpvOpUDiv, INT_BINARY},
+   {SpvOpUDiv,
+    {COOPERATIVE_INTS | UNSIGNED, COOPERATIVE_INTS | ALIKE | UNSIGNED,
+     COOPERATIVE_INTS | ALIKE | UNSIGNED}},
    {SpvOpSDiv, INT_BINARY},
    {SpvOpFDiv, FLOAT_BINARY},
-   {SpvOpUMod, PLAIN_BINARY},
+   {SpvOpUMod, {INTS | UNSIGNED, INTS | ALIKE | UNSIGNED, INTS | ALIKE | UNSIGNED}},
    {SpvOpSRem, PLAIN_BINARY},
    {SpvOpSMod, PLAIN_BINARY},
    {SpvOpFRem, {FLOATS, SAME, SAME}},

@@ -222,6 +222,11 @@ check_extras(struct vspv_reader *r, const struct vspv_builtin_use *use)
    EXPECT((builtin != SpvBuiltInTessLevelOuter && builtin != SpvBuiltInTessLevelInner) ||
              (flags & VSPV_DEC_PATCH),
           "TessLevelInner-10880", "a tessellation level needs the decoration Patch");
+   const bool is_of_subgroups =
+      (builtin >= SpvBuiltInSubgroupSize && builtin <= SpvBuiltInSubgroupLocalInvocationId) ||
+      (builtin >= SpvBuiltInSubgroupEqMask && builtin <= SpvBuiltInSubgroupLtMask);
+   EXPECT(!is_of_subgroups || use->decorations == use->variable->decorations, "builtin",
+          "%s cannot be a member of a block", vspv_builtin_name(builtin));
    if (!r->is_strict || builtin != SpvBuiltInPrimitiveId || !(use->variable->used_by & FRAGMENT))
       return true;
 

@@ -141,7 +141,6 @@ check_length(struct vspv_reader *r)
                                 : SpvOpTypeCooperativeMatrixNV;
    REQUIRE(vspv_operand(r, 3)->inst->opcode == type_opcode, RULE, "the operand must be an %s",
            vspv_opcode_name(type_opcode));
-   REQUIRE(!vspv_result_type(r)->is_signed, "result-type", "the result must be unsigned");
    return true;
 }
 
@@ -175,10 +174,16 @@ check_multiply_add(struct vspv_reader *r)
                           *b = vspv_value_type(r, 4);
    REQUIRE(result->components == 0 && a->components == 0 && b->components == 0, RULE,
            "the operands and the result must be cooperative matrices");
-   REQUIRE(a->cooperative.columns == b->cooperative.rows &&
-              result->cooperative.rows == a->cooperative.rows &&
-              result->cooperative.columns == b->cooperative.columns,
-           RULE, "the matrices' sizes do not fit together");
+   if (a->cooperative.columns != b->cooperative.rows ||
+       result->cooperative.rows != a->cooperative.rows ||
+       result->cooperative.columns != b->cooperative.columns) {
+      REQUIRE((a->holds | b->holds | result->holds) & VSPV_HOLDS_SPECIALIZED, RULE,
+              "the matrices' sizes do not fit together");
+      return vspv_obstruct(r, "specialization gave the matrices sizes that do not fit together");
+   }
+   REQUIRE(a->cooperative.scope == result->cooperative.scope &&
+              b->cooperative.scope == result->cooperative.scope,
+           RULE, "the matrices must have one scope");
    REQUIRE(a->cooperative.use == SpvCooperativeMatrixUseMatrixAKHR &&
               b->cooperative.use == SpvCooperativeMatrixUseMatrixBKHR &&
               result->cooperative.use == SpvCooperativeMatrixUseMatrixAccumulatorKHR &&
@@ -198,8 +203,8 @@ const struct vspv_rule vspv_cooperative_rules[] = {
    {SpvOpCooperativeMatrixStoreNV, {ANY_VALUE}, check_nv_load_or_store},
    {SpvOpCooperativeMatrixLoadTensorNV, {ANY_VALUE}, check_tensor_load_or_store},
    {SpvOpCooperativeMatrixStoreTensorNV, {ANY_VALUE}, check_tensor_load_or_store},
-   {SpvOpCooperativeMatrixLengthKHR, {I32(1)}, check_length},
-   {SpvOpCooperativeMatrixLengthNV, {I32(1)}, check_length},
+   {SpvOpCooperativeMatrixLengthKHR, {U32}, check_length},
+   {SpvOpCooperativeMatrixLengthNV, {U32}, check_length},
    {SpvOpCooperativeMatrixMulAddKHR,
     {ANY_NUMBERS, ANY_NUMBERS, ANY_NUMBERS, ANY_NUMBERS | SAME_COUNT},
     check_multiply_add},

@@ -90,11 +90,19 @@ check_call(struct vspv_reader *r)
    return true;
 }
 
+static bool
+check_condition(struct vspv_reader *r)
+{
+   EXPECT(vspv_word(r, 2) != vspv_word(r, 3) || r->module->version < VSPV_VERSION(1, 6),
+          "branch-target", "from SPIR-V 1.6 on, the two targets must differ");
+   return true;
+}
+
 const struct vspv_rule vspv_flow_rules[] = {
    {SpvOpLoopMerge},
    {SpvOpSelectionMerge},
    {SpvOpBranch},
-   {SpvOpBranchConditional, {BOOL}},
+   {SpvOpBranchConditional, {BOOL}, check_condition},
    {SpvOpSwitch, {INT}, check_switch},
    {SpvOpReturn, {0}, check_return},
    {SpvOpReturnValue, {ANY_VALUE}, check_return},

@@ -91,6 +91,8 @@ check_input_or_output(struct vspv_reader *r, struct interface *interface,
    REQUIRE(model != SpvExecutionModelMeshEXT || is_input || (flags & VSPV_DEC_BUILTIN) ||
               vspv_type_is_array(type),
            RULE, "a mesh shader's output must be an array");
+   REQUIRE(model != SpvExecutionModelMeshEXT || !is_input || !(flags & VSPV_DEC_PER_PRIMITIVE),
+           "VUID-PrimitiveId-PrimitiveId-04336", "a mesh shader has no PerPrimitiveEXT inputs");
    return vspv_for_each_builtin(r, variable, check_listed_builtin, interface);
 }
 
@@ -138,6 +140,9 @@ check_list(struct vspv_reader *r, struct interface *interface)
    vspv_visit(r, entry->inst);
    const uint32_t blocks =
       vspv_can(r, SpvCapabilityUntypedPointersKHR) ? 0 : interface->workgroup_blocks;
+   REQUIRE(interface->workgroup_blocks == 0 ||
+              vspv_can(r, SpvCapabilityWorkgroupMemoryExplicitLayoutKHR),
+           "capability", "a Workgroup block needs the WorkgroupMemoryExplicitLayoutKHR capability");
    REQUIRE(blocks == 0 || blocks == interface->workgroup_variables, RULE,
            "either all Workgroup variables are blocks, or none is");
    REQUIRE(blocks <= 1 || blocks == interface->aliased_blocks, RULE,
@@ -186,11 +191,9 @@ check_code(struct vspv_reader *r, struct interface *interface, const struct vspv
    REQUIRE(!notes->derivative || entry->model == SpvExecutionModelFragment ||
               vspv_find_mode(entry, SpvExecutionModeDerivativeGroupQuadsKHR) ||
               vspv_find_mode(entry, SpvExecutionModeDerivativeGroupLinearKHR),
-           "execution-mode", "a %s shader needs a derivative group for this",
+           "execution-mode", "the model %s needs a derivative group for this",
            vspv_model_name(entry->model));
-   vspv_visit(r, notes->mesh_size);
-   TRY(!notes->mesh_size || entry->model != SpvExecutionModelMeshEXT ||
-       vspv_check_mesh_size(r, entry));
+   TRY(entry->model != SpvExecutionModelMeshEXT || vspv_check_mesh_size(r, entry, function));
 
    const struct vspv_variable_use *uses = r->variable_uses.data;
    for (uint32_t i = notes->first_variable_use; i < notes->variable_use_end; i++)

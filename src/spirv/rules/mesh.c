@@ -87,26 +87,34 @@ vspv_check_mesh_builtin(struct vspv_reader *r, const struct vspv_entry_point *en
 }
 
 bool
-vspv_check_mesh_size(struct vspv_reader *r, const struct vspv_entry_point *entry)
+vspv_check_mesh_size(struct vspv_reader *r, const struct vspv_entry_point *entry,
+                     const struct vspv_function *function)
 {
    static const SpvExecutionMode limits[] = {SpvExecutionModeOutputVertices,
                                              SpvExecutionModeOutputPrimitivesEXT};
+   vspv_visit(r, function->def->inst);
    for (uint32_t i = 0; i < ARRAY_SIZE(limits); i++) {
-      const struct vspv_constant *count = vspv_integer(r, 1 + i);
-      REQUIRE(!count || count->is_specialized || count->bits <= declared_count(entry, limits[i]),
-              RULE, "the count is more than %s", vspv_mode_name(limits[i]));
+      REQUIRE(vspv_notes(r, function->def)->mesh_size[i] <= declared_count(entry, limits[i]), RULE,
+              "an OpSetMeshOutputsEXT asks for more than %s", vspv_mode_name(limits[i]));
    }
    return true;
 }
 
 static bool
-check_counts(struct vspv_reader *r)
+note_mesh_size(struct vspv_reader *r)
 {
-   for (uint32_t word = 1; word < MIN2(r->inst->word_count, 4); word++)
-      REQUIRE(!vspv_value_type(r, word)->is_signed, RULE, "the counts must be unsigned");
+   uint32_t *most = vspv_notes(r, r->function->def)->mesh_size;
+   for (uint32_t i = 0; i < 2; i++) {
+      const struct vspv_constant *count = vspv_integer(r, 1 + i);
+      if (count && !count->is_specialized)
+         most[i] = MAX2(most[i], count->bits);
+   }
+   return vspv_not_translated(r);
+}
 
-   if (r->inst->opcode == SpvOpSetMeshOutputsEXT)
-      vspv_notes(r, r->function->def)->mesh_size = r->inst;
+static bool
+check_payload(struct vspv_reader *r)
+{
    REQUIRE(r->inst->word_count <= 4 ||
               (vspv_operand(r, 4)->kind == VSPV_DEF_VARIABLE &&
                vspv_operand(r, 4)->type->storage_class == SpvStorageClassTaskPayloadWorkgroupEXT),
@@ -115,7 +123,7 @@ check_counts(struct vspv_reader *r)
 }
 
 const struct vspv_rule vspv_mesh_rules[] = {
-   {SpvOpEmitMeshTasksEXT, {I32(1), I32(1), I32(1)}, check_counts, VSPV_MODEL_TASK},
-   {SpvOpSetMeshOutputsEXT, {I32(1), I32(1)}, check_counts, VSPV_MODEL_MESH},
+   {SpvOpEmitMeshTasksEXT, {U32, U32, U32}, check_payload, VSPV_MODEL_TASK},
+   {SpvOpSetMeshOutputsEXT, {U32, U32}, note_mesh_size, VSPV_MODEL_MESH},
    {0},
 };

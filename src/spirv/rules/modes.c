@@ -82,12 +82,9 @@ check_operands(struct vspv_reader *r, const struct vspv_entry_point *entry, SpvE
 {
    const uint32_t *size = entry->local_size;
    const bool is_mesh = entry->model == SpvExecutionModelMeshEXT;
-   const bool size_is_fixed = (vspv_model_bit(entry->model) & VSPV_MODELS_WORKGROUP) &&
-                              !vspv_find_mode(entry, MODE(LocalSizeId)) &&
-                              !(r->workgroup_size && r->workgroup_size->constant->is_specialized);
+   const bool size_is_fixed =
+      (vspv_model_bit(entry->model) & VSPV_MODELS_WORKGROUP) && !r->has_specialized_size;
 
-   REQUIRE(mode != MODE(LocalSize) || (vspv_word(r, 3) && vspv_word(r, 4) && vspv_word(r, 5)), RULE,
-           "a workgroup cannot be empty");
    REQUIRE(mode != MODE(DerivativeGroupQuadsKHR) || !size_is_fixed || (size[0] | size[1]) % 2 == 0,
            "DerivativeGroupQuadsKHR-10151", "the workgroup's width and height must be even");
    REQUIRE(mode != MODE(DerivativeGroupLinearKHR) || !size_is_fixed ||
@@ -112,7 +109,7 @@ vspv_check_modes(struct vspv_reader *r, const struct vspv_entry_point *entry)
          continue;
 
       vspv_visit(r, mode->inst);
-      REQUIRE(row->models & vspv_model_bit(entry->model), RULE, "a %s shader cannot have %s",
+      REQUIRE(row->models & vspv_model_bit(entry->model), RULE, "the model %s cannot have %s",
               vspv_model_name(entry->model), vspv_mode_name(mode->mode));
       REQUIRE(!(chosen & row->choice), RULE, "the entry point has more than one %s",
               choice_names[ffs(row->choice) - 1]);

@@ -67,10 +67,10 @@ vspv_check_narrow_variable(struct vspv_reader *r, SpvStorageClass class,
       class = SpvStorageClassStorageBuffer;
 
    REQUIRE(!(holds & HOLDS_16_BITS) || may_store(r, class, 16), RULE,
-           "no declared capability lets a %s variable hold a 16-bit type",
+           "no declared capability lets a variable in %s hold a 16-bit type",
            vspv_storage_class_name(class));
    REQUIRE(!(holds & VSPV_HOLDS_INT8) || may_store(r, class, 8), RULE,
-           "no declared capability lets a %s variable hold an 8-bit type",
+           "no declared capability lets a variable in %s hold an 8-bit type",
            vspv_storage_class_name(class));
    return true;
 }

@@ -2,6 +2,7 @@
 /* Finds an instruction's row, and matches its patterns. */
 
 #include <stdio.h>
+#include <string.h>
 
 #include "util/u_call_once.h"
 
@@ -44,16 +45,20 @@ vspv_fits(const struct vspv_type *type, uint32_t pattern)
 }
 
 static bool
-have_same_count(const struct vspv_type *a, const struct vspv_type *b)
+have_same_count(struct vspv_reader *r, const struct vspv_type *a, const struct vspv_type *b)
 {
    if (a->kind != VSPV_TYPE_COOPERATIVE_MATRIX || b->kind != VSPV_TYPE_COOPERATIVE_MATRIX)
       return a->components == b->components;
-   return a->cooperative.rows == b->cooperative.rows &&
-          a->cooperative.columns == b->cooperative.columns;
+   if (memcmp(&a->cooperative, &b->cooperative, sizeof(a->cooperative)) == 0)
+      return true;
+
+   const bool may_differ = ((a->holds | b->holds) & VSPV_HOLDS_SPECIALIZED) ||
+                           vspv_can(r, SpvCapabilityCooperativeMatrixConversionsNV);
+   return may_differ && vspv_obstruct(r, "the cooperative matrices differ in scope, size or use");
 }
 
 static bool
-relates(const struct vspv_reader *r, const struct vspv_type *type, const struct vspv_type *other,
+relates(struct vspv_reader *r, const struct vspv_type *type, const struct vspv_type *other,
         uint32_t pattern)
 {
    if ((pattern & SAME) && !vspv_types_agree(r, type, other))
@@ -62,7 +67,7 @@ relates(const struct vspv_reader *r, const struct vspv_type *type, const struct 
        (type->components != 1 || type->scalar_kind != other->scalar_kind ||
         type->bit_size != other->bit_size || type->is_signed != other->is_signed))
       return false;
-   return (!(pattern & SAME_COUNT) || have_same_count(type, other)) &&
+   return (!(pattern & SAME_COUNT) || have_same_count(r, type, other)) &&
           (!(pattern & SAME_WIDTH) || type->bit_size == other->bit_size);
 }
 
@@ -120,6 +125,9 @@ check_operand(struct vspv_reader *r, uint32_t word, uint32_t pattern, uint32_t f
       return true;
 
    const struct vspv_type *type = vspv_value_type(r, word);
+   EXPECT(!(pattern & UNSIGNED) || !type->is_signed, RULE, "%%%u must be unsigned",
+          vspv_word(r, word));
+
    const struct vspv_type *other =
       pattern & TO_FIRST ? vspv_value_type(r, first_word) : vspv_result_type(r);
    return (vspv_fits(type, pattern) && relates(r, type, other, pattern) &&
@@ -139,6 +147,8 @@ vspv_check_result(struct vspv_reader *r, uint32_t pattern)
    char text[VSPV_DESCRIPTION_SIZE_B];
    REQUIRE(pattern == NOT_A_VALUE || vspv_fits(vspv_result_type(r), pattern), "result-type",
            "the result must be %s", vspv_describe_pattern(text, pattern));
+   EXPECT(!(pattern & UNSIGNED) || !vspv_result_type(r)->is_signed, "result-type",
+          "the result must be unsigned");
    return true;
 }
 

@@ -92,6 +92,9 @@ check_base_type(struct vspv_reader *r, const struct vspv_def *base, const struct
    REQUIRE(type != &vspv_no_type && type->kind != VSPV_TYPE_POINTER, RULE,
            "the base type must be a type, and not a pointer");
 
+   for (unsigned copies = 0; base->inst->opcode == SpvOpCopyObject && copies < MAX_INDICES;
+        copies++)
+      base = vspv_def(r->module, base->inst->words[3]);
    const struct vspv_type *data =
       base->kind == VSPV_DEF_VARIABLE ? vspv_variable_data(r, base) : &vspv_no_type;
    REQUIRE(data == &vspv_no_type || data == type ||

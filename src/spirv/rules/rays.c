@@ -97,9 +97,9 @@ check_hit_object(struct vspv_reader *r)
 const struct vspv_rule vspv_ray_rules[] = {
    {SpvOpTraceRayKHR, {TRACE}, check_trace, VSPV_MODELS_TRACING},
    {SpvOpTraceNV, {TRACE, CONSTANT_I32}, check_trace, VSPV_MODELS_TRACING},
-   {SpvOpExecuteCallableKHR, {I32(1)}, check_callable, CALLERS},
+   {SpvOpExecuteCallableKHR, {U32}, check_callable, CALLERS},
    {SpvOpExecuteCallableNV, {I32(1), CONSTANT_I32}, NULL, CALLERS},
-   {SpvOpReportIntersectionKHR, {BOOL, F32(1), I32(1)}, NULL, VSPV_MODEL_INTERSECTION},
+   {SpvOpReportIntersectionKHR, {BOOL, F32(1), U32}, NULL, VSPV_MODEL_INTERSECTION},
    {SpvOpIgnoreIntersectionKHR, {0}, NULL, VSPV_MODEL_ANY_HIT},
    {SpvOpIgnoreIntersectionNV, {0}, NULL, VSPV_MODEL_ANY_HIT},
    {SpvOpTerminateRayKHR, {0}, NULL, VSPV_MODEL_ANY_HIT},

@@ -22,6 +22,7 @@ enum {
    ANY_VALUE = 1 << 5,
    NOT_A_VALUE = 1 << 6, /* a literal, or an id that the row's function looks at */
    CONSTANT = 1 << 7,
+   UNSIGNED = 1 << 13, /* which only the full level enforces */
 
    /* To the result's type, or with TO_FIRST to the first operand's. */
    SAME = 1 << 8,
@@ -43,6 +44,7 @@ enum {
 #define FLOAT        (FLOATS | COUNT(1))
 #define I32(count)   (INTS | COUNT(count) | WIDTH(32))
 #define F32(count)   (FLOATS | COUNT(count) | WIDTH(32))
+#define U32          (I32(1) | UNSIGNED)
 #define CONSTANT_I32 (I32(1) | CONSTANT)
 
 #define MAX_PATTERNS 12
@@ -133,7 +135,8 @@ bool vspv_check_locations(struct vspv_reader *r, const struct vspv_entry_point *
                           const struct vspv_def **variables, uint32_t count);
 bool vspv_check_mesh_builtin(struct vspv_reader *r, const struct vspv_entry_point *entry,
                              const struct vspv_builtin_use *use);
-bool vspv_check_mesh_size(struct vspv_reader *r, const struct vspv_entry_point *entry);
+bool vspv_check_mesh_size(struct vspv_reader *r, const struct vspv_entry_point *entry,
+                          const struct vspv_function *function);
 
 /* layout.c */
 uint32_t vspv_widest_scalar_B(const struct vspv_type *type);

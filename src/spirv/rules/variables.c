@@ -36,7 +36,7 @@ check_initializer(struct vspv_reader *r, const struct variable *v)
    REQUIRE(v->class != CLASS(Workgroup) || value->inst->opcode == SpvOpConstantNull,
            "OpVariable-04734", "a Workgroup variable can only be initialized with OpConstantNull");
    REQUIRE(vspv_storage(v->class)->flags & VSPV_STORAGE_INITIALIZER, "OpVariable-04651",
-           "a %s variable cannot have an initializer", v->class_name);
+           "a variable in %s cannot have an initializer", v->class_name);
 
    if (value->kind == VSPV_DEF_VARIABLE)
       return vspv_obstruct(r, "a variable cannot be initialized with a pointer to another");
@@ -55,7 +55,7 @@ check_booleans(struct vspv_reader *r, const struct variable *v)
    if (v->class == CLASS(Input) || v->class == CLASS(Output))
       REQUIRE(is_builtin, "Input-07290", "only a built-in input or output can be Boolean");
    REQUIRE(!(vspv_storage(v->class)->flags & VSPV_STORAGE_EXPLICIT_LAYOUT), "variable-type",
-           "a %s variable cannot hold a Boolean", v->class_name);
+           "a variable in %s cannot hold a Boolean", v->class_name);
    return true;
 }
 
@@ -76,7 +76,7 @@ check_resource(struct vspv_reader *r, const struct variable *v)
       EXPECT(leaf == element, "UniformConstant-04655", "an array of descriptors has one dimension");
    } else if (v->class == CLASS(Uniform) || v->class == CLASS(StorageBuffer)) {
       REQUIRE(leaf->kind == VSPV_TYPE_STRUCT, "Uniform-06807",
-              "a %s variable must be a struct or an array of structs", v->class_name);
+              "a variable in %s must be a struct or an array of structs", v->class_name);
       EXPECT(leaf == element, "Uniform-06807", "an array of descriptors has one dimension");
    }
    return true;
@@ -95,7 +95,7 @@ check_runtime_arrays(struct vspv_reader *r, const struct variable *v)
    } else if (v->data->kind == VSPV_TYPE_STRUCT && v->data->length > 0 &&
               v->data->members[v->data->length - 1].type->kind == VSPV_TYPE_RUNTIME_ARRAY) {
       REQUIRE(v->class == CLASS(StorageBuffer) || v->class == CLASS(Uniform), rule,
-              "a %s variable cannot end in a runtime array", v->class_name);
+              "a variable in %s cannot end in a runtime array", v->class_name);
       EXPECT(v->class == CLASS(Uniform) || (v->data->decorations->flags & VSPV_DEC_BLOCK), rule,
              "a StorageBuffer struct that ends in a runtime array must be a Block");
    }
@@ -120,6 +120,24 @@ has_invariant_member(const struct vspv_type *type)
 }
 
 static bool
+check_binding(struct vspv_reader *r, const struct variable *v)
+{
+   const uint64_t block = vspv_type_without_arrays(v->data)->decorations->flags &
+                          (VSPV_DEC_BLOCK | VSPV_DEC_BUFFER_BLOCK);
+   const uint64_t flags = v->def->decorations->flags;
+
+   EXPECT((v->class != CLASS(PushConstant) && v->class != CLASS(StorageBuffer)) ||
+             block == VSPV_DEC_BLOCK,
+          "PushConstant-06675", "the struct must be a Block");
+   EXPECT(v->class != CLASS(Uniform) || block, "Uniform-06676",
+          "the struct must be a Block or a BufferBlock");
+   EXPECT(!(vspv_storage(v->class)->flags & VSPV_STORAGE_DESCRIPTOR) ||
+             (flags & VSPV_DEC_BUILTIN) || ((flags & VSPV_DEC_SET) && (flags & VSPV_DEC_BINDING)),
+          "UniformConstant-06677", "the variable needs a DescriptorSet and a Binding");
+   return true;
+}
+
+static bool
 check_layout(struct vspv_reader *r, const struct variable *v)
 {
    static const char rule[] = "None-10684";
@@ -130,18 +148,17 @@ check_layout(struct vspv_reader *r, const struct variable *v)
 
    EXPECT(data == v->data || !(v->data->decorations->flags & VSPV_DEC_ARRAY_STRIDE), rule,
           "an array of descriptors has no ArrayStride");
-   EXPECT(!is_shared || !vspv_is_block(data) ||
-             vspv_can(r, SpvCapabilityWorkgroupMemoryExplicitLayoutKHR),
-          "capability", "a Workgroup block needs the WorkgroupMemoryExplicitLayoutKHR capability");
-   EXPECT(!is_shared || vspv_is_block(data) || v->def->type->element, "variable-type",
+   const bool is_block =
+      data->kind == VSPV_TYPE_STRUCT && (data->decorations->flags & VSPV_DEC_BLOCK);
+   EXPECT(!is_shared || is_block || v->def->type->element, rule,
           "an untyped Workgroup variable must be a Block");
-   if ((flags & VSPV_STORAGE_EXPLICIT_LAYOUT) || (is_shared && vspv_is_block(data)))
+   if ((flags & VSPV_STORAGE_EXPLICIT_LAYOUT) || (is_shared && is_block))
       return vspv_check_layout(r, data);
 
    const bool is_private = v->class == CLASS(Function) || v->class == CLASS(Private);
    EXPECT(!(data->holds & (VSPV_HOLDS_LAYOUT | VSPV_HOLDS_BLOCK)) ||
              !(is_shared || (is_private && r->module->version >= VSPV_VERSION(1, 5))),
-          rule, "the type of a %s variable cannot have layout decorations", v->class_name);
+          rule, "the type of a variable in %s cannot have layout decorations", v->class_name);
    return true;
 }
 
@@ -163,7 +180,7 @@ check_contents(struct vspv_reader *r, const struct variable *v)
 
    if (v->class != CLASS(UniformConstant) &&
        (holds & (VSPV_HOLDS_HANDLE | VSPV_HOLDS_OTHER | VSPV_HOLDS_FIXED_POINTER)))
-      return vspv_obstruct(r, "a %s variable cannot hold the type %%%u", v->class_name,
+      return vspv_obstruct(r, "a variable in %s cannot hold the type %%%u", v->class_name,
                            v->data->id);
    return true;
 }
@@ -192,9 +209,9 @@ check_declaration(struct vspv_reader *r, const struct variable *v)
    if (v->data == &vspv_no_type) {
       REQUIRE(v->class != CLASS(Function) && v->class != CLASS(Private) &&
                  v->class != CLASS(Workgroup),
-              "variable-type", "a %s variable needs a data type", v->class_name);
+              "variable-type", "a variable in %s needs a data type", v->class_name);
       REQUIRE(v->class == CLASS(UniformConstant), "OpUntypedVariableKHR-11167",
-              "a %s variable needs a data type", v->class_name);
+              "a variable in %s needs a data type", v->class_name);
       REQUIRE(v->def->decorations->flags & VSPV_DEC_BUILTIN, "OpUntypedVariableKHR-11347",
               "only a descriptor heap may lack a data type");
    }
@@ -217,7 +234,7 @@ vspv_read_variable(struct vspv_reader *r)
    if (v.data != &vspv_no_type)
       TRY(check_booleans(r, &v) && check_resource(r, &v) && check_runtime_arrays(r, &v) &&
           check_contents(r, &v) && vspv_check_narrow_variable(r, v.class, v.data) &&
-          check_layout(r, &v));
+          check_binding(r, &v) && check_layout(r, &v));
 
    def->kind = VSPV_DEF_VARIABLE;
    def->root = def;
@@ -226,24 +243,6 @@ vspv_read_variable(struct vspv_reader *r)
       r->function->inlined_size += v.data->leaves;
    else
       util_dynarray_append(&r->variables, struct vspv_def *, def);
-   return true;
-}
-
-static bool
-check_bound(struct vspv_reader *r, const struct vspv_def *def, SpvStorageClass class)
-{
-   const uint64_t block = vspv_type_without_arrays(vspv_variable_data(r, def))->decorations->flags &
-                          (VSPV_DEC_BLOCK | VSPV_DEC_BUFFER_BLOCK);
-   const uint64_t flags = def->decorations->flags;
-
-   EXPECT((class != CLASS(PushConstant) && class != CLASS(StorageBuffer)) ||
-             block == VSPV_DEC_BLOCK,
-          "PushConstant-06675", "the struct must be a Block");
-   EXPECT(class != CLASS(Uniform) || block, "Uniform-06676",
-          "the struct must be a Block or a BufferBlock");
-   EXPECT(!def->used_by || !(vspv_storage(class)->flags & VSPV_STORAGE_DESCRIPTOR) ||
-             (flags & VSPV_DEC_BUILTIN) || ((flags & VSPV_DEC_SET) && (flags & VSPV_DEC_BINDING)),
-          "UniformConstant-06677", "the variable needs a DescriptorSet and a Binding");
    return true;
 }
 
@@ -256,10 +255,8 @@ vspv_check_used_variables(struct vspv_reader *r)
       vspv_visit(r, def->inst);
 
       REQUIRE(!(def->used_by & ~storage->models), storage->models_rule ?: "execution-model",
-              "a %s shader cannot use a %s variable",
-              vspv_first_model_name(def->used_by & ~storage->models),
+              "the model %s cannot use %s", vspv_first_model_name(def->used_by & ~storage->models),
               vspv_storage_class_name(storage->storage_class));
-      TRY(check_bound(r, def, storage->storage_class));
 
       if (def->used_by &&
           !(storage->flags & (VSPV_STORAGE_DESCRIPTOR | VSPV_STORAGE_EXPLICIT_LAYOUT)))
