@@ -63,6 +63,7 @@ DEFINITIONS = {
     r"takes_(\w+)": r"@ = OpTypeFunction %void %\1",
     r"sampler": "@ = OpTypeSampler",
     r"texture(\w+)": r"@ = OpTypeImage %f32 \1 0 0 0 1 Unknown",
+    r"attachment": "@ = OpTypeImage %u32 SubpassData 0 0 0 2 Unknown",
     r"image(\w+)": r"@ = OpTypeImage %u32 \1 0 0 0 2 R32ui",
     r"sampled_(\w+)": r"@ = OpTypeSampledImage %\1",
     r"scene": "@ = OpTypeAccelerationStructureKHR",
@@ -159,7 +160,7 @@ class Module:
                 return
 
     def words(self):
-        return set(re.findall(r"(?<![%\w])[A-Z]\w+", str(self.sections)))
+        return set(re.findall(r"(?<![%\w])\d?[A-Z]\w*", str(self.sections)))
 
     def add_entry_point(self):
         self.define("returns_void")

@@ -48,7 +48,7 @@ struct vspv_notes {
 
    /* Of a function. */
    uint32_t first_variable_use, variable_use_end;
-   const struct vspv_inst *derivative; /* the last instruction that takes one; or NULL */
+   const struct vspv_inst *implicit_lod; /* the last instruction that has one; or NULL */
    uint32_t mesh_size[2]; /* the most vertices and primitives that it sets by constants */
    const struct vspv_restriction *restrictions;
    uint32_t excluded_models;

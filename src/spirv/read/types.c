@@ -226,9 +226,10 @@ check_untyped_pointer(struct vspv_reader *r, SpvStorageClass class)
       REQUIRE(vspv_can(r, needed), "capability", "an untyped pointer to %s needs the %s capability",
               vspv_storage_class_name(class), vspv_capability_name(needed));
    } else {
-      REQUIRE(vspv_storage(class)->flags & VSPV_STORAGE_EXPLICIT_LAYOUT,
+      REQUIRE((vspv_storage(class)->flags & VSPV_STORAGE_EXPLICIT_LAYOUT) &&
+                 class != SpvStorageClassShaderRecordBufferKHR,
               "OpTypeUntypedPointerKHR-11417",
-              "an untyped pointer needs a storage class with an explicit layout");
+              "an untyped pointer must be to a buffer, to push constants or to Workgroup");
    }
    return vspv_obstruct(r, "untyped pointers are validated, but not translated");
 }

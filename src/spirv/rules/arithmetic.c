@@ -108,10 +108,24 @@ check_scaled_matrix(struct vspv_reader *r)
 }
 
 static bool
-check_bit_field(struct vspv_reader *r)
+check_bit_base(struct vspv_reader *r)
 {
    EXPECT(vspv_value_type(r, 3)->bit_size == 32, "VUID-RuntimeSpirv-None-10824",
           "the base must have 32 bits");
+   return true;
+}
+
+static bool
+check_derivative(struct vspv_reader *r)
+{
+   EXPECT(vspv_result_type(r)->bit_size == 32, "result-type", "a derivative must have 32 bits");
+   return true;
+}
+
+static bool
+check_bit_field(struct vspv_reader *r)
+{
+   TRY(check_bit_base(r));
    return vspv_value_type(r, 3)->bit_size == 32 ||
           vspv_obstruct(r, "only 32-bit integers are supported here");
 }
@@ -178,7 +192,7 @@ check_integer_dot(struct vspv_reader *r)
 #define EXTENDED    {ANY_VALUE, INTS, SAME | TO_FIRST}, check_pair_result
 #define DOT         {INT, INTS, INTS | ALIKE | TO_FIRST}, check_integer_dot
 #define SUMMING_DOT {INT, INTS, INTS | ALIKE | TO_FIRST, SAME}, check_integer_dot
-#define DERIVATIVE  {FLOATS, SAME}, vspv_note_derivative
+#define DERIVATIVE  {FLOATS, SAME}, check_derivative, DERIVATIVE_MODELS
 
 const struct vspv_rule vspv_arithmetic_rules[] = {
    {SpvOpConvertFToU, {COOPERATIVE_INTS | UNSIGNED, COOPERATIVE_FLOATS | SAME_COUNT}},
@@ -213,7 +227,7 @@ const struct vspv_rule vspv_arithmetic_rules[] = {
    {SpvOpSMod, PLAIN_BINARY},
    {SpvOpFRem, {FLOATS, SAME, SAME}},
    {SpvOpFMod, {FLOATS, SAME, SAME}},
-   {SpvOpVectorTimesScalar, {FLOATS, SAME, COMPONENT}},
+   {SpvOpVectorTimesScalar, {FLOATS, SAME | VECTOR, COMPONENT}},
    {SpvOpMatrixTimesScalar,
     {MATRIX | NUMBERS | OR_COOPERATIVE, SAME, COMPONENT},
     check_scaled_matrix},
@@ -222,7 +236,7 @@ const struct vspv_rule vspv_arithmetic_rules[] = {
    {SpvOpMatrixTimesMatrix, {MATRIX, MATRIX | SAME_WIDTH, MATRIX | SAME_WIDTH}, check_product},
    {SpvOpOuterProduct, {MATRIX, FLOATS | SAME_WIDTH, FLOATS | SAME_WIDTH}, check_product},
    {SpvOpTranspose, {MATRIX, MATRIX | SAME_WIDTH}, check_transpose},
-   {SpvOpDot, {FLOAT, FLOATS | SAME_WIDTH, SAME | TO_FIRST}},
+   {SpvOpDot, {FLOAT, FLOATS | VECTOR | SAME_WIDTH, SAME | TO_FIRST}},
    {SpvOpIAddCarry, EXTENDED},
    {SpvOpISubBorrow, EXTENDED},
    {SpvOpUMulExtended, EXTENDED},
@@ -245,10 +259,10 @@ const struct vspv_rule vspv_arithmetic_rules[] = {
    {SpvOpBitFieldSExtract, {INTS, SAME, INT, INT}, check_bit_field},
    {SpvOpBitFieldUExtract, {INTS, SAME, INT, INT}, check_bit_field},
    {SpvOpBitReverse, {INTS, SAME}, check_bit_field},
-   {SpvOpBitCount, {INTS, INTS | SAME_COUNT}},
+   {SpvOpBitCount, {INTS, INTS | SAME_COUNT}, check_bit_base},
 
-   {SpvOpAny, {BOOL, BOOLS}},
-   {SpvOpAll, {BOOL, BOOLS}},
+   {SpvOpAny, {BOOL, BOOLS | VECTOR}},
+   {SpvOpAll, {BOOL, BOOLS | VECTOR}},
    {SpvOpIsNan, FLOAT_TEST},
    {SpvOpIsInf, FLOAT_TEST},
    {SpvOpLogicalEqual, LOGICAL},

@@ -172,8 +172,9 @@ check_type(struct vspv_reader *r, const struct builtin *row, const struct vspv_d
            const struct vspv_type *type)
 {
    const bool is_for_each = row->outputs & MESH && (row->inputs || !row->wrapper);
+   const uint32_t arraying = row->inputs ? PRIMITIVES | MESH : MESH;
    const bool may_be_arrayed =
-      is_for_each && type == variable->type->element && !(variable->used_by & ~(PRIMITIVES | MESH));
+      is_for_each && type == variable->type->element && !(variable->used_by & ~arraying);
    if (has_type(row, type) ||
        (may_be_arrayed && type->kind == VSPV_TYPE_ARRAY && has_type(row, type->element)))
       return true;

@@ -8,6 +8,13 @@
 
 #define MASK(name) SpvImageOperands##name##Mask
 
+static void
+note_implicit_lod(struct vspv_reader *r)
+{
+   vspv_restrict(r, DERIVATIVE_MODELS, "execution-model");
+   vspv_notes(r, r->function->def)->implicit_lod = r->inst;
+}
+
 static bool
 find_image(struct vspv_reader *r, uint32_t word, enum vspv_type_kind kind,
            const struct vspv_type **image)
@@ -189,7 +196,7 @@ check_access(struct vspv_reader *r)
    }
 
    if (op.action == VSPV_IMAGE_SAMPLE && !op.has_explicit_lod)
-      vspv_note_derivative(r);
+      note_implicit_lod(r);
    if (image->dim == SpvDimSubpassData)
       vspv_restrict(r, VSPV_MODEL_FRAGMENT, "execution-model");
    return check_texel(r, op, type) && check_operands(r, op, image);
@@ -237,9 +244,10 @@ check_query(struct vspv_reader *r)
               : RULE,
            "this query does not apply to that kind of image");
 
-   if (opcode == SpvOpImageQueryLod)
-      return check_coordinate(r, 4, FLOATS, vspv_plane_dimensions(image)) &&
-             vspv_note_derivative(r);
+   if (opcode == SpvOpImageQueryLod) {
+      note_implicit_lod(r);
+      return check_coordinate(r, 4, FLOATS, vspv_plane_dimensions(image));
+   }
    return (opcode != SpvOpImageQuerySize && opcode != SpvOpImageQuerySizeLod) ||
           vspv_check_result(r, INTS | COUNT(vspv_size_components(image)));
 }

@@ -187,8 +187,8 @@ check_code(struct vspv_reader *r, struct interface *interface, const struct vspv
       return true;
    notes->last_entry = entry;
 
-   vspv_visit(r, notes->derivative);
-   REQUIRE(!notes->derivative || entry->model == SpvExecutionModelFragment ||
+   vspv_visit(r, notes->implicit_lod);
+   REQUIRE(!notes->implicit_lod || !(vspv_model_bit(entry->model) & VSPV_MODELS_WORKGROUP) ||
               vspv_find_mode(entry, SpvExecutionModeDerivativeGroupQuadsKHR) ||
               vspv_find_mode(entry, SpvExecutionModeDerivativeGroupLinearKHR),
            "execution-mode", "the model %s needs a derivative group for this",

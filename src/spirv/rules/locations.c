@@ -33,6 +33,7 @@ occupy(struct vspv_reader *r, struct cursor *cursor, const struct vspv_type *typ
       return true;
    }
 
+   REQUIRE(vspv_fits(type, NUMBERS), "interface", "the type %%%u cannot have a location", type->id);
    uint32_t wanted = BITFIELD_MASK(type->components << (type->bit_size == 64)) << component % 4;
    for (; wanted && cursor->location < LOCATION_COUNT; wanted >>= 4, cursor->location++) {
       REQUIRE(!(cursor->taken[cursor->location] & wanted),

@@ -55,8 +55,6 @@ vspv_check_access(struct vspv_reader *r, uint32_t *word, const struct vspv_type 
    const bool is_physical =
       (read && vspv_is_physical(read)) || (written && vspv_is_physical(written));
 
-   EXPECT(!is_physical || (mask & SpvMemoryAccessAlignedMask), "PhysicalStorageBuffer64-04708",
-          "an access to PhysicalStorageBuffer needs Aligned");
    if (mask & SpvMemoryAccessAlignedMask) {
       const uint32_t alignment_B = vspv_word(r, (*word)++);
       EXPECT(util_is_power_of_two_nonzero(alignment_B), RULE,
@@ -80,6 +78,8 @@ vspv_check_access(struct vspv_reader *r, uint32_t *word, const struct vspv_type 
    EXPECT(!(mask & SpvMemoryAccessNonPrivatePointerMask) ||
              (may_be_non_private(read) && may_be_non_private(written)),
           RULE, "NonPrivatePointer is only for memory that invocations share");
+   EXPECT(!is_physical || (mask & SpvMemoryAccessAlignedMask), "PhysicalStorageBuffer64-04708",
+          "an access to PhysicalStorageBuffer needs Aligned");
    REQUIRE(mask < SpvMemoryAccessNonPrivatePointerMask * 2, RULE,
            "Vulkan does not have this memory operand");
    return true;

@@ -19,6 +19,7 @@ static const struct per_primitive {
    {SpvBuiltInViewportIndex, I32(1), 10601, 10602, 7060},
 };
 
+/* By the number of indices in a primitive. */
 static const struct topology {
    SpvBuiltIn builtin;
    SpvExecutionMode mode;
@@ -81,7 +82,11 @@ vspv_check_mesh_builtin(struct vspv_reader *r, const struct vspv_entry_point *en
       if (!vspv_find_mode(entry, row->mode))
          return vspv_refuse_builtin(r, row->builtin, row->mode_rule, "needs the execution mode ",
                                     vspv_mode_name(row->mode));
-      return check_length(r, entry, use, row->length_rule);
+
+      /* builtins.c refuses any other type. */
+      const bool has_type = use->type->kind == VSPV_TYPE_ARRAY &&
+                            vspv_fits(use->type->element, I32(1 + row - topologies));
+      return !has_type || check_length(r, entry, use, row->length_rule);
    }
    return true;
 }

@@ -127,6 +127,8 @@ check_operand(struct vspv_reader *r, uint32_t word, uint32_t pattern, uint32_t f
    const struct vspv_type *type = vspv_value_type(r, word);
    EXPECT(!(pattern & UNSIGNED) || !type->is_signed, RULE, "%%%u must be unsigned",
           vspv_word(r, word));
+   EXPECT(!(pattern & VECTOR) || type->kind == VSPV_TYPE_VECTOR, RULE, "%%%u must be a vector",
+          vspv_word(r, word));
 
    const struct vspv_type *other =
       pattern & TO_FIRST ? vspv_value_type(r, first_word) : vspv_result_type(r);

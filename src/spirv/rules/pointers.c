@@ -31,6 +31,8 @@ check_element(struct vspv_reader *r, uint32_t word, const struct vspv_type *base
    const struct vspv_constant *element = vspv_integer(r, word);
    TRY(vspv_check_operand(r, word, INT));
 
+   REQUIRE((vspv_storage(class)->flags & VSPV_STORAGE_VARIABLE_POINTERS) || !base->element,
+           "Base-07650", "the base must be in Workgroup, StorageBuffer or PhysicalStorageBuffer");
    EXPECT(!vspv_is_block(pointee) || !element || element->is_specialized || element->bits == 0,
           RULE, "the element of a pointer to a block must be 0");
    EXPECT(!((vspv_storage(class)->flags & VSPV_STORAGE_EXPLICIT_LAYOUT) ||
@@ -44,8 +46,6 @@ check_element(struct vspv_reader *r, uint32_t word, const struct vspv_type *base
           "Base-07651", "a Workgroup base needs the VariablePointers capability");
    EXPECT(class != SpvStorageClassStorageBuffer || !base->element || vspv_has_variable_pointers(r),
           "Base-07652", "a StorageBuffer base needs a variable pointers capability");
-   REQUIRE((vspv_storage(class)->flags & VSPV_STORAGE_VARIABLE_POINTERS) || !base->element,
-           "Base-07650", "the base must be in Workgroup, StorageBuffer or PhysicalStorageBuffer");
    return true;
 }
 

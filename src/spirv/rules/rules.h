@@ -22,7 +22,6 @@ enum {
    ANY_VALUE = 1 << 5,
    NOT_A_VALUE = 1 << 6, /* a literal, or an id that the row's function looks at */
    CONSTANT = 1 << 7,
-   UNSIGNED = 1 << 13, /* which only the full level enforces */
 
    /* To the result's type, or with TO_FIRST to the first operand's. */
    SAME = 1 << 8,
@@ -31,6 +30,10 @@ enum {
    COMPONENT = 1 << 11,
    TO_FIRST = 1 << 12,
    ALIKE = SAME_COUNT | SAME_WIDTH,
+
+   /* Only the full level enforces these. */
+   UNSIGNED = 1 << 13,
+   VECTOR = 1 << 14,
 
    COUNT_SHIFT = 16,
    WIDTH_SHIFT = 20,
@@ -46,6 +49,8 @@ enum {
 #define F32(count)   (FLOATS | COUNT(count) | WIDTH(32))
 #define U32          (I32(1) | UNSIGNED)
 #define CONSTANT_I32 (I32(1) | CONSTANT)
+
+#define DERIVATIVE_MODELS (VSPV_MODEL_FRAGMENT | VSPV_MODELS_WORKGROUP)
 
 #define MAX_PATTERNS 12
 
@@ -152,11 +157,3 @@ bool vspv_check_narrow_copy(struct vspv_reader *r, SpvStorageClass to, SpvStorag
 /* The choices of an OpSelect or an OpPhi are at `word`, and at every `step` words after it. */
 bool vspv_check_pointer_choice(struct vspv_reader *r, uint32_t word, uint32_t step);
 bool vspv_check_held_pointers(struct vspv_reader *r, const struct vspv_type *data);
-
-static inline bool
-vspv_note_derivative(struct vspv_reader *r)
-{
-   vspv_restrict(r, VSPV_MODEL_FRAGMENT | VSPV_MODELS_WORKGROUP, "execution-model");
-   vspv_notes(r, r->function->def)->derivative = r->inst;
-   return true;
-}

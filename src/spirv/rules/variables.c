@@ -110,10 +110,10 @@ check_runtime_arrays(struct vspv_reader *r, const struct variable *v)
 }
 
 static bool
-has_invariant_member(const struct vspv_type *type)
+has_member_with(const struct vspv_type *type, uint64_t decoration)
 {
    for (uint32_t i = 0; type->kind == VSPV_TYPE_STRUCT && i < type->length; i++) {
-      if (type->members[i].decorations->flags & VSPV_DEC_INVARIANT)
+      if (type->members[i].decorations->flags & decoration)
          return true;
    }
    return false;
@@ -152,6 +152,10 @@ check_layout(struct vspv_reader *r, const struct variable *v)
       data->kind == VSPV_TYPE_STRUCT && (data->decorations->flags & VSPV_DEC_BLOCK);
    EXPECT(!is_shared || is_block || v->def->type->element, rule,
           "an untyped Workgroup variable must be a Block");
+   /* Vulkan's rules do not say clearly that a shader record needs one, and spirv-val asks for none.
+    */
+   if (v->class == CLASS(ShaderRecordBufferKHR) && (data->holds & VSPV_HOLDS_LAYOUT_GAP))
+      return vspv_obstruct(r, "the shader record has no explicit layout");
    if ((flags & VSPV_STORAGE_EXPLICIT_LAYOUT) || (is_shared && is_block))
       return vspv_check_layout(r, data);
 
@@ -171,15 +175,22 @@ check_contents(struct vspv_reader *r, const struct variable *v)
    REQUIRE(!(holds & VSPV_HOLDS_LOGICAL_POINTER) || is_private, "variable-type",
            "only a Function or Private variable can hold a logical pointer");
    TRY(vspv_check_held_pointers(r, v->data));
-   REQUIRE(!(holds & (VSPV_HOLDS_COOPERATIVE_MATRIX | VSPV_HOLDS_RAY_QUERY)) || is_private,
-           "variable-type",
-           "only a Function or Private variable can hold a cooperative matrix or a ray query");
+   REQUIRE(!(holds & VSPV_HOLDS_COOPERATIVE_MATRIX) || is_private, "variable-type",
+           "only a Function or Private variable can hold a cooperative matrix");
    EXPECT(v->class == CLASS(Input) || v->class == CLASS(Output) ||
-             !((v->def->decorations->flags & VSPV_DEC_INVARIANT) || has_invariant_member(v->data)),
+             !((v->def->decorations->flags & VSPV_DEC_INVARIANT) ||
+               has_member_with(v->data, VSPV_DEC_INVARIANT)),
           "Invariant-04677", "only an input or an output can be Invariant");
+   EXPECT(v->class != CLASS(Input) || vspv_can(r, SpvCapabilityMeshShadingNV) ||
+             !has_member_with(v->data, VSPV_DEC_OFFSET),
+          "Offset-12509", "an input's members have no Offset");
+   EXPECT(v->class != CLASS(Output) || !has_member_with(v->data, VSPV_DEC_OFFSET) ||
+             vspv_can(r, SpvCapabilityTransformFeedback) || vspv_can(r, SpvCapabilityMeshShadingNV),
+          "Offset-04716", "an output's members have an Offset only for transform feedback");
 
-   if (v->class != CLASS(UniformConstant) &&
-       (holds & (VSPV_HOLDS_HANDLE | VSPV_HOLDS_OTHER | VSPV_HOLDS_FIXED_POINTER)))
+   const uint32_t barred = VSPV_HOLDS_HANDLE | VSPV_HOLDS_OTHER | VSPV_HOLDS_FIXED_POINTER |
+                           (is_private ? 0 : VSPV_HOLDS_RAY_QUERY);
+   if (v->class != CLASS(UniformConstant) && (holds & barred))
       return vspv_obstruct(r, "a variable in %s cannot hold the type %%%u", v->class_name,
                            v->data->id);
    return true;
@@ -200,8 +211,6 @@ check_declaration(struct vspv_reader *r, const struct variable *v)
            "a function's variables must be in its first block");
    REQUIRE(pointer->storage_class == v->class, "variable-type",
            "the storage class is not that of the pointer type");
-   REQUIRE(v->class != CLASS(PhysicalStorageBuffer) && v->class != CLASS(Image), "variable-type",
-           "no variable can be in %s", v->class_name);
 
    if (r->inst->opcode == SpvOpUntypedVariableKHR && r->inst->word_count > 4)
       REQUIRE(vspv_operand(r, 4)->kind == VSPV_DEF_TYPE, "variable-type",
@@ -231,6 +240,8 @@ vspv_read_variable(struct vspv_reader *r)
    const struct variable v = {def, vspv_word(r, 3), vspv_storage_class_name(vspv_word(r, 3)),
                               vspv_variable_data(r, def)};
    TRY(check_declaration(r, &v) && check_initializer(r, &v));
+   REQUIRE(v.class != CLASS(PhysicalStorageBuffer) && v.class != CLASS(Image), "variable-type",
+           "no variable can be in %s", v.class_name);
    if (v.data != &vspv_no_type)
       TRY(check_booleans(r, &v) && check_resource(r, &v) && check_runtime_arrays(r, &v) &&
           check_contents(r, &v) && vspv_check_narrow_variable(r, v.class, v.data) &&
