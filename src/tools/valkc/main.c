@@ -176,5 +176,7 @@ main(int argc, char **argv)
    valk_binary_destroy(binary);
    free(input.data);
    finish_request(&request);
-   return status == VALK_OK ? EXIT_SUCCESS : status == VALK_ERROR_OPTIONS ? STATUS_USAGE : STATUS_REFUSED;
+   return status == VALK_OK              ? EXIT_SUCCESS
+          : status == VALK_ERROR_OPTIONS ? STATUS_USAGE
+                                         : STATUS_REFUSED;
 }

@@ -262,20 +262,13 @@ void
 read_request(struct request *request, int argc, char **argv)
 {
    static const struct option options[] = {
-      {"validate", no_argument, NULL, 'V'},
-      {"stats", no_argument, NULL, 's'},
-      {"disasm", no_argument, NULL, 'S'},
-      {"dump", required_argument, NULL, 'd'},
-      {"output", required_argument, NULL, 'o'},
-      {"entry", required_argument, NULL, 'e'},
-      {"stage", required_argument, NULL, 't'},
-      {"spec", required_argument, NULL, 'c'},
-      {"binding", required_argument, NULL, 'b'},
-      {"robust", required_argument, NULL, 'r'},
-      {"dispatch-base", no_argument, NULL, 'B'},
-      {"help", no_argument, NULL, 'h'},
-      {"version", no_argument, NULL, 'v'},
-      {0},
+      {"validate", no_argument, NULL, 'V'},      {"stats", no_argument, NULL, 's'},
+      {"disasm", no_argument, NULL, 'S'},        {"dump", required_argument, NULL, 'd'},
+      {"output", required_argument, NULL, 'o'},  {"entry", required_argument, NULL, 'e'},
+      {"stage", required_argument, NULL, 't'},   {"spec", required_argument, NULL, 'c'},
+      {"binding", required_argument, NULL, 'b'}, {"robust", required_argument, NULL, 'r'},
+      {"dispatch-base", no_argument, NULL, 'B'}, {"help", no_argument, NULL, 'h'},
+      {"version", no_argument, NULL, 'v'},       {0},
    };
 
    *request = (struct request){
