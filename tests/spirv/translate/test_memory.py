@@ -1,0 +1,168 @@
+# SPDX-License-Identifier: MIT
+"""Storage classes as memory modes, pointers that keep them, and coherence in both spellings."""
+
+import re
+import struct
+
+import pytest
+
+MODES = [
+    ("GLCompute", "Uniform", "ubo"),
+    ("GLCompute", "StorageBuffer", "ssbo"),
+    ("GLCompute", "PushConstant", "push_const"),
+    ("GLCompute", "Workgroup", "shared"),
+    ("GLCompute", "Private", "shader_temp"),
+    ("GLCompute", "Function", "function_temp"),
+    ("Vertex", "Input", "shader_in"),
+    ("Vertex", "Output", "shader_out"),
+    ("RayGenerationKHR", "RayPayloadKHR", "shader_temp"),
+    ("RayGenerationKHR", "CallableDataKHR", "shader_temp"),
+    ("RayGenerationKHR", "ShaderRecordBufferKHR", "constant"),
+    ("MissKHR", "IncomingRayPayloadKHR", "shader_call_data"),
+    ("CallableKHR", "IncomingCallableDataKHR", "shader_call_data"),
+    ("ClosestHitKHR", "HitAttributeKHR", "ray_hit_attrib"),
+]
+
+
+def mode_loaded_from(text):
+    deref = re.search(r"@load_deref \((%\d+)\)", text)[1]
+    return re.search(rf"{deref} = deref_\w+ .*?\((\w+) u?int\)", text)[1]
+
+
+@pytest.mark.parametrize("model, storage_class, mode", MODES)
+def test_storage_class(model, storage_class, mode, snippet, nir):
+    text = nir(snippet(f"Model {model}; %x = OpLoad %u32 %first_{storage_class}_u32"))
+    assert mode_loaded_from(text) == mode
+
+
+def test_a_uniform_buffer_block_is_a_storage_buffer(snippet, nir):
+    text = nir(snippet("""Version 1.0; OpDecorate %laid_u32 BufferBlock
+        %p = OpAccessChain %ptr_Uniform_u32 %var_Uniform_laid_u32 %u32_0; %x = OpLoad %u32 %p"""))
+    assert mode_loaded_from(text) == "ssbo"
+
+
+def test_an_integer_becomes_a_global_pointer(snippet, nir):
+    assert mode_loaded_from(nir(snippet("%x = OpLoad %u32 %address_u32 Aligned 4"))) == "global"
+
+
+def access_of(intrinsic, text):
+    return set(re.search(rf"@{intrinsic} .*access=([\w|-]+)", text)[1].split("|"))
+
+
+def barriers(text):
+    return re.findall(r"memory_scope=(\w+), mem_semantics=([\w|]+), mem_modes=([\w|]+)", text)
+
+
+@pytest.mark.parametrize("decoration, flags", [
+    ("Coherent", {"coherent"}), ("Volatile", {"coherent", "volatile"}), ("Restrict", {"restrict"}),
+    ("NonWritable", {"readonly"}), ("NonReadable", {"writeonly"})])
+@pytest.mark.parametrize("where", ["OpDecorate %var_StorageBuffer_block_laid_v4u32",
+                                   "OpMemberDecorate %block_laid_v4u32 0",
+                                   "OpMemberDecorate %laid_v4u32 0"])
+def test_a_decoration_is_inherited_along_a_chain(decoration, flags, where, snippet, nir):
+    text = nir(snippet(f"""{where} {decoration}
+        %p = OpAccessChain %ptr_StorageBuffer_u32 %first_StorageBuffer_laid_v4u32 %u32_0 %u32_2
+        %x = OpLoad %u32 %p"""))
+    assert access_of("load_deref", text) == flags
+
+
+def test_a_chosen_pointer_stays_coherent(snippet, nir):
+    text = nir(snippet("""OpCapability VariablePointers; OpMemberDecorate %block_u32 0 Coherent
+        %p = OpSelect %ptr_StorageBuffer_u32 %true %first_StorageBuffer_u32 %null_ptr_StorageBuffer_u32
+        %x = OpLoad %u32 %p"""))
+    assert access_of("load_deref", text) == {"coherent"}
+
+
+SCOPES = [(3, "SUBGROUP"), (2, "WORKGROUP"), (5, "QUEUE_FAMILY"), (1, "DEVICE")]
+
+
+@pytest.mark.parametrize("number, scope", SCOPES)
+def test_pointer_operands(number, scope, snippet, nir):
+    text = nir(snippet(f"""OpCapability VulkanMemoryModelDeviceScope
+        %x = OpLoad %u32 %first_StorageBuffer_u32 Volatile|MakePointerVisible|NonPrivatePointer %u32_{number}
+        OpStore %var_Workgroup_u32 %x MakePointerAvailable|NonPrivatePointer %u32_{number}"""))
+    assert access_of("load_deref", text) == {"coherent", "volatile"}
+    assert access_of("store_deref", text) == {"coherent"}
+    assert barriers(text) == [(scope, "ACQ|VISIBLE", "ssbo|global"), (scope, "REL|AVAILABLE", "shared")]
+    assert re.findall("@(barrier|load|store)_?(?:deref)? ", text) == ["barrier", "load", "store", "barrier"]
+
+
+@pytest.mark.parametrize("number, scope", SCOPES)
+def test_texel_operands(number, scope, snippet, nir):
+    text = nir(snippet(f"""OpCapability VulkanMemoryModelDeviceScope
+        %x = OpImageRead %v4u32 %loaded_image2D %null_v2u32 MakeTexelVisible|NonPrivateTexel|VolatileTexel %u32_{number}
+        OpImageWrite %loaded_image2D %null_v2u32 %x MakeTexelAvailable|NonPrivateTexel %u32_{number}"""))
+    assert access_of("image_deref_load", text) == {"coherent", "volatile"}
+    assert access_of("image_deref_store", text) == {"coherent"}
+    assert barriers(text) == [(scope, "ACQ|VISIBLE", "image"), (scope, "REL|AVAILABLE", "image")]
+
+
+def test_both_memory_models_give_the_same_barriers(snippet, nir):
+    acquire_release, available_and_visible = 0x108, 0x6000
+    atomic = "%x = OpAtomicIAdd %u32 %first_StorageBuffer_u32 %u32_2 %u32_{} %u32_1"
+    old = nir(snippet(atomic.format(acquire_release)))
+    new = nir(snippet("OpCapability VulkanMemoryModel;"
+                      + atomic.format(acquire_release | available_and_visible)))
+    assert barriers(old) == barriers(new) == [("WORKGROUP", "REL|AVAILABLE", "ssbo|shared|global"),
+                                              ("WORKGROUP", "ACQ|VISIBLE", "ssbo|shared|global")]
+
+
+def test_a_pointer_through_a_select_a_phi_a_call_and_a_step(snippet, khronos, compute):
+    module = snippet("""
+        OpCapability VariablePointers; OpExecutionMode %main LocalSize 2 1 1
+        OpDecorate %words ArrayStride 4; %words = OpTypeRuntimeArray %u32
+        OpDecorate %word ArrayStride 4; %word = OpTypePointer StorageBuffer %u32
+        OpDecorate %index BuiltIn LocalInvocationIndex; %index = OpVariable %ptr_Input_u32 Input
+        %a = OpAccessChain %word %var_StorageBuffer_block_words %u32_0 %u32_0
+        %b = OpVariable %ptr_StorageBuffer_block_words StorageBuffer
+        OpDecorate %b DescriptorSet 0; OpDecorate %b Binding 1
+        %b2 = OpAccessChain %word %b %u32_0 %u32_2; %a2 = OpPtrAccessChain %word %a %u32_2
+        %x = OpLoad %u32 %index; %is_first = OpIEqual %bool %x %u32_0
+        %chosen = OpSelect %word %is_first %a2 %b2
+        OpSelectionMerge %end None; OpBranchConditional %is_first %end %further
+        %further = OpLabel; %back = OpPtrAccessChain %word %chosen %i32_minus1; OpBranch %end
+        %end = OpLabel; %merged = OpPhi %word %chosen %start %back %further
+        %signature = OpTypeFunction %word %word; %last = OpFunctionCall %word %advance %merged
+        %value = OpLoad %u32 %last; %slot = OpPtrAccessChain %word %a %x; OpStore %slot %value
+        %advance = OpFunction %word None %signature; %p = OpFunctionParameter %word
+        %top = OpLabel; %next = OpPtrAccessChain %word %p %u32_1; OpReturnValue %next; OpFunctionEnd""")
+    assert khronos.validate(module) is None
+    assert compute(module, [0, 0, 12, 13], [20, 21, 22, 23]) == [13, 22, 12, 13]
+
+
+def test_a_copy_from_row_major_to_column_major(glsl, compute):
+    module = glsl("comp", """
+        struct S { mat2x3 m; float tail; };
+        layout(binding = 0) buffer Out { S to; };
+        layout(binding = 1, row_major) buffer In { S from; };
+        shared S between;
+        void main() { between = from; barrier(); to = between; }""")
+    assert compute(module, [0] * 9, range(1, 8), code="f") == [1, 3, 5, 0, 2, 4, 6, 0, 7]
+
+
+def test_a_pointer_in_push_constants_to_a_struct_that_ends_in_bytes(snippet, khronos, compute):
+    module = snippet("""
+        OpCapability StorageBuffer8BitAccess
+        OpDecorate %bytes ArrayStride 1; %bytes = OpTypeRuntimeArray %u8
+        %packet = OpTypeStruct %u32 %bytes; OpDecorate %packet Block
+        OpMemberDecorate %packet 0 Offset 0; OpMemberDecorate %packet 1 Offset 4
+        %address = OpTypePointer PhysicalStorageBuffer %packet
+        %p = OpLoad %address %first_PushConstant_address
+        %head = OpAccessChain %ptr_PhysicalStorageBuffer_u32 %p %u32_0
+        %at = OpLoad %u32 %head Aligned 4
+        %place = OpAccessChain %ptr_PhysicalStorageBuffer_u8 %p %u32_1 %at
+        %byte = OpLoad %u8 %place Aligned 1; %word = OpUConvert %u32 %byte
+        OpStore %first_StorageBuffer_u32 %word""")
+    assert khronos.validate(module) is None
+    assert compute(module, [0], [6, 0x13121110, 0x17161514],
+                   push=lambda buffers: struct.pack("Q", buffers[1].address)) == [0x16]
+
+
+@pytest.mark.parametrize("length", [3, 5])
+def test_a_null_array_of_a_specialized_length(length, snippet, khronos, nir):
+    module = snippet("""
+        OpDecorate %spec_u32_3 SpecId 0; %sized = OpTypeArray %u32 %spec_u32_3
+        OpStore %var_Workgroup_sized %null_sized""")
+    assert khronos.validate(module) is None
+    stores = re.findall(r"@store_deref \(%\d+, %\d+ \((\w+)\)", nir(module, f"--spec=0={length}"))
+    assert stores == ["0x0"] * length
