@@ -41,7 +41,7 @@ def glsl(khronos_tool, tmp_path_factory):
     return compile_source
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def gpu():
     with open_valk("graded") as device:
         yield device
@@ -56,6 +56,4 @@ def compute(gpu):
                      push(buffers))
         gpu.submit()
         return list(struct.unpack(f"{len(contents[0])}{code}", gpu.read(buffers[0])))
-
-    yield run
-    gpu.reset()
+    return run

@@ -6,6 +6,8 @@ import math
 import numpy as np
 import pytest
 
+from tests.spirv.translate.lines import bound
+
 X = np.array([0.75, -0.3125, 0.001953125, -0.96875])
 Y = np.array([0.5, 0.25, -0.625, 0.125])
 M = np.array([[2, 1, 0, 3], [-1, 4, 2, 0.5], [0, 1, 5, -2], [1.5, 0, 1, 3]]).T
@@ -66,7 +68,7 @@ def test_functions_of_floats(glsl, compute):
     ("GreaterThan", [0, 0, 1]), ("LessThanEqual", [1, 1, 0]), ("GreaterThanEqual", [0, 1, 1])])
 def test_comparison_with_nan(order, relation, holds, snippet, compute):
     module = snippet(f"""
-        %x = OpLoad %v4f32 %first_StorageBuffer_v4f32
+        {bound("v4f32")}; %x = OpLoad %v4f32 %first_StorageBuffer_v4f32
         %twos = OpCompositeConstruct %v4f32 %f32_2 %f32_2 %f32_2 %f32_2
         %holds = OpF{order}{relation} %v4bool %x %twos
         %result = OpSelect %v4f32 %holds %twos %null_v4f32
@@ -85,7 +87,7 @@ def test_integer_dot_product(instruction, accumulator, expected, is_packed, snip
     kind = "u32" if is_packed else "v4u8"
     module = snippet(f"""
         OpCapability DotProductInput4x8Bit; OpCapability DotProductInput4x8BitPacked
-        %words = OpLoad %v2u32 %first_StorageBuffer_v2u32
+        {bound("v2u32")}; %words = OpLoad %v2u32 %first_StorageBuffer_v2u32
         %first = OpCompositeExtract %u32 %words 0; %a = OpBitcast %{kind} %first
         %second = OpCompositeExtract %u32 %words 1; %b = OpBitcast %{kind} %second
         %dot = Op{instruction} %u32 %a %b {accumulator} {"PackedVectorFormat4x8Bit" * is_packed}

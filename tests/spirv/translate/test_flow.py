@@ -7,6 +7,7 @@ import subprocess
 import pytest
 
 from tests.spirv.translate import random_flow
+from tests.spirv.translate.lines import bound
 from tests.vulkan.programs.gpu import Descriptor, compile_glsl, open_lavapipe
 
 SEEDS = range(int(os.environ.get("FLOW_SEEDS", 24)))
@@ -14,11 +15,11 @@ SEEDS = range(int(os.environ.get("FLOW_SEEDS", 24)))
 # Each of 8 invocations turns %x, its index, into %result.
 FRAME = """
     OpExecutionMode %main LocalSize 8 1 1
-    OpDecorate %words ArrayStride 4; %words = OpTypeRuntimeArray %u32
+    OpDecorate %words ArrayStride 4; %words = OpTypeRuntimeArray %u32; {buffer}
     OpDecorate %index BuiltIn LocalInvocationIndex; %index = OpVariable %ptr_Input_u32 Input
     %x = OpLoad %u32 %index; %is_low = OpULessThan %bool %x %u32_4
     %bit = OpBitwiseAnd %u32 %x %u32_1; %is_odd = OpIEqual %bool %bit %u32_1
-    {}
+    {lines}
     %slot = OpAccessChain %ptr_StorageBuffer_u32 %var_StorageBuffer_block_words %u32_0 %x
     OpStore %slot %result
 """
@@ -87,7 +88,7 @@ SHAPES = {
 @pytest.mark.parametrize("name", SHAPES)
 def test_shape(name, snippet, khronos, compute):
     lines, expected = SHAPES[name]
-    module = snippet(FRAME.format(lines))
+    module = snippet(FRAME.format(buffer=bound("words"), lines=lines))
     assert khronos.validate(module) is None
     assert compute(module, [0] * 8) == expected
 

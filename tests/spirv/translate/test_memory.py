@@ -6,6 +6,8 @@ import struct
 
 import pytest
 
+from tests.spirv.translate.lines import bound
+
 MODES = [
     ("GLCompute", "Uniform", "ubo"),
     ("GLCompute", "StorageBuffer", "ssbo"),
@@ -13,8 +15,6 @@ MODES = [
     ("GLCompute", "Workgroup", "shared"),
     ("GLCompute", "Private", "shader_temp"),
     ("GLCompute", "Function", "function_temp"),
-    ("Vertex", "Input", "shader_in"),
-    ("Vertex", "Output", "shader_out"),
     ("RayGenerationKHR", "RayPayloadKHR", "shader_temp"),
     ("RayGenerationKHR", "CallableDataKHR", "shader_temp"),
     ("RayGenerationKHR", "ShaderRecordBufferKHR", "constant"),
@@ -32,6 +32,13 @@ def mode_loaded_from(text):
 @pytest.mark.parametrize("model, storage_class, mode", MODES)
 def test_storage_class(model, storage_class, mode, snippet, nir):
     text = nir(snippet(f"Model {model}; %x = OpLoad %u32 %first_{storage_class}_u32"))
+    assert mode_loaded_from(text) == mode
+
+
+@pytest.mark.parametrize("storage_class, mode", [("Input", "shader_in"), ("Output", "shader_out")])
+def test_inputs_and_outputs(storage_class, mode, snippet, nir):
+    text = nir(snippet(f"""Model Vertex; %v = OpVariable %ptr_{storage_class}_u32 {storage_class}
+        OpDecorate %v Location 0; %x = OpLoad %u32 %v"""))
     assert mode_loaded_from(text) == mode
 
 
@@ -108,9 +115,9 @@ def test_both_memory_models_give_the_same_barriers(snippet, nir):
 
 
 def test_a_pointer_through_a_select_a_phi_a_call_and_a_step(snippet, khronos, compute):
-    module = snippet("""
+    module = snippet(f"""
         OpCapability VariablePointers; OpExecutionMode %main LocalSize 2 1 1
-        OpDecorate %words ArrayStride 4; %words = OpTypeRuntimeArray %u32
+        OpDecorate %words ArrayStride 4; %words = OpTypeRuntimeArray %u32; {bound("words")}
         OpDecorate %word ArrayStride 4; %word = OpTypePointer StorageBuffer %u32
         OpDecorate %index BuiltIn LocalInvocationIndex; %index = OpVariable %ptr_Input_u32 Input
         %a = OpAccessChain %word %var_StorageBuffer_block_words %u32_0 %u32_0
@@ -141,8 +148,8 @@ def test_a_copy_from_row_major_to_column_major(glsl, compute):
 
 
 def test_a_pointer_in_push_constants_to_a_struct_that_ends_in_bytes(snippet, khronos, compute):
-    module = snippet("""
-        OpCapability StorageBuffer8BitAccess
+    module = snippet(f"""
+        OpCapability StorageBuffer8BitAccess; {bound("u32")}
         OpDecorate %bytes ArrayStride 1; %bytes = OpTypeRuntimeArray %u8
         %packet = OpTypeStruct %u32 %bytes; OpDecorate %packet Block
         OpMemberDecorate %packet 0 Offset 0; OpMemberDecorate %packet 1 Offset 4
