@@ -83,13 +83,14 @@ add_path(struct tr_flow *flow, struct tr_label *label, struct tr_arm *arm)
       arm->waiting++;
 }
 
+/* The paths end in `place`. They still pass through the arms within it, to which code for another
+ * label may yet be added, so those go on counting them.
+ */
 static void
-remove_paths(struct tr_label *label)
+remove_paths(struct tr_label *label, struct tr_arm *place)
 {
-   for (const struct tr_path *path = label->paths; path; path = path->next) {
-      for (struct tr_arm *arm = path->arm; arm; arm = arm->parent)
-         arm->waiting--;
-   }
+   for (struct tr_arm *arm = place; arm; arm = arm->parent)
+      arm->waiting -= label->path_count;
    *label = (struct tr_label){0};
 }
 
@@ -153,15 +154,16 @@ tr_flow_enter(struct tr_flow *flow, struct tr_label *label, uint32_t nesting)
    if (!label->paths)
       return false;
 
-   tr_flow_move(flow, meeting_place(flow, label, nesting));
+   struct tr_arm *place = meeting_place(flow, label, nesting);
+   tr_flow_move(flow, place);
 
-   if (flow->arm->waiting > label->path_count) {
+   if (place->waiting > label->path_count) {
       struct tr_arm *sides[2];
       tr_flow_fork(flow, is_for_label(flow, label), sides);
       tr_flow_move(flow, sides[0]);
    }
 
-   remove_paths(label);
+   remove_paths(label, place);
    return true;
 }
 
@@ -189,6 +191,6 @@ tr_flow_end_loop(struct tr_flow *flow, struct tr_label *repeat)
       nir_break_if(b, nir_inot(b, is_for_label(flow, repeat)));
    }
 
-   remove_paths(repeat);
+   remove_paths(repeat, body);
    flow->loop = body->parent->loop;
 }

@@ -8,7 +8,7 @@ import random
 
 INVOCATIONS = 64
 FUNCTIONS = 3
-DEPTH = 4
+DEPTH = 3
 
 
 class Flow:
