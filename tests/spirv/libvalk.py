@@ -30,6 +30,11 @@ class Diagnostic(ctypes.Structure):
         return f"{Status(self.status).name}: {self.text}"
 
 
+class Specialization(ctypes.Structure):
+    _fields_ = [("id", c_uint32), ("value", ctypes.c_uint64)]
+
+
+COMPILE_VALIDATE = 1
 Dump = ctypes.CFUNCTYPE(c_int, c_void_p, c_char_p, c_char_p)
 
 
@@ -51,13 +56,21 @@ class Valk:
     def validate(self, module):
         """The full level's verdict."""
         diagnostic = Diagnostic()
-        self.library.valk_validate(module, c_size_t(len(module)), None, byref(diagnostic))
+        status = self.library.valk_validate(module, c_size_t(len(module)), None, byref(diagnostic))
+        assert status == diagnostic.status
         return diagnostic
 
-    def translate(self, module):
+    def parse_specialization(self, module, spec_id, text):
+        """The bits of the value, or else the diagnostic."""
+        diagnostic, value = Diagnostic(), Specialization()
+        status = self.library.valk_parse_specialization(
+            module, c_size_t(len(module)), spec_id, text.encode(), byref(value), byref(diagnostic))
+        return value.value if status == Status.OK else diagnostic
+
+    def translate(self, module, flags=0):
         """The default level's verdict, and the translator's."""
         diagnostic, binary = Diagnostic(), c_void_p()
-        options = Options(ctypes.sizeof(Options), dump=STOP, dump_step=b"nir")
+        options = Options(ctypes.sizeof(Options), flags, dump=STOP, dump_step=b"nir")
         self.library.valk_compile(module, c_size_t(len(module)), byref(options), byref(binary),
                                   byref(diagnostic))
         return diagnostic

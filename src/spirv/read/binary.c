@@ -25,6 +25,8 @@ guess_contents(const void *data, size_t size_B)
 {
    if (size_B == 0)
       return "the input is empty; check that the compiler which was to write it succeeded";
+   if (size_B < sizeof(uint32_t))
+      return "the input is cut off in its first word; copy or compile it again";
    if (mentions(data, size_B, "OpCapability") || mentions(data, size_B, "; SPIR-V"))
       return "this is SPIR-V assembly, not a binary; assemble it with spirv-as";
    if (mentions(data, size_B, "#version") || mentions(data, size_B, "void main"))
@@ -144,7 +146,10 @@ define(struct vspv_reader *r, uint32_t id, bool has_meaning)
 
    if (r->inst->opcode == SpvOpExtInstImport) {
       def->kind = VSPV_DEF_IMPORT;
-      def->import = classify_import((const char *)&r->inst->words[2]);
+      const char *name = (const char *)&r->inst->words[2];
+      def->import = classify_import(name);
+      EXPECT(def->import != VSPV_IMPORT_OTHER || strncmp(name, "SPV_", strlen("SPV_")) == 0,
+             "import", "Vulkan has no instruction set of that name");
    }
    return true;
 }
@@ -189,6 +194,26 @@ read_instruction(struct vspv_reader *r, uint32_t **uses)
 }
 
 static bool
+refuse_as_cut_off(struct vspv_reader *r, const char *sign)
+{
+   return vspv_fail_as(r, VSPV_NOT_SPIRV, "cut-off",
+                       "%s, so the module may be cut off; copy or compile it again", sign);
+}
+
+/* Whether an id that nothing defines is called or is an entry point. */
+static bool
+is_lost_function(const struct vspv_reader *r, uint32_t id)
+{
+   for (const struct vspv_inst *inst = r->insts;
+        id < r->module->id_bound && inst < r->insts + r->inst_count; inst++) {
+      if ((inst->opcode == SpvOpFunctionCall && inst->words[3] == id) ||
+          (inst->opcode == SpvOpEntryPoint && inst->words[2] == id))
+         return true;
+   }
+   return false;
+}
+
+static bool
 check_ids_are_defined(struct vspv_reader *r)
 {
    const struct vspv_module *module = r->module;
@@ -196,8 +221,10 @@ check_ids_are_defined(struct vspv_reader *r)
       vspv_visit(r, &r->insts[i]);
       for (uint32_t u = r->first_use[i]; u < r->first_use[i + 1]; u++) {
          const uint32_t id = module->words[r->uses[u]];
-         REQUIRE(id < module->id_bound && module->defs[id], "id-defined", "nothing defines %%%u",
-                 id);
+         if (id >= module->id_bound || !module->defs[id]) {
+            return is_lost_function(r, id) ? refuse_as_cut_off(r, "a function is missing")
+                                           : vspv_fail(r, "id-defined", "nothing defines %%%u", id);
+         }
       }
    }
    return true;
@@ -209,9 +236,7 @@ check_ending(struct vspv_reader *r)
 {
    vspv_visit(r, NULL);
    return (r->inst_count > 0 && r->insts[r->inst_count - 1].opcode == SpvOpFunctionEnd) ||
-          vspv_fail_as(
-             r, VSPV_NOT_SPIRV, "cut-off",
-             "the module does not end with a whole function, so it may be cut off; copy or compile it again");
+          refuse_as_cut_off(r, "no function ends with the last word");
 }
 
 bool

@@ -108,5 +108,14 @@ vspv_finish_entry_points(struct vspv_reader *r)
    for (uint32_t i = 0; i < module->entry_point_count; i++)
       TRY(finish_entry_point(r, &module->entry_points[i]));
    r->function = NULL;
+
+   for (const struct vspv_inst *inst = r->insts; r->is_strict && inst->opcode != SpvOpFunction;
+        inst++) {
+      vspv_visit(r, inst);
+      REQUIRE(
+         (inst->opcode != SpvOpExecutionMode && inst->opcode != SpvOpExecutionModeId) ||
+            (vspv_operand(r, 1)->kind == VSPV_DEF_FUNCTION && vspv_operand(r, 1)->function->models),
+         "execution-mode", "%%%u is not an entry point", vspv_word(r, 1));
+   }
    return true;
 }

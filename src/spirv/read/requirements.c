@@ -92,11 +92,15 @@ vspv_check_capability_declarations(struct vspv_reader *r)
    for (uint32_t i = 0; i < r->inst_count && r->insts[i].opcode == SpvOpCapability; i++) {
       vspv_visit(r, &r->insts[i]);
       const SpvCapability capability = vspv_word(r, 1);
-      REQUIRE(capability != SpvCapabilityKernel && capability != SpvCapabilityAddresses,
-              "capability", "%s is for OpenCL, and Vulkan does not allow it",
-              vspv_capability_name(capability));
+      const struct vspv_term *term = vspv_find_term(&vspv_enum_Capability, capability);
+      const bool implies_kernel =
+         term->capabilities && term->capabilities[0] == SpvCapabilityKernel;
+
+      REQUIRE(capability != SpvCapabilityKernel && capability != SpvCapabilityAddresses &&
+                 !(implies_kernel && r->is_strict),
+              "capability", "%s is for OpenCL, and Vulkan does not allow it", term->name);
       if (r->is_strict)
-         TRY(check_version(r, vspv_find_term(&vspv_enum_Capability, capability)));
+         TRY(check_version(r, term));
    }
    return true;
 }

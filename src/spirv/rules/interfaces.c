@@ -72,8 +72,7 @@ check_input_or_output(struct vspv_reader *r, struct interface *interface,
 
    REQUIRE(!(type->holds & VSPV_HOLDS_PHYSICAL_POINTER), "Input-09557",
            "an input or an output cannot hold a pointer");
-   REQUIRE(type->kind != VSPV_TYPE_STRUCT || !(type->holds & VSPV_HOLDS_BUILTIN) ||
-              vspv_is_block(type),
+   REQUIRE(!(type->holds & VSPV_HOLDS_BUILTIN) || vspv_is_block(vspv_type_without_arrays(type)),
            "Location-04919", "a struct of built-ins must be a Block");
    REQUIRE(!(flags & INTERPOLATION) || !is_input || model != SpvExecutionModelVertex, "Flat-06202",
            "a vertex input is not interpolated");

@@ -7,6 +7,9 @@
 #define LOCATION_COUNT 256
 #define STREAM_COUNT   4
 
+/* Likewise, for a variable with a part for each vertex. Empty structs would take no location. */
+#define MOST_LEAVES 4096
+
 /* The variables of one space may not overlap. */
 enum space {
    INPUTS,
@@ -28,7 +31,7 @@ occupy(struct vspv_reader *r, struct cursor *cursor, const struct vspv_type *typ
        uint32_t component)
 {
    if (type->kind >= VSPV_TYPE_MATRIX && type->kind <= VSPV_TYPE_STRUCT) {
-      for (uint32_t i = 0; i < type->length; i++)
+      for (uint32_t i = 0; i < type->length && cursor->location < LOCATION_COUNT; i++)
          TRY(occupy(r, cursor, vspv_type_part(type, i), component));
       return true;
    }
@@ -71,7 +74,7 @@ place_variable(struct vspv_reader *r, SpvExecutionModel model, const struct vspv
    const bool is_input = variable->type->storage_class == SpvStorageClassInput;
    const struct vspv_type *type = vspv_variable_data(r, variable);
    if ((decorations->flags & VSPV_DEC_BUILTIN) || (type->holds & VSPV_HOLDS_BUILTIN) ||
-       type->leaves > UINT16_MAX)
+       type->leaves > MOST_LEAVES)
       return true;
    if (vspv_type_is_array(type) && has_each_vertex(model, decorations->flags, is_input))
       type = type->element;

@@ -151,6 +151,9 @@ load_binary(const struct request *request, struct bytes input, struct valk_binar
 int
 main(int argc, char **argv)
 {
+   /* A message is then one write, even where several compilers share a terminal. */
+   setvbuf(stderr, NULL, _IOLBF, 0);
+
    struct request request;
    read_request(&request, argc, argv);
    protect_input(&request);
@@ -171,7 +174,7 @@ main(int argc, char **argv)
    if (fflush(stdout) != 0 || ferror(stdout))
       give_up("cannot write standard output: %s", strerror(errno));
    if (status != VALK_OK)
-      fprintf(stderr, "valkc: %s: %s\n", input_name(&request), diagnostic.text);
+      complain("%s: %s", input_name(&request), diagnostic.text);
 
    valk_binary_destroy(binary);
    free(input.data);

@@ -5,6 +5,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <getopt.h>
+#include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -31,6 +32,7 @@ static const char usage[] =
    "                    taken from the module\n"
    "  --robust=LIST     any of buffers, buffers2, images and null-descriptors, with commas between\n"
    "  --dispatch-base   allow for vkCmdDispatchBase\n"
+   "  --version         print the version\n"
    "\n"
    "Exits with 0 when done, 1 if the module is refused, and 2 for a wrong argument or file.\n";
 
@@ -101,15 +103,19 @@ static const struct word robustness[] = {
 };
 
 void
-give_up(const char *format, ...)
+complain(const char *format, ...)
 {
+   char text[2 * PATH_MAX];
    va_list arguments;
    va_start(arguments, format);
-   fputs("valkc: ", stderr);
-   vfprintf(stderr, format, arguments);
-   fputc('\n', stderr);
+   vsnprintf(text, sizeof(text), format, arguments);
    va_end(arguments);
-   exit(STATUS_USAGE);
+
+   /* A file's name may hold anything. */
+   fputs("valkc: ", stderr);
+   for (const char *byte = text; *byte; byte++)
+      fprintf(stderr, iscntrl((unsigned char)*byte) ? "\\x%02x" : "%c", *byte);
+   fputc('\n', stderr);
 }
 
 /* Cuts off the text up to a separator, less the spaces around it. Gives "" after the end. */
@@ -135,13 +141,14 @@ look_up(const struct word *words, char *name, const char *what)
          return word->value;
    }
 
-   fprintf(stderr, "valkc: \"%s\" is not %s; use", name, what);
+   char list[512];
+   int used_B = 0;
    for (const struct word *word = words; word->name; word++) {
       if (word == words || word->value != word[-1].value)
-         fprintf(stderr, "%s %s", word == words ? "" : ",", word->name);
+         used_B +=
+            snprintf(list + used_B, sizeof(list) - used_B, "%s%s", used_B ? ", " : "", word->name);
    }
-   fputc('\n', stderr);
-   exit(STATUS_USAGE);
+   give_up("\"%s\" is not %s; use %s", name, what, list);
 }
 
 static uint32_t
@@ -174,6 +181,10 @@ add_binding(struct request *request, char *rest)
       read_number(take_field(&rest, "="), "the BINDING in --binding=SET:BINDING=TYPE");
    binding->type = look_up(descriptor_types, take_field(&rest, ":"), "a type of descriptor");
    binding->count = 1;
+   for (const struct valk_binding *earlier = request->bindings; earlier < binding; earlier++) {
+      if (earlier->set == binding->set && earlier->binding == binding->binding)
+         give_up("--binding describes %u:%u twice", binding->set, binding->binding);
+   }
 
    while (rest) {
       char *field = take_field(&rest, ":");
@@ -289,6 +300,9 @@ read_request(struct request *request, int argc, char **argv)
    }
    if (optind + 1 < argc)
       give_up("give one file at a time, not both %s and %s", argv[optind], argv[optind + 1]);
+   if (request->output && strcmp(request->output, "-") == 0 &&
+       (request->prints_code || request->prints_statistics || request->dumps))
+      give_up("the binary and text cannot both go to standard output");
    request->input = argv[optind];
 }
 

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stdlib.h>
 
 #include <valk/valk.h>
 
@@ -35,5 +36,7 @@ struct request {
 void read_request(struct request *request, int argc, char **argv);
 void finish_request(struct request *request);
 
-/* Prints the message, and exits with STATUS_USAGE. */
-_Noreturn void give_up(const char *format, ...) __attribute__((format(printf, 1, 2)));
+/* Prints one line to stderr, with its control characters escaped. */
+void complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+#define give_up(...) (complain(__VA_ARGS__), exit(STATUS_USAGE))
