@@ -58,6 +58,14 @@ add_variable(struct layout *layout, const nir_variable *variable)
 
    /* An image and a sampler may share a binding, which is then a combined one. */
    const enum valk_slot_kind kind = kind_of(variable);
+   if (map->kind != VALK_SLOT_UNUSED &&
+       (map->kind == VALK_SLOT_BUFFER) != (kind == VALK_SLOT_BUFFER)) {
+      valk_diagnose(
+         layout->diagnostic, VALK_ERROR_INVALID, "descriptor-layout",
+         "the shader uses set %u, binding %u both as a buffer and as an image or a sampler",
+         variable->data.descriptor_set, variable->data.binding);
+      return false;
+   }
    map->kind =
       map->kind == VALK_SLOT_UNUSED || map->kind == kind ? kind : VALK_SLOT_TEXTURE_SAMPLER;
    map->count = MAX2(map->count, count);
@@ -92,7 +100,7 @@ valk_infer_layout(nir_shader *nir, const struct valk_binding *listed, size_t cou
    nir_foreach_variable_with_modes(
       variable, nir, nir_var_mem_ubo | nir_var_mem_ssbo | nir_var_uniform | nir_var_image) {
       if (!add_variable(&layout, variable))
-         return VALK_ERROR_LIMIT;
+         return diagnostic->status;
    }
 
    for (const struct valk_binding *binding = listed; binding < listed + count; binding++) {

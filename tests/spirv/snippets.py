@@ -37,8 +37,8 @@ SECTIONS = ["OpCapability", "OpExtension", "OpExtInstImport", "OpMemoryModel", "
 GLOBALS, MAIN, FUNCTIONS = range(len(SECTIONS) - 1, len(SECTIONS) + 2)
 TERMINATORS = "OpReturn|OpBranch|OpKill|OpUnreachable|OpEmitMeshTasks|OpIgnoreIntersectionKHR"
 
-# A pattern for a name, and the lines that define it; `@` is the id. Any name may end in `__2`, to
-# get a second one of its kind.
+# A pattern for a name, and the lines that define it. `@` is the id, and `#` counts 0, 4, 8 and so
+# on. Any name may end in `__2`, to get a second one of its kind.
 DEFINITIONS = {
     r"void": "@ = OpTypeVoid",
     r"bool": "@ = OpTypeBool",
@@ -155,8 +155,9 @@ class Module:
         self.defined.add(name)
         for pattern, lines in DEFINITIONS.items():
             if match := re.fullmatch(pattern, name.removesuffix("__2")):
-                for line in match.expand(lines).split("; "):
-                    self.add(line.replace("@", f"%{name}").replace("#", str(next(self.numbers))))
+                lines = re.sub("#", lambda _: str(next(self.numbers)), match.expand(lines))
+                for line in lines.split("; "):
+                    self.add(line.replace("@", f"%{name}"))
                 return
 
     def words(self):

@@ -148,6 +148,21 @@ def test_one_wrong_word(snippet, valk, opcode, word, value, status, message):
     assert found.status == status and message in found.text, found
 
 
+@pytest.mark.parametrize("text, rule", [
+    ('Model Vertex; OpEntryPoint !6 %main "main"', "execution-model"),
+    ("OpMemoryModel !1 !1", "VUID-StandaloneSpirv-None-04635"),
+    ("OpMemoryModel !0 !2", "memory-model"),
+    ("%x = OpLoad %u32 %var_Private_u32 !0x10000 %u32_0", "memory-access"),
+])
+def test_opencl_is_refused_even_where_capabilities_are_not_checked(snippet, valk, text, rule):
+    assert valk.translate(snippet(text)).rule == rule
+
+
+def test_folding_does_not_copy_without_end(snippet, valk):
+    assert valk.validate(snippet("%c = OpSpecConstantOp %array2000000000_u32 CompositeInsert %u32_1 "
+                                 "%null_array2000000000_u32 0")).rule == "constant-size"
+
+
 def test_the_largest_id_bound_is_accepted(snippet, valk):
     assert valk.validate(with_word(snippet(""), 3, 4 << 20)).status == Status.OK
 

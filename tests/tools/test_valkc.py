@@ -31,6 +31,8 @@ MODULES = {
         Without LocalSize; OpExecutionModeId %main LocalSizeId %count %u32_1 %u32_1""",
     "invalid": "%x = OpLoad %u32 %var_Private_i32",
     "harmless": "OpStore %var_Workgroup_strided2_u32 %null_strided2_u32",
+    "clash": "Without Binding; %texel = OpImageRead %v4u32 %loaded_image2D %null_v2i32; "
+             "OpStore %first_StorageBuffer_v4u32 %texel",
     "matrix": "%m = OpCooperativeMatrixLoadKHR %coop0_f32 %var_Workgroup_f32 %u32_0 %u32_16",
     **{model: f"Model {model}"
        for model in ("Geometry", "TessellationControl", "TaskEXT", "MeshEXT", "MissKHR")},
@@ -152,8 +154,8 @@ def test_specializes(valkc):
 @pytest.mark.parametrize("name, option", [
     ("copy", "--robust=buffers"), ("copy", "--robust=images, buffers2"),
     ("image", "--robust=null-descriptors"), ("copy", "--dispatch-base"),
-    ("copy", "--binding=0:4=UNIFORM_BUFFER_DYNAMIC"), ("copy", "--binding=0:0=sampler:3"),
-    ("copy", "--binding=0:4=uniform-buffer:1:update-after-bind"),
+    ("copy", "--binding=0:0=UNIFORM_BUFFER_DYNAMIC"), ("copy", "--binding=0:1=sampler:3"),
+    ("copy", "--binding=0:4=storage-buffer:1:update-after-bind"),
 ])
 def test_options_reach_the_binary(valkc, name, option):
     assert (valkc("-o-", option, f"{name}.spv", raw=True)
@@ -161,7 +163,8 @@ def test_options_reach_the_binary(valkc, name, option):
 
 
 def test_a_binding_of_the_wrong_kind_is_refused(valkc):
-    assert "binding 4" in valkc("--binding=0:4=sampler", "copy.spv", status=1)
+    assert "binding 4" in valkc("--binding=0:4=sampler", "copy.spv", status=2)
+    assert "both as a buffer and as an image" in valkc("clash.spv", status=1)
 
 
 @pytest.mark.parametrize("arguments, message", [
@@ -200,7 +203,7 @@ def test_a_file_name_cannot_drive_the_terminal(valkc, folder, tmp_path):
 
 def test_help_and_the_manual_list_the_same_options(valkc, root):
     def options(text):
-        return set(re.findall(r"^\W+(?:-o, )?(--[\w-]+)", text, flags=re.M))
+        return set(re.findall(r"^\W+(?:-o, )?(--\w[\w-]+)", text, flags=re.M))
 
     assert options(valkc("--help")) == options((root / "docs/valkc.md").read_text())
     assert re.fullmatch(r"valkc \d+\.\d+\.\d+\n", valkc("--version"))
