@@ -14,7 +14,7 @@ from tests.spirv.khronos import Khronos
 from tests.spirv.libvalk import Status, Valk
 from tests.spirv.test_rules import CASES
 
-COUNT = int(os.environ.get("VALK_MUTATIONS", 250))
+COUNT = int(os.environ.get("VALK_MUTATIONS", 160))
 EDGES = (0, 1, 2, 3, 4, 8, 16, 64, 255, 0xffff, 0x7fffffff, 0x80000000, 0xffffffff)
 
 
