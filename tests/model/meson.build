@@ -33,3 +33,5 @@ test_programs += executable(
   link_with : mesa.get_variable('libpanfrost_valhall_disasm'),
   dependencies : dep_model,
 )
+
+test_programs += shared_module('glx_to_egl', 'glx_to_egl.c', dependencies : dependency('dl'))

@@ -69,7 +69,7 @@ enter_program(struct model_warp *warp, const struct model_program *program)
    warp->pool_is_spread = false;
 }
 
-void
+MODEL_VECTORISED void
 model_warp_init(struct model_warp *warp, struct model_context *ctx,
                 const struct model_shader *shader, uint32_t lanes)
 {
@@ -103,7 +103,7 @@ poison_scratch(struct model_warp *warp)
       words[i] = MODEL_POISON;
 }
 
-static void
+MODEL_VECTORISED static void
 start_program(struct model_warp *warp)
 {
    const struct model_program *program = warp->program;

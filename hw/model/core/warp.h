@@ -27,9 +27,10 @@
 #define MODEL_POOL_ROWS      128
 #define MODEL_ROWS           (MODEL_REGISTERS + MODEL_TEMPORARY_ROWS + MODEL_POOL_ROWS)
 
-/* Compiles a function for the host's wider vectors too. One is chosen as the library loads. */
+/* Compiles a function, with what it calls in its own file, for the host's wider vectors too. One
+ * version is chosen as the library loads. */
 #if defined(__x86_64__) && !defined(__clang__) && __GNUC__ >= 12
-#define MODEL_VECTORISED __attribute__((target_clones("arch=x86-64-v3", "default")))
+#define MODEL_VECTORISED __attribute__((flatten, target_clones("arch=x86-64-v3", "default")))
 #else
 #define MODEL_VECTORISED
 #endif

@@ -64,7 +64,7 @@ load_colours(const struct raster_shading *shading, unsigned rt, const struct mod
       model_fill_lanes(&colours->c[3], model_number_one(format->number_class));
 }
 
-static void
+MODEL_VECTORISED static void
 store_colours(struct raster_shading *shading, unsigned rt, const struct model_format *format,
               const struct model_texels *colours, const union model_lanes *coverage)
 {

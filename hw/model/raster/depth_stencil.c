@@ -129,7 +129,7 @@ test_sample(struct raster_shading *shading, const struct raster_quad *quad, unsi
    return passes;
 }
 
-raster_i4
+MODEL_VECTORISED raster_i4
 raster_test_quad(struct raster_shading *shading, const struct raster_quad *quad, raster_i4 coverage,
                  struct raster_emitted emitted, bool update)
 {

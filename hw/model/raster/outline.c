@@ -2,6 +2,7 @@
 
 #include "hw/model/raster/outline.h"
 
+#include "hw/model/core/warp.h"
 #include "hw/model/evidence/ledger.h"
 
 /* Beyond any framebuffer, even for the widest point. */
@@ -198,7 +199,7 @@ can_be_seen(const struct raster_shape *shape)
           (shape->kind == RASTER_TRIANGLE || (isfinite(shape->size) && shape->size > 0));
 }
 
-bool
+MODEL_VECTORISED bool
 raster_outline_init(struct raster_outline *outline, const struct raster_shape *shape)
 {
    outline->edge_count = 0;
@@ -216,19 +217,23 @@ raster_outline_init(struct raster_outline *outline, const struct raster_shape *s
    }
 }
 
-bool
-raster_outline_contains(const struct raster_outline *outline, struct raster_box box)
+enum raster_overlap
+raster_outline_overlap(const struct raster_outline *outline, struct raster_box box)
 {
+   enum raster_overlap overlap = RASTER_WHOLE;
    for (unsigned e = 0; e < outline->edge_count; e++) {
       const struct raster_edge *edge = &outline->edges[e];
-      const double x = edge->a > 0 ? box.x0 : box.x1, y = edge->b > 0 ? box.y0 : box.y1;
-      if (!(edge->a * x + edge->b * y + edge->c > 0))
-         return false;
+      const double left = edge->a * box.x0, right = edge->a * box.x1;
+      const double top = edge->b * box.y0, bottom = edge->b * box.y1;
+      if (MAX2(left, right) + MAX2(top, bottom) + edge->c < 0)
+         return RASTER_APART;
+      if (!(MIN2(left, right) + MIN2(top, bottom) + edge->c > 0))
+         overlap = RASTER_PARTIAL;
    }
-   return true;
+   return overlap;
 }
 
-uint64_t
+MODEL_VECTORISED uint64_t
 raster_outline_row(const struct raster_outline *outline, double x, double y)
 {
    double start = 0, end = 64;

@@ -53,8 +53,15 @@ raster_snap(double coordinate)
 /* Returns false if the shape covers nothing. */
 bool raster_outline_init(struct raster_outline *outline, const struct raster_shape *shape);
 
-/* Whether every point of the box is inside the edges. */
-bool raster_outline_contains(const struct raster_outline *outline, struct raster_box box);
+enum raster_overlap {
+   RASTER_APART,
+   RASTER_PARTIAL,
+   RASTER_WHOLE,
+};
+
+/* How much of the box is inside the edges. It errs only towards RASTER_PARTIAL. */
+enum raster_overlap raster_outline_overlap(const struct raster_outline *outline,
+                                           struct raster_box box);
 
 /* The samples of one row of up to 64 pixels that lie inside the edges, with the leftmost in bit 0.
  * (x, y) is the position of that first sample. The box is the caller's to apply. */

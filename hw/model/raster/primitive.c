@@ -75,7 +75,7 @@ depth_bias(const struct raster_primitive *primitive, const struct MALI_DEPTH_STE
    return limit > 0 ? MIN2(bias, limit) : limit < 0 ? MAX2(bias, limit) : bias;
 }
 
-void
+MODEL_VECTORISED void
 raster_primitive_set_up(struct model_context *ctx, struct raster_primitive *primitive,
                         const struct raster_draw *draw,
                         const struct raster_framebuffer *framebuffer)

@@ -41,7 +41,7 @@ convert_to_register(union model_lanes *value, enum model_number_class number_cla
    }
 }
 
-void
+MODEL_VECTORISED void
 raster_read_components(const struct model_warp *warp, const struct model_instr *instr,
                        enum model_number_class number_class, union model_lanes components[4])
 {
@@ -62,7 +62,7 @@ raster_read_components(const struct model_warp *warp, const struct model_instr *
       components[c].uv = (model_u32x16){0};
 }
 
-void
+MODEL_VECTORISED void
 raster_write_components(struct model_warp *warp, const struct model_instr *instr,
                         enum model_register_format format, enum model_number_class number_class,
                         const union model_lanes components[4])

@@ -17,10 +17,9 @@ columns_of(const struct raster_tile *tile, struct raster_box box)
 /* Returns whether any pixel is covered. */
 static bool
 cover(const struct raster_tile *tile, const struct raster_outline *outline, struct raster_box box,
-      struct raster_offset offset, struct row_masks *masks)
+      bool is_whole, struct raster_offset offset, struct row_masks *masks)
 {
    const uint32_t columns = columns_of(tile, box);
-   const bool is_whole = raster_outline_contains(outline, box);
    uint32_t any = 0;
 
    *masks = (struct row_masks){0};
@@ -86,7 +85,7 @@ emit_quads(struct raster_shading *shading, const struct raster_primitive *primit
    shading->next_primitive = (shading->next_primitive + is_kept) % ARRAY_SIZE(shading->primitives);
 }
 
-void
+MODEL_VECTORISED void
 raster_scan_primitive(struct raster_shading *shading, const struct raster_listed_primitive *listed)
 {
    const struct raster_draw *draw = shading->draw;
@@ -106,12 +105,16 @@ raster_scan_primitive(struct raster_shading *shading, const struct raster_listed
    if (raster_box_is_empty(box) || !raster_outline_init(&outline, &primitive->shape))
       return;
 
+   const enum raster_overlap overlap = raster_outline_overlap(&outline, box);
+   if (overlap == RASTER_APART)
+      return;
+
    const bool is_aliased = primitive->shape.kind == RASTER_LINE && primitive->shape.aliased;
    const unsigned count = draw->is_multisampled && !is_aliased ? tile->framebuffer->samples : 1;
    struct row_masks masks[RASTER_MAX_SAMPLES];
    bool is_seen = false;
    for (unsigned s = 0; s < count; s++) {
-      is_seen |= cover(tile, &outline, box,
+      is_seen |= cover(tile, &outline, box, overlap == RASTER_WHOLE,
                        raster_sample_location(shading, count > 1 ? s : RASTER_CENTRE), &masks[s]);
    }
 

@@ -37,7 +37,7 @@ preload_quad(struct raster_shading *shading, unsigned q)
    RASTER_I4(&reg[REGISTER_FRAME_ARGUMENT + 1], q) = raster_splat((int32_t)(argument >> 32));
 }
 
-static void
+MODEL_VECTORISED static void
 run_warp(struct raster_shading *shading)
 {
    const struct raster_draw *draw = shading->draw;
@@ -181,7 +181,7 @@ update_coverage(struct model_warp *warp, const struct model_instr *instr,
    model_write_active(warp, model_staging_out(warp, instr), &result);
 }
 
-void
+MODEL_VECTORISED void
 raster_atest(struct model_warp *warp, const struct model_instr *instr)
 {
    const struct raster_shading *shading = warp->stage_data;

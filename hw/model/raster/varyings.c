@@ -213,7 +213,7 @@ find_attribute(struct raster_shading *shading, uint32_t handle)
    return &shading->attribute;
 }
 
-void
+MODEL_VECTORISED void
 raster_ld_var(struct model_warp *warp, const struct model_instr *instr)
 {
    struct raster_shading *shading = warp->stage_data;

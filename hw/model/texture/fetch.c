@@ -66,7 +66,7 @@ texel_out_of_bounds(const struct model_reader *reader)
    return texel;
 }
 
-void
+MODEL_VECTORISED void
 model_fetch(const struct model_reader *reader, const struct model_texel_name *name, uint32_t lanes,
             struct model_texels *texels)
 {

@@ -208,7 +208,7 @@ filter_slice(const struct model_lookup *lookup, const struct placement *at, unsi
    blend(lookup, &corners[0], &corners[2], &at->span[1].weight, tall);
 }
 
-static void
+MODEL_VECTORISED static void
 filter_level(const struct model_lookup *lookup, const union model_lanes *coord,
              const union model_lanes *level, uint32_t lanes, uint32_t linear,
              struct model_texels *result)

@@ -107,7 +107,7 @@ choose_taps(const struct model_lookup *lookup, const struct model_gradients *gra
    }
 }
 
-void
+MODEL_VECTORISED void
 model_footprint_from_gradients(const struct model_lookup *lookup,
                                const struct model_gradients *gradients,
                                struct model_footprint *footprint)

@@ -59,7 +59,7 @@ model_write_values(struct model_warp *warp, const struct model_instr *instr,
    }
 }
 
-void
+MODEL_VECTORISED void
 model_write_texels(struct model_warp *warp, const struct model_instr *instr,
                    const struct model_reader *reader, const struct model_texels *texels,
                    unsigned mask, enum model_register_format to)

@@ -263,7 +263,7 @@ find_footprint(const struct model_warp *warp, const struct model_instr *instr,
    clamp_lod(&footprint->lod, lookup->sampler->min_lod, lookup->sampler->max_lod);
 }
 
-void
+MODEL_VECTORISED void
 model_tex_single(struct model_warp *warp, const struct model_instr *instr)
 {
    static const uint8_t lod_registers[8] = {
@@ -398,7 +398,7 @@ fetch(struct model_warp *warp, const struct model_instr *instr, const struct mod
    model_write_texels(warp, instr, &lookup->reader, &texels, mask, result_format(instr, lookup));
 }
 
-void
+MODEL_VECTORISED void
 model_tex_fetch(struct model_warp *warp, const struct model_instr *instr)
 {
    const unsigned mask = model_instr_field(instr, MODEL_FIELD_WRITE_MASK);

@@ -20,7 +20,7 @@ model_reader_init(struct model_reader *reader, struct model_context *ctx,
       reader->components |= BITFIELD_BIT(texture->swizzle[c]) & 0xf;
 }
 
-void
+MODEL_VECTORISED void
 model_find_planes(const struct model_reader *reader, const union model_lanes *layer,
                   const union model_lanes *level, uint32_t lanes, struct model_planes *planes)
 {
@@ -155,7 +155,7 @@ account(const struct model_reader *reader, const union model_lanes *address, uin
    const unsigned size_B = reader->texture->clump.size_B;
    reader->ctx->counters.bytes_read += util_bitcount(lanes) * size_B;
 
-   if (unlikely(reader->ctx->strict)) {
+   if (unlikely(reader->ctx->tracked)) {
       u_foreach_bit(l, lanes)
          model_mem_track(reader->ctx, address->u[l], size_B, reader->access);
    }
@@ -218,7 +218,7 @@ read_blocks(const struct model_reader *reader, const struct model_planes *planes
    }
 }
 
-void
+MODEL_VECTORISED void
 model_read_texels(const struct model_reader *reader, const struct model_planes *planes,
                   struct model_position position, uint32_t lanes, struct model_texels *texels)
 {

@@ -105,7 +105,7 @@ add_offsets(const struct model_lookup *lookup, unsigned axis, enum mali_wrap_mod
    vector_foreach_lane(l) span->texel[0].i[l] += offset.i[l];
 }
 
-void
+MODEL_VECTORISED void
 model_place_span(const struct model_lookup *lookup, unsigned axis, const union model_lanes *coord,
                  const union model_lanes *level, uint32_t linear, struct model_span *span)
 {
