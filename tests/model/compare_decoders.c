@@ -23,6 +23,30 @@ spell_by_model(FILE *out, uint64_t word)
       model_instr_print(&instr, out);
 }
 
+static uint64_t
+field_mask(const struct model_instr *instr, enum model_field field)
+{
+   const struct model_bit_range bits = instr->info->fields[field];
+   return ((UINT64_C(1) << bits.size) - 1) << bits.start;
+}
+
+/* Mesa's disassembler misspells two things that its compiler emits, and that isa_tables.py
+ * corrects: the flags of TEX_GRADIENT, and the register type zero. */
+static uint64_t
+without_corrections(uint64_t word)
+{
+   struct model_instr instr;
+   if (!model_instr_decode(word, &instr))
+      return word;
+
+   if (!model_instr_field(&instr, MODEL_FIELD_REGISTER_TYPE))
+      word |= field_mask(&instr, MODEL_FIELD_REGISTER_TYPE);
+   return word & ~(field_mask(&instr, MODEL_FIELD_LOD_BIAS_DISABLE) |
+                   field_mask(&instr, MODEL_FIELD_LOD_CLAMP_DISABLE) |
+                   field_mask(&instr, MODEL_FIELD_FORCE_DELTA_ENABLE) |
+                   field_mask(&instr, MODEL_FIELD_DERIVATIVE_ENABLE));
+}
+
 static void
 spell(void (*speller)(FILE *, uint64_t), uint64_t word, char text[TEXT_B])
 {
@@ -30,7 +54,7 @@ spell(void (*speller)(FILE *, uint64_t), uint64_t word, char text[TEXT_B])
    FILE *out = fmemopen(text, TEXT_B - 1, "w");
    if (!out)
       abort();
-   speller(out, word);
+   speller(out, without_corrections(word));
    fclose(out);
 
    for (size_t end = strlen(text); end > 0 && text[end - 1] == ' '; end--)

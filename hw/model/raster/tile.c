@@ -98,12 +98,42 @@ store_bytes(struct model_context *ctx, const struct raster_tile *tile,
    ctx->counters.bytes_written += (box.x1 - box.x0) * (box.y1 - box.y0) * size_B;
 }
 
+/* The commonest case, a quad at a time. */
+static void
+store_whole_words(struct model_context *ctx, const struct raster_tile *tile,
+                  const struct raster_surface *surface, unsigned sample,
+                  const union raster_words *words)
+{
+   const uint64_t start =
+      surface->base + (uint64_t)sample * surface->sample_stride_B +
+      model_element_offset(surface->tiling, surface->row_stride_B, 4, tile->x, tile->y);
+
+   if (surface->tiling == MODEL_TILING_LINEAR) {
+      for (unsigned y = 0; y < RASTER_TILE_SIDE; y++) {
+         uint32_t *row = model_mem(ctx, start + (uint64_t)y * surface->row_stride_B,
+                                   RASTER_TILE_SIDE * 4, MODEL_WRITE);
+         for (unsigned x = 0; x < RASTER_TILE_SIDE; x += 2)
+            memcpy(&row[x], &words->pixels[pixel_index(x, y)], 2 * sizeof(*row));
+      }
+   } else {
+      raster_i4 *quads = model_mem(ctx, start, sizeof(*words), MODEL_WRITE);
+      for (unsigned q = 0; q < ARRAY_SIZE(words->quads); q++) {
+         const raster_i4 quad = words->quads[q];
+         quads[model_element_in_row(MODEL_TILING_PIXELS, q % RASTER_ROW_QUADS,
+                                    q / RASTER_ROW_QUADS)] =
+            (raster_i4){quad[0], quad[1], quad[3], quad[2]};
+      }
+   }
+   ctx->counters.bytes_written += sizeof(*words);
+}
+
 static void
 store(struct model_context *ctx, const struct raster_tile *tile,
       const struct raster_surface *surface, unsigned sample, const union raster_words *words)
 {
-   if (surface->pixel_B == 4)
-      store_bytes(ctx, tile, surface, sample, words, 0, 4);
+   const struct raster_box box = tile->box;
+   if (surface->pixel_B == 4 && (box.x1 - box.x0) * (box.y1 - box.y0) == RASTER_TILE_PIXELS)
+      store_whole_words(ctx, tile, surface, sample, words);
    else
       store_bytes(ctx, tile, surface, sample, words, 0, surface->pixel_B);
 }

@@ -28,24 +28,38 @@ differences(const union model_lanes *coord, union model_lanes *dx, union model_l
    }
 }
 
+/* Each lane measures its quad on its own face. On a neighbour's, a face drawn at its own size would
+ * take the wrong level at its corners, and a G57 passes piglit's fbo-cubemap. */
+static void
+differences_across_faces(const struct model_lookup *lookup, unsigned l,
+                         struct model_gradients *gradients)
+{
+   float point[3][2];
+   for (unsigned i = 0; i < 3; i++) {
+      const unsigned other = l - l % QUAD_LANES + i;
+      point[i][0] = lookup->coord[0].f[other];
+      point[i][1] = lookup->coord[1].f[other];
+      if (lookup->face.u[other] != lookup->face.u[l])
+         model_cube_reproject(lookup->face.u[other], lookup->face.u[l], &point[i][0], &point[i][1]);
+   }
+
+   for (unsigned axis = 0; axis < 2; axis++) {
+      gradients->dx[axis].f[l] = point[1][axis] - point[0][axis];
+      gradients->dy[axis].f[l] = point[2][axis] - point[0][axis];
+   }
+}
+
 void
 model_gradients_from_quads(const struct model_lookup *lookup, struct model_gradients *gradients)
 {
-   const union model_lanes *coord = lookup->coord;
-   union model_lanes on_one_face[2];
-
-   if (lookup->is_cube) {
-      memcpy(on_one_face, coord, sizeof(on_one_face));
-      coord = on_one_face;
-      for (unsigned l = 0; l < MODEL_LANES; l++) {
-         const unsigned from = lookup->face.u[l], to = lookup->face.u[l - l % QUAD_LANES];
-         if (from != to)
-            model_cube_reproject(from, to, &on_one_face[0].f[l], &on_one_face[1].f[l]);
-      }
-   }
-
    for (unsigned axis = 0; axis < lookup->axes; axis++)
-      differences(&coord[axis], &gradients->dx[axis], &gradients->dy[axis]);
+      differences(&lookup->coord[axis], &gradients->dx[axis], &gradients->dy[axis]);
+
+   if (lookup->is_cube &&
+       model_lanes_equal_to(&lookup->face, lookup->face.u[0]) != MODEL_ALL_LANES) {
+      u_foreach_bit(l, lookup->lanes)
+         differences_across_faces(lookup, l, gradients);
+   }
 }
 
 /* Exact at powers of two, and within 0.0001 between them: three terms of the series of atanh. */
