@@ -34,4 +34,6 @@ test_programs += executable(
   dependencies : dep_model,
 )
 
+test_programs += executable('measure_speed', 'measure_speed.c', dependencies : dep_model_fixture)
+
 test_programs += shared_module('glx_to_egl', 'glx_to_egl.c', dependencies : dependency('dl'))
