@@ -20,7 +20,7 @@
 
 /* The errno of an ioctl, or zero. */
 #define TRY(name, type, ...) \
-   (drmIoctl(node, DRM_IOCTL_##name, &(struct type){__VA_ARGS__}) ? errno : 0)
+   (drmIoctl(node, DRM_IOCTL_##name, &(struct type){__VA_ARGS__}) < 0 ? errno : 0)
 
 static int node;
 
@@ -221,12 +221,11 @@ TEST(a_chain_is_unfinished_until_it_is_waited_for)
    CHECK_EQ(wait_for(write.syncobj, 0, 0), ETIME);
    CHECK_EQ(TRY(PANFROST_WAIT_BO, drm_panfrost_wait_bo, .handle = data.handle), EBUSY);
    CHECK_EQ(TRY(PANFROST_WAIT_BO, drm_panfrost_wait_bo, .handle = data.handle, .timeout_ns = 1),
-            ETIMEDOUT);
+            EBUSY);
    CHECK_EQ(data.words[0], 0);
 
-   CHECK_EQ(
-      TRY(PANFROST_WAIT_BO, drm_panfrost_wait_bo, .handle = data.handle, .timeout_ns = FOREVER_NS),
-      0);
+   struct drm_panfrost_wait_bo wait = {.handle = data.handle, .timeout_ns = FOREVER_NS};
+   CHECK(drmIoctl(node, DRM_IOCTL_PANFROST_WAIT_BO, &wait) > 0);
    CHECK_EQ(data.words[0], 7);
 }
 

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
+#include "util/os_time.h"
 #include "util/u_math.h"
 
 #include "hw/model/host.h"
@@ -140,6 +141,7 @@ model_wait_bo(struct model_file *file, struct drm_panfrost_wait_bo *request)
    if (!mapping)
       return -ENOENT;
 
+   const bool only_polls = request->timeout_ns <= os_time_get_nano();
    struct model_fence *fence = NULL;
    model_fence_assign(&fence, mapping->bo->fence);
    while (fence && !fence->is_signalled && model_await_change(request->timeout_ns)) {
@@ -147,7 +149,9 @@ model_wait_bo(struct model_file *file, struct drm_panfrost_wait_bo *request)
 
    const bool is_idle = !fence || fence->is_signalled;
    model_fence_assign(&fence, NULL);
-   return is_idle ? 0 : request->timeout_ns ? -ETIMEDOUT : -EBUSY;
+
+   /* Success is positive: the ioctl passes on what dma_resv_wait_timeout() returns. */
+   return is_idle ? 1 : only_polls ? -EBUSY : -ETIMEDOUT;
 }
 
 /* The model is never short of memory, so it purges nothing. */

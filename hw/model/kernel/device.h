@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /* The `panfrost` kernel driver, as far as a program can see it through a render node.
  *
- * One lock guards all of it, except while a chain runs. Functions that stand for an ioctl return 0
- * or a negative errno, and are called with the lock held.
+ * One lock guards all of it, except while a chain runs. Functions that stand for an ioctl return a
+ * negative errno if they fail, and are called with the lock held.
  */
 
 #pragma once
