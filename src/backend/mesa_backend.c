@@ -17,6 +17,9 @@
 #define SFU_RATE     16.0f
 #define TEXTURE_RATE 4.0f
 
+/* A spill is addressed by an instruction's immediate alone. */
+#define SPILL_REACH_B (INT16_MAX + 1)
+
 static nir_shader_compiler_options options;
 
 static void
@@ -86,6 +89,34 @@ rename_intrinsic(nir_builder *b, nir_intrinsic_instr *intr, void *data)
    return result != NULL;
 }
 
+static bool
+move_above_spills(nir_builder *b, nir_intrinsic_instr *intr, void *data)
+{
+   if (intr->intrinsic != nir_intrinsic_load_scratch_g57 &&
+       intr->intrinsic != nir_intrinsic_store_scratch_g57)
+      return false;
+
+   nir_src *offset = &intr->src[intr->intrinsic == nir_intrinsic_store_scratch_g57];
+   b->cursor = nir_before_instr(&intr->instr);
+   nir_src_rewrite(offset, nir_iadd_imm(b, offset->ssa, SPILL_REACH_B));
+   return true;
+}
+
+/* The back end spills after the shader's arrays, so large ones would put spills out of reach.
+ * Returns the scratch that the shader takes if they had to make way, or else 0.
+ */
+static uint32_t
+make_way_for_spills(nir_shader *nir)
+{
+   const uint32_t arrays_B = nir->scratch_size;
+   if (arrays_B <= SPILL_REACH_B / 2)
+      return 0;
+
+   NIR_PASS(_, nir, nir_shader_intrinsics_pass, move_above_spills, nir_metadata_control_flow, NULL);
+   nir->scratch_size = 0;
+   return SPILL_REACH_B + arrays_B;
+}
+
 static struct valk_code_statistics
 gather_statistics(const struct pan_shader_info *info)
 {
@@ -111,6 +142,8 @@ valk_backend_compile(nir_shader *nir, struct util_dynarray *code, struct valk_co
 {
    NIR_PASS(_, nir, nir_shader_intrinsics_pass, rename_intrinsic, nir_metadata_control_flow, NULL);
 
+   const uint32_t least_scratch_B = make_way_for_spills(nir);
+
    /* Otherwise it would branch sixteen ways around handles that are already uniform. */
    BITSET_ZERO(nir->info.images_used);
 
@@ -121,7 +154,7 @@ valk_backend_compile(nir_shader *nir, struct util_dynarray *code, struct valk_co
    *info = (struct valk_code_info){
       .registers = result.work_reg_count,
       .preload = result.preload >> 48,
-      .scratch_B = result.tls_size,
+      .scratch_B = MAX2(result.tls_size, least_scratch_B),
       .statistics = gather_statistics(&result),
    };
 }

@@ -6,6 +6,22 @@
 
 #include "tests/vulkan/fixture.h"
 
+/* Keeps 160 words alive at once. */
+#define SPILLS                                                                                      \
+   "#define FIVE(f, v, n) f(v##a, n) f(v##b, n + 1) f(v##c, n + 2) f(v##d, n + 3) f(v##e, n + 4)\n" \
+   "#define TEN(f, v, n) FIVE(f, v##a, n) FIVE(f, v##b, n + 5)\n"                                   \
+   "#define ALL(f) TEN(f, va, 0) TEN(f, vb, 10) TEN(f, vc, 20) TEN(f, vd, 30)\n"                    \
+   "#define NEXT (ID + atomicAdd(counters[ID], 1))\n"                                               \
+   "#define KEEP(v, n) uvec4 v = uvec4(NEXT, NEXT, NEXT, NEXT);\n"                                  \
+   "#define CHECK(v, n) ok = ok && v == ID + 4 * (n) + uvec4(0, 1, 2, 3);\n"                        \
+   "layout(binding = 0) buffer Counters { uint counters[]; };"                                      \
+   "bool spill() {"                                                                                 \
+   "   bool ok = true;"                                                                             \
+   "   ALL(KEEP)"                                                                                   \
+   "   for (uint i = 0; i < counters[ID]; i += 100) { ALL(CHECK) }"                                 \
+   "   return ok;"                                                                                  \
+   "}"
+
 /* Each shader sets `ok` in every invocation, from values that it can also work out directly. */
 static const struct {
    const char *name;
@@ -29,6 +45,11 @@ static const struct {
     "for (uint i = 0; i < 100; i++) words[(i + ID) % 100] = ID * i;"
     "barrier();"
     "ok = words[(ID + 99) % 100] == ID * 99 && words[(ID + 7) % 100] == ID * 7;"},
+   {"spills", 64, 4, SPILLS, "ok = spill();"},
+   {"spills_beside_a_large_array", 16, 2, SPILLS,
+    "uint words[9000];"
+    "words[ID] = 5; words[8999 - ID] = 6;"
+    "ok = spill() && words[ID + counters[ID] - 160] == 5 && words[8999 - ID] == 6;"},
    {"subgroup_operations_in_a_partial_warp", 27, 2,
     "#extension GL_KHR_shader_subgroup_arithmetic : require\n"
     "#extension GL_KHR_shader_subgroup_ballot : require\n"
