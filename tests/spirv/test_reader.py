@@ -79,7 +79,8 @@ def test_a_decoration_blames_its_target(snippet, valk):
 def test_names_are_escaped(snippet, valk):
     module = snippet(f'%file = OpString "FILE"; OpName %color "12345678"; OpLine %file 1 1; '
                      f"{WRONG_LOAD}")
-    found = valk.validate(module.replace(b"12345678", b'\x1b[m\n"\\\xc3%').replace(b"FILE", b"%n\r."))
+    module = module.replace(b"12345678", b'\x1b[m\n"\\\xc3%').replace(b"FILE", b"%n\r.")
+    found = valk.validate(module)
     assert found.text.startswith("%n\\x0d.:1: ")
     assert r'"\x1b[m\x0a\"\\\xc3%"' in found.text
 
@@ -159,8 +160,9 @@ def test_opencl_is_refused_even_where_capabilities_are_not_checked(snippet, valk
 
 
 def test_folding_does_not_copy_without_end(snippet, valk):
-    assert valk.validate(snippet("%c = OpSpecConstantOp %array2000000000_u32 CompositeInsert %u32_1 "
-                                 "%null_array2000000000_u32 0")).rule == "constant-size"
+    huge = "array2000000000_u32"
+    module = snippet(f"%c = OpSpecConstantOp %{huge} CompositeInsert %u32_1 %null_{huge} 0")
+    assert valk.validate(module).rule == "constant-size"
 
 
 def test_the_largest_id_bound_is_accepted(snippet, valk):
@@ -171,7 +173,8 @@ def test_a_module_over_the_size_limit_is_not_read(snippet, valk):
     # Untouched pages cost nothing.
     with mmap.mmap(-1, (256 << 20) + 4) as memory:
         memory.write(snippet(""))
-        assert valk.validate((ctypes.c_char * len(memory)).from_buffer(memory)).rule == "module-size"
+        found = valk.validate((ctypes.c_char * len(memory)).from_buffer(memory))
+    assert (found.status, found.rule) == (Status.LIMIT, "module-size")
 
 
 def nested_selections(depth):

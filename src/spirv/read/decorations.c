@@ -7,63 +7,58 @@
 
 const struct vspv_decorations vspv_no_decorations;
 
-#define FLAG(name, flag)                   \
-   {                                       \
-      SpvDecoration##name, VSPV_DEC_##flag \
-   }
-#define VALUE(name, flag, field)                                                     \
-   {                                                                                 \
-      SpvDecoration##name, VSPV_DEC_##flag, offsetof(struct vspv_decorations, field) \
-   }
+#define FLAG(name, flag) SpvDecoration##name, VSPV_DEC_##flag
+#define VALUE(name, flag, field) \
+   SpvDecoration##name, VSPV_DEC_##flag, offsetof(struct vspv_decorations, field)
 
 static const struct meaning {
    SpvDecoration decoration;
    uint64_t flag;
    size_t value_offset_B; /* 0 if it has no value */
 } meanings[] = {
-   VALUE(Offset, OFFSET, offset),
-   VALUE(ArrayStride, ARRAY_STRIDE, array_stride),
-   VALUE(MatrixStride, MATRIX_STRIDE, matrix_stride),
-   VALUE(BuiltIn, BUILTIN, builtin),
-   VALUE(Location, LOCATION, location),
-   VALUE(Component, COMPONENT, component),
-   VALUE(Index, INDEX, index),
-   VALUE(Binding, BINDING, binding),
-   VALUE(DescriptorSet, SET, set),
-   VALUE(SpecId, SPEC_ID, spec_id),
-   VALUE(XfbBuffer, XFB_BUFFER, xfb_buffer),
-   VALUE(XfbStride, XFB_STRIDE, xfb_stride),
-   VALUE(Stream, STREAM, stream),
-   VALUE(FPRoundingMode, ROUNDING_MODE, rounding_mode),
-   VALUE(FPFastMathMode, FAST_MATH_MODE, fast_math_mode),
-   VALUE(InputAttachmentIndex, INPUT_ATTACHMENT, input_attachment),
-   VALUE(Alignment, ALIGNMENT, alignment),
-   FLAG(RelaxedPrecision, RELAXED_PRECISION),
-   FLAG(Block, BLOCK),
-   FLAG(BufferBlock, BUFFER_BLOCK),
-   FLAG(RowMajor, ROW_MAJOR),
-   FLAG(ColMajor, COL_MAJOR),
-   FLAG(NoPerspective, NO_PERSPECTIVE),
-   FLAG(Flat, FLAT),
-   FLAG(Patch, PATCH),
-   FLAG(Centroid, CENTROID),
-   FLAG(Sample, SAMPLE),
-   FLAG(Invariant, INVARIANT),
-   FLAG(Restrict, RESTRICT),
-   FLAG(Aliased, ALIASED),
-   FLAG(Volatile, VOLATILE),
-   FLAG(Coherent, COHERENT),
-   FLAG(NonWritable, NON_WRITABLE),
-   FLAG(NonReadable, NON_READABLE),
-   FLAG(NoContraction, NO_CONTRACTION),
-   FLAG(NoSignedWrap, NO_SIGNED_WRAP),
-   FLAG(NoUnsignedWrap, NO_UNSIGNED_WRAP),
-   FLAG(NonUniform, NON_UNIFORM),
-   FLAG(RestrictPointer, RESTRICT_POINTER),
-   FLAG(AliasedPointer, ALIASED_POINTER),
-   FLAG(PerPrimitiveEXT, PER_PRIMITIVE),
-   FLAG(PerVertexKHR, PER_VERTEX),
-   FLAG(PerViewNV, PER_VIEW),
+   {VALUE(Offset, OFFSET, offset)},
+   {VALUE(ArrayStride, ARRAY_STRIDE, array_stride)},
+   {VALUE(MatrixStride, MATRIX_STRIDE, matrix_stride)},
+   {VALUE(BuiltIn, BUILTIN, builtin)},
+   {VALUE(Location, LOCATION, location)},
+   {VALUE(Component, COMPONENT, component)},
+   {VALUE(Index, INDEX, index)},
+   {VALUE(Binding, BINDING, binding)},
+   {VALUE(DescriptorSet, SET, set)},
+   {VALUE(SpecId, SPEC_ID, spec_id)},
+   {VALUE(XfbBuffer, XFB_BUFFER, xfb_buffer)},
+   {VALUE(XfbStride, XFB_STRIDE, xfb_stride)},
+   {VALUE(Stream, STREAM, stream)},
+   {VALUE(FPRoundingMode, ROUNDING_MODE, rounding_mode)},
+   {VALUE(FPFastMathMode, FAST_MATH_MODE, fast_math_mode)},
+   {VALUE(InputAttachmentIndex, INPUT_ATTACHMENT, input_attachment)},
+   {VALUE(Alignment, ALIGNMENT, alignment)},
+   {FLAG(RelaxedPrecision, RELAXED_PRECISION)},
+   {FLAG(Block, BLOCK)},
+   {FLAG(BufferBlock, BUFFER_BLOCK)},
+   {FLAG(RowMajor, ROW_MAJOR)},
+   {FLAG(ColMajor, COL_MAJOR)},
+   {FLAG(NoPerspective, NO_PERSPECTIVE)},
+   {FLAG(Flat, FLAT)},
+   {FLAG(Patch, PATCH)},
+   {FLAG(Centroid, CENTROID)},
+   {FLAG(Sample, SAMPLE)},
+   {FLAG(Invariant, INVARIANT)},
+   {FLAG(Restrict, RESTRICT)},
+   {FLAG(Aliased, ALIASED)},
+   {FLAG(Volatile, VOLATILE)},
+   {FLAG(Coherent, COHERENT)},
+   {FLAG(NonWritable, NON_WRITABLE)},
+   {FLAG(NonReadable, NON_READABLE)},
+   {FLAG(NoContraction, NO_CONTRACTION)},
+   {FLAG(NoSignedWrap, NO_SIGNED_WRAP)},
+   {FLAG(NoUnsignedWrap, NO_UNSIGNED_WRAP)},
+   {FLAG(NonUniform, NON_UNIFORM)},
+   {FLAG(RestrictPointer, RESTRICT_POINTER)},
+   {FLAG(AliasedPointer, ALIASED_POINTER)},
+   {FLAG(PerPrimitiveEXT, PER_PRIMITIVE)},
+   {FLAG(PerVertexKHR, PER_VERTEX)},
+   {FLAG(PerViewNV, PER_VIEW)},
 };
 
 void

@@ -161,38 +161,17 @@ check_integer_dot(struct vspv_reader *r)
 #define COOPERATIVE_INTS   (INTS | OR_COOPERATIVE)
 #define COOPERATIVE_FLOATS (FLOATS | OR_COOPERATIVE)
 
-#define FLOAT_BINARY                 \
-   {                                 \
-      COOPERATIVE_FLOATS, SAME, SAME \
-   }
-#define INT_BINARY                                                         \
-   {                                                                       \
-      COOPERATIVE_INTS, COOPERATIVE_INTS | ALIKE, COOPERATIVE_INTS | ALIKE \
-   }
-#define PLAIN_BINARY                   \
-   {                                   \
-      INTS, INTS | ALIKE, INTS | ALIKE \
-   }
-#define SHIFT                               \
-   {                                        \
-      INTS, INTS | ALIKE, INTS | SAME_COUNT \
-   }
-#define LOGICAL         \
-   {                    \
-      BOOLS, SAME, SAME \
-   }
-#define INT_COMPARISON                                  \
-   {                                                    \
-      BOOLS, INTS | SAME_COUNT, INTS | ALIKE | TO_FIRST \
-   }
-#define FLOAT_TEST                                \
-   {                                              \
-      BOOLS, FLOATS | SAME_COUNT, SAME | TO_FIRST \
-   }
-#define EXTENDED    {ANY_VALUE, INTS, SAME | TO_FIRST}, check_pair_result
-#define DOT         {INT, INTS, INTS | ALIKE | TO_FIRST}, check_integer_dot
-#define SUMMING_DOT {INT, INTS, INTS | ALIKE | TO_FIRST, SAME}, check_integer_dot
-#define DERIVATIVE  {FLOATS, SAME}, check_derivative, DERIVATIVE_MODELS
+#define FLOAT_BINARY   COOPERATIVE_FLOATS, SAME, SAME
+#define INT_BINARY     COOPERATIVE_INTS, COOPERATIVE_INTS | ALIKE, COOPERATIVE_INTS | ALIKE
+#define PLAIN_BINARY   INTS, INTS | ALIKE, INTS | ALIKE
+#define SHIFT          INTS, INTS | ALIKE, INTS | SAME_COUNT
+#define LOGICAL        BOOLS, SAME, SAME
+#define INT_COMPARISON BOOLS, INTS | SAME_COUNT, INTS | ALIKE | TO_FIRST
+#define FLOAT_TEST     BOOLS, FLOATS | SAME_COUNT, SAME | TO_FIRST
+#define EXTENDED       {ANY_VALUE, INTS, SAME | TO_FIRST}, check_pair_result
+#define DOT            {INT, INTS, INTS | ALIKE | TO_FIRST}, check_integer_dot
+#define SUMMING_DOT    {INT, INTS, INTS | ALIKE | TO_FIRST, SAME}, check_integer_dot
+#define DERIVATIVE     {FLOATS, SAME}, check_derivative, DERIVATIVE_MODELS
 
 const struct vspv_rule vspv_arithmetic_rules[] = {
    {SpvOpConvertFToU, {COOPERATIVE_INTS | UNSIGNED, COOPERATIVE_FLOATS | SAME_COUNT}},
@@ -209,22 +188,22 @@ const struct vspv_rule vspv_arithmetic_rules[] = {
    {SpvOpConvertUToPtr, {ANY_VALUE, INT}, check_pointer_conversion},
    {SpvOpBitcast, {ANY_VALUE, ANY_VALUE}, check_bitcast},
 
-   {SpvOpSNegate, INT_BINARY},
-   {SpvOpFNegate, FLOAT_BINARY},
-   {SpvOpIAdd, INT_BINARY},
-   {SpvOpFAdd, FLOAT_BINARY},
-   {SpvOpISub, INT_BINARY},
-   {SpvOpFSub, FLOAT_BINARY},
-   {SpvOpIMul, INT_BINARY},
-   {SpvOpFMul, FLOAT_BINARY},
+   {SpvOpSNegate, {INT_BINARY}},
+   {SpvOpFNegate, {FLOAT_BINARY}},
+   {SpvOpIAdd, {INT_BINARY}},
+   {SpvOpFAdd, {FLOAT_BINARY}},
+   {SpvOpISub, {INT_BINARY}},
+   {SpvOpFSub, {FLOAT_BINARY}},
+   {SpvOpIMul, {INT_BINARY}},
+   {SpvOpFMul, {FLOAT_BINARY}},
    {SpvOpUDiv,
     {COOPERATIVE_INTS | UNSIGNED, COOPERATIVE_INTS | ALIKE | UNSIGNED,
      COOPERATIVE_INTS | ALIKE | UNSIGNED}},
-   {SpvOpSDiv, INT_BINARY},
-   {SpvOpFDiv, FLOAT_BINARY},
+   {SpvOpSDiv, {INT_BINARY}},
+   {SpvOpFDiv, {FLOAT_BINARY}},
    {SpvOpUMod, {INTS | UNSIGNED, INTS | ALIKE | UNSIGNED, INTS | ALIKE | UNSIGNED}},
-   {SpvOpSRem, PLAIN_BINARY},
-   {SpvOpSMod, PLAIN_BINARY},
+   {SpvOpSRem, {PLAIN_BINARY}},
+   {SpvOpSMod, {PLAIN_BINARY}},
    {SpvOpFRem, {FLOATS, SAME, SAME}},
    {SpvOpFMod, {FLOATS, SAME, SAME}},
    {SpvOpVectorTimesScalar, {FLOATS, SAME | VECTOR, COMPONENT}},
@@ -248,13 +227,13 @@ const struct vspv_rule vspv_arithmetic_rules[] = {
    {SpvOpUDotAccSat, SUMMING_DOT},
    {SpvOpSUDotAccSat, SUMMING_DOT},
 
-   {SpvOpShiftRightLogical, SHIFT},
-   {SpvOpShiftRightArithmetic, SHIFT},
-   {SpvOpShiftLeftLogical, SHIFT},
-   {SpvOpBitwiseOr, PLAIN_BINARY},
-   {SpvOpBitwiseXor, PLAIN_BINARY},
-   {SpvOpBitwiseAnd, PLAIN_BINARY},
-   {SpvOpNot, PLAIN_BINARY},
+   {SpvOpShiftRightLogical, {SHIFT}},
+   {SpvOpShiftRightArithmetic, {SHIFT}},
+   {SpvOpShiftLeftLogical, {SHIFT}},
+   {SpvOpBitwiseOr, {PLAIN_BINARY}},
+   {SpvOpBitwiseXor, {PLAIN_BINARY}},
+   {SpvOpBitwiseAnd, {PLAIN_BINARY}},
+   {SpvOpNot, {PLAIN_BINARY}},
    {SpvOpBitFieldInsert, {INTS, SAME, SAME, INT, INT}, check_bit_field},
    {SpvOpBitFieldSExtract, {INTS, SAME, INT, INT}, check_bit_field},
    {SpvOpBitFieldUExtract, {INTS, SAME, INT, INT}, check_bit_field},
@@ -263,36 +242,36 @@ const struct vspv_rule vspv_arithmetic_rules[] = {
 
    {SpvOpAny, {BOOL, BOOLS | VECTOR}},
    {SpvOpAll, {BOOL, BOOLS | VECTOR}},
-   {SpvOpIsNan, FLOAT_TEST},
-   {SpvOpIsInf, FLOAT_TEST},
-   {SpvOpLogicalEqual, LOGICAL},
-   {SpvOpLogicalNotEqual, LOGICAL},
-   {SpvOpLogicalOr, LOGICAL},
-   {SpvOpLogicalAnd, LOGICAL},
-   {SpvOpLogicalNot, LOGICAL},
+   {SpvOpIsNan, {FLOAT_TEST}},
+   {SpvOpIsInf, {FLOAT_TEST}},
+   {SpvOpLogicalEqual, {LOGICAL}},
+   {SpvOpLogicalNotEqual, {LOGICAL}},
+   {SpvOpLogicalOr, {LOGICAL}},
+   {SpvOpLogicalAnd, {LOGICAL}},
+   {SpvOpLogicalNot, {LOGICAL}},
    {SpvOpSelect, {ANY_VALUE, BOOLS, SAME, SAME}, check_select},
-   {SpvOpIEqual, INT_COMPARISON},
-   {SpvOpINotEqual, INT_COMPARISON},
-   {SpvOpUGreaterThan, INT_COMPARISON},
-   {SpvOpSGreaterThan, INT_COMPARISON},
-   {SpvOpUGreaterThanEqual, INT_COMPARISON},
-   {SpvOpSGreaterThanEqual, INT_COMPARISON},
-   {SpvOpULessThan, INT_COMPARISON},
-   {SpvOpSLessThan, INT_COMPARISON},
-   {SpvOpULessThanEqual, INT_COMPARISON},
-   {SpvOpSLessThanEqual, INT_COMPARISON},
-   {SpvOpFOrdEqual, FLOAT_TEST},
-   {SpvOpFUnordEqual, FLOAT_TEST},
-   {SpvOpFOrdNotEqual, FLOAT_TEST},
-   {SpvOpFUnordNotEqual, FLOAT_TEST},
-   {SpvOpFOrdLessThan, FLOAT_TEST},
-   {SpvOpFUnordLessThan, FLOAT_TEST},
-   {SpvOpFOrdGreaterThan, FLOAT_TEST},
-   {SpvOpFUnordGreaterThan, FLOAT_TEST},
-   {SpvOpFOrdLessThanEqual, FLOAT_TEST},
-   {SpvOpFUnordLessThanEqual, FLOAT_TEST},
-   {SpvOpFOrdGreaterThanEqual, FLOAT_TEST},
-   {SpvOpFUnordGreaterThanEqual, FLOAT_TEST},
+   {SpvOpIEqual, {INT_COMPARISON}},
+   {SpvOpINotEqual, {INT_COMPARISON}},
+   {SpvOpUGreaterThan, {INT_COMPARISON}},
+   {SpvOpSGreaterThan, {INT_COMPARISON}},
+   {SpvOpUGreaterThanEqual, {INT_COMPARISON}},
+   {SpvOpSGreaterThanEqual, {INT_COMPARISON}},
+   {SpvOpULessThan, {INT_COMPARISON}},
+   {SpvOpSLessThan, {INT_COMPARISON}},
+   {SpvOpULessThanEqual, {INT_COMPARISON}},
+   {SpvOpSLessThanEqual, {INT_COMPARISON}},
+   {SpvOpFOrdEqual, {FLOAT_TEST}},
+   {SpvOpFUnordEqual, {FLOAT_TEST}},
+   {SpvOpFOrdNotEqual, {FLOAT_TEST}},
+   {SpvOpFUnordNotEqual, {FLOAT_TEST}},
+   {SpvOpFOrdLessThan, {FLOAT_TEST}},
+   {SpvOpFUnordLessThan, {FLOAT_TEST}},
+   {SpvOpFOrdGreaterThan, {FLOAT_TEST}},
+   {SpvOpFUnordGreaterThan, {FLOAT_TEST}},
+   {SpvOpFOrdLessThanEqual, {FLOAT_TEST}},
+   {SpvOpFUnordLessThanEqual, {FLOAT_TEST}},
+   {SpvOpFOrdGreaterThanEqual, {FLOAT_TEST}},
+   {SpvOpFUnordGreaterThanEqual, {FLOAT_TEST}},
 
    {SpvOpDPdx, DERIVATIVE},
    {SpvOpDPdy, DERIVATIVE},

@@ -34,22 +34,13 @@ struct builtin {
 #define VERTICES   (VERTEX | PRIMITIVES | MESH)
 
 /* Most have three VUIDs in a row: for the model, the storage class and the type. */
-#define INPUT(name, pattern, wrapper, models, first)                                 \
-   {                                                                                 \
-      SpvBuiltIn##name, pattern, wrapper, models, 0, first, (first) + 1, (first) + 2 \
-   }
-#define OUTPUT(name, pattern, wrapper, models, first)                                \
-   {                                                                                 \
-      SpvBuiltIn##name, pattern, wrapper, 0, models, first, (first) + 1, (first) + 2 \
-   }
-#define EVERYWHERE(name, pattern, first)                                      \
-   {                                                                          \
-      SpvBuiltIn##name, pattern, 0, VSPV_MODELS_ALL, 0, 0, first, (first) + 1 \
-   }
-#define VENDORS(name)                              \
-   {                                               \
-      SpvBuiltIn##name, I32(1), 0, VSPV_MODELS_ALL \
-   }
+#define INPUT(name, pattern, wrapper, models, first) \
+   SpvBuiltIn##name, pattern, wrapper, models, 0, first, (first) + 1, (first) + 2
+#define OUTPUT(name, pattern, wrapper, models, first) \
+   SpvBuiltIn##name, pattern, wrapper, 0, models, first, (first) + 1, (first) + 2
+#define EVERYWHERE(name, pattern, first) \
+   SpvBuiltIn##name, pattern, 0, VSPV_MODELS_ALL, 0, 0, first, (first) + 1
+#define VENDORS(name) SpvBuiltIn##name, I32(1), 0, VSPV_MODELS_ALL
 
 static const struct builtin builtins[] = {
    {SpvBuiltInPosition, F32(4), 0, PRIMITIVES, VERTICES, 4318, 4320, 4321, 4319},
@@ -69,77 +60,77 @@ static const struct builtin builtins[] = {
    {SpvBuiltInPrimitiveLineIndicesEXT, I32(2), ARRAY(0), 0, MESH, 7047, 7049, 7050},
    {SpvBuiltInPrimitiveTriangleIndicesEXT, I32(3), ARRAY(0), 0, MESH, 7053, 7055, 7056},
 
-   INPUT(VertexIndex, I32(1), 0, VERTEX, 4398),
-   INPUT(InstanceIndex, I32(1), 0, VERTEX, 4263),
-   INPUT(BaseInstance, I32(1), 0, VERTEX, 4181),
-   INPUT(BaseVertex, I32(1), 0, VERTEX, 4184),
-   INPUT(DrawIndex, I32(1), 0, VERTEX | MESH | VSPV_MODEL_TASK, 4207),
-   INPUT(ViewIndex, I32(1), 0, VSPV_MODELS_ALL & ~VSPV_MODEL_COMPUTE, 4401),
-   INPUT(InvocationId, I32(1), 0, CONTROL | GEOMETRY, 4257),
-   INPUT(PatchVertices, I32(1), 0, CONTROL | EVALUATION, 4308),
-   INPUT(TessCoord, F32(3), 0, EVALUATION, 4387),
-   OUTPUT(PrimitiveShadingRateKHR, I32(1), 0, VERTEX | GEOMETRY | MESH, 4484),
-   OUTPUT(CullPrimitiveEXT, BOOL, 0, MESH, 7034),
+   {INPUT(VertexIndex, I32(1), 0, VERTEX, 4398)},
+   {INPUT(InstanceIndex, I32(1), 0, VERTEX, 4263)},
+   {INPUT(BaseInstance, I32(1), 0, VERTEX, 4181)},
+   {INPUT(BaseVertex, I32(1), 0, VERTEX, 4184)},
+   {INPUT(DrawIndex, I32(1), 0, VERTEX | MESH | VSPV_MODEL_TASK, 4207)},
+   {INPUT(ViewIndex, I32(1), 0, VSPV_MODELS_ALL & ~VSPV_MODEL_COMPUTE, 4401)},
+   {INPUT(InvocationId, I32(1), 0, CONTROL | GEOMETRY, 4257)},
+   {INPUT(PatchVertices, I32(1), 0, CONTROL | EVALUATION, 4308)},
+   {INPUT(TessCoord, F32(3), 0, EVALUATION, 4387)},
+   {OUTPUT(PrimitiveShadingRateKHR, I32(1), 0, VERTEX | GEOMETRY | MESH, 4484)},
+   {OUTPUT(CullPrimitiveEXT, BOOL, 0, MESH, 7034)},
 
-   INPUT(FragCoord, F32(4), 0, FRAGMENT, 4210),
-   INPUT(FrontFacing, BOOL, 0, FRAGMENT, 4229),
-   INPUT(HelperInvocation, BOOL, 0, FRAGMENT, 4239),
-   INPUT(PointCoord, F32(2), 0, FRAGMENT, 4311),
-   INPUT(SampleId, I32(1), 0, FRAGMENT, 4354),
-   INPUT(SamplePosition, F32(2), 0, FRAGMENT, 4360),
-   INPUT(BaryCoordKHR, F32(3), 0, FRAGMENT, 4154),
-   INPUT(BaryCoordNoPerspKHR, F32(3), 0, FRAGMENT, 4160),
-   INPUT(FragInvocationCountEXT, I32(1), 0, FRAGMENT, 4217),
-   INPUT(FragSizeEXT, I32(2), 0, FRAGMENT, 4220),
-   INPUT(FullyCoveredEXT, BOOL, 0, FRAGMENT, 4232),
-   INPUT(ShadingRateKHR, I32(1), 0, FRAGMENT, 4490),
-   OUTPUT(FragDepth, F32(1), 0, FRAGMENT, 4213),
-   OUTPUT(FragStencilRefEXT, INT, 0, FRAGMENT, 4223),
+   {INPUT(FragCoord, F32(4), 0, FRAGMENT, 4210)},
+   {INPUT(FrontFacing, BOOL, 0, FRAGMENT, 4229)},
+   {INPUT(HelperInvocation, BOOL, 0, FRAGMENT, 4239)},
+   {INPUT(PointCoord, F32(2), 0, FRAGMENT, 4311)},
+   {INPUT(SampleId, I32(1), 0, FRAGMENT, 4354)},
+   {INPUT(SamplePosition, F32(2), 0, FRAGMENT, 4360)},
+   {INPUT(BaryCoordKHR, F32(3), 0, FRAGMENT, 4154)},
+   {INPUT(BaryCoordNoPerspKHR, F32(3), 0, FRAGMENT, 4160)},
+   {INPUT(FragInvocationCountEXT, I32(1), 0, FRAGMENT, 4217)},
+   {INPUT(FragSizeEXT, I32(2), 0, FRAGMENT, 4220)},
+   {INPUT(FullyCoveredEXT, BOOL, 0, FRAGMENT, 4232)},
+   {INPUT(ShadingRateKHR, I32(1), 0, FRAGMENT, 4490)},
+   {OUTPUT(FragDepth, F32(1), 0, FRAGMENT, 4213)},
+   {OUTPUT(FragStencilRefEXT, INT, 0, FRAGMENT, 4223)},
 
-   INPUT(GlobalInvocationId, I32(3), 0, WORKGROUP, 4236),
-   INPUT(LocalInvocationId, I32(3), 0, WORKGROUP, 4281),
-   INPUT(LocalInvocationIndex, I32(1), 0, WORKGROUP, 4284),
-   INPUT(NumWorkgroups, I32(3), 0, WORKGROUP, 4296),
-   INPUT(WorkgroupId, I32(3), 0, WORKGROUP, 4422),
-   INPUT(NumSubgroups, I32(1), 0, WORKGROUP, 4293),
-   INPUT(SubgroupId, I32(1), 0, WORKGROUP, 4367),
+   {INPUT(GlobalInvocationId, I32(3), 0, WORKGROUP, 4236)},
+   {INPUT(LocalInvocationId, I32(3), 0, WORKGROUP, 4281)},
+   {INPUT(LocalInvocationIndex, I32(1), 0, WORKGROUP, 4284)},
+   {INPUT(NumWorkgroups, I32(3), 0, WORKGROUP, 4296)},
+   {INPUT(WorkgroupId, I32(3), 0, WORKGROUP, 4422)},
+   {INPUT(NumSubgroups, I32(1), 0, WORKGROUP, 4293)},
+   {INPUT(SubgroupId, I32(1), 0, WORKGROUP, 4367)},
 
-   EVERYWHERE(DeviceIndex, I32(1), 4205),
-   EVERYWHERE(SubgroupEqMask, I32(4), 4370),
-   EVERYWHERE(SubgroupGeMask, I32(4), 4372),
-   EVERYWHERE(SubgroupGtMask, I32(4), 4374),
-   EVERYWHERE(SubgroupLeMask, I32(4), 4376),
-   EVERYWHERE(SubgroupLtMask, I32(4), 4378),
-   EVERYWHERE(SubgroupLocalInvocationId, I32(1), 4380),
-   EVERYWHERE(SubgroupSize, I32(1), 4382),
-   VENDORS(CoreIDARM),
-   VENDORS(CoreCountARM),
-   VENDORS(CoreMaxIDARM),
-   VENDORS(WarpIDARM),
-   VENDORS(WarpMaxIDARM),
-   VENDORS(WarpsPerSMNV),
-   VENDORS(SMCountNV),
-   VENDORS(WarpIDNV),
-   VENDORS(SMIDNV),
+   {EVERYWHERE(DeviceIndex, I32(1), 4205)},
+   {EVERYWHERE(SubgroupEqMask, I32(4), 4370)},
+   {EVERYWHERE(SubgroupGeMask, I32(4), 4372)},
+   {EVERYWHERE(SubgroupGtMask, I32(4), 4374)},
+   {EVERYWHERE(SubgroupLeMask, I32(4), 4376)},
+   {EVERYWHERE(SubgroupLtMask, I32(4), 4378)},
+   {EVERYWHERE(SubgroupLocalInvocationId, I32(1), 4380)},
+   {EVERYWHERE(SubgroupSize, I32(1), 4382)},
+   {VENDORS(CoreIDARM)},
+   {VENDORS(CoreCountARM)},
+   {VENDORS(CoreMaxIDARM)},
+   {VENDORS(WarpIDARM)},
+   {VENDORS(WarpMaxIDARM)},
+   {VENDORS(WarpsPerSMNV)},
+   {VENDORS(SMCountNV)},
+   {VENDORS(WarpIDNV)},
+   {VENDORS(SMIDNV)},
 
-   INPUT(LaunchIdKHR, I32(3), 0, VSPV_MODELS_RAY, 4266),
-   INPUT(LaunchSizeKHR, I32(3), 0, VSPV_MODELS_RAY, 4269),
-   INPUT(WorldRayOriginKHR, F32(3), 0, TRAVERSAL, 4431),
-   INPUT(WorldRayDirectionKHR, F32(3), 0, TRAVERSAL, 4428),
-   INPUT(RayTminKHR, F32(1), 0, TRAVERSAL, 4351),
-   INPUT(RayTmaxKHR, F32(1), 0, TRAVERSAL, 4348),
-   INPUT(IncomingRayFlagsKHR, I32(1), 0, TRAVERSAL, 4248),
-   INPUT(CullMaskKHR, I32(1), 0, TRAVERSAL, 6735),
-   INPUT(ObjectRayOriginKHR, F32(3), 0, HIT, 4302),
-   INPUT(ObjectRayDirectionKHR, F32(3), 0, HIT, 4299),
-   INPUT(ObjectToWorldKHR, F32(3), COLUMNS_4, HIT, 4305),
-   INPUT(WorldToObjectKHR, F32(3), COLUMNS_4, HIT, 4434),
-   INPUT(InstanceId, I32(1), 0, HIT, 4254),
-   INPUT(InstanceCustomIndexKHR, I32(1), 0, HIT, 4251),
-   INPUT(RayGeometryIndexKHR, I32(1), 0, HIT, 4345),
-   INPUT(HitKindKHR, I32(1), 0, SURFACE, 4242),
-   INPUT(HitTNV, F32(1), 0, SURFACE, 4245),
-   INPUT(HitTriangleVertexPositionsKHR, F32(3), ARRAY(3), SURFACE, 8747),
+   {INPUT(LaunchIdKHR, I32(3), 0, VSPV_MODELS_RAY, 4266)},
+   {INPUT(LaunchSizeKHR, I32(3), 0, VSPV_MODELS_RAY, 4269)},
+   {INPUT(WorldRayOriginKHR, F32(3), 0, TRAVERSAL, 4431)},
+   {INPUT(WorldRayDirectionKHR, F32(3), 0, TRAVERSAL, 4428)},
+   {INPUT(RayTminKHR, F32(1), 0, TRAVERSAL, 4351)},
+   {INPUT(RayTmaxKHR, F32(1), 0, TRAVERSAL, 4348)},
+   {INPUT(IncomingRayFlagsKHR, I32(1), 0, TRAVERSAL, 4248)},
+   {INPUT(CullMaskKHR, I32(1), 0, TRAVERSAL, 6735)},
+   {INPUT(ObjectRayOriginKHR, F32(3), 0, HIT, 4302)},
+   {INPUT(ObjectRayDirectionKHR, F32(3), 0, HIT, 4299)},
+   {INPUT(ObjectToWorldKHR, F32(3), COLUMNS_4, HIT, 4305)},
+   {INPUT(WorldToObjectKHR, F32(3), COLUMNS_4, HIT, 4434)},
+   {INPUT(InstanceId, I32(1), 0, HIT, 4254)},
+   {INPUT(InstanceCustomIndexKHR, I32(1), 0, HIT, 4251)},
+   {INPUT(RayGeometryIndexKHR, I32(1), 0, HIT, 4345)},
+   {INPUT(HitKindKHR, I32(1), 0, SURFACE, 4242)},
+   {INPUT(HitTNV, F32(1), 0, SURFACE, 4245)},
+   {INPUT(HitTriangleVertexPositionsKHR, F32(3), ARRAY(3), SURFACE, 8747)},
 };
 
 bool

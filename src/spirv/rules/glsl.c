@@ -68,86 +68,68 @@ check_32_bits(struct vspv_reader *r)
 
 #define ROW(name, ...) [GLSLstd450##name] = {GLSLstd450##name, __VA_ARGS__}
 
-#define FLOAT_1    \
-   {               \
-      FLOATS, SAME \
-   }
-#define FLOAT_2          \
-   {                     \
-      FLOATS, SAME, SAME \
-   }
-#define FLOAT_3                \
-   {                           \
-      FLOATS, SAME, SAME, SAME \
-   }
-#define INT_1            \
-   {                     \
-      INTS, INTS | ALIKE \
-   }
-#define INT_2                          \
-   {                                   \
-      INTS, INTS | ALIKE, INTS | ALIKE \
-   }
-#define INT_3                                        \
-   {                                                 \
-      INTS, INTS | ALIKE, INTS | ALIKE, INTS | ALIKE \
-   }
+#define FLOAT_1 FLOATS, SAME
+#define FLOAT_2 FLOATS, SAME, SAME
+#define FLOAT_3 FLOATS, SAME, SAME, SAME
+#define INT_1   INTS, INTS | ALIKE
+#define INT_2   INTS, INTS | ALIKE, INTS | ALIKE
+#define INT_3   INTS, INTS | ALIKE, INTS | ALIKE, INTS | ALIKE
 
 static const struct vspv_rule rules[] = {
-   ROW(Round, FLOAT_1),
-   ROW(RoundEven, FLOAT_1),
-   ROW(Trunc, FLOAT_1),
-   ROW(FAbs, FLOAT_1),
-   ROW(FSign, FLOAT_1),
-   ROW(Floor, FLOAT_1),
-   ROW(Ceil, FLOAT_1),
-   ROW(Fract, FLOAT_1),
-   ROW(Radians, FLOAT_1),
-   ROW(Degrees, FLOAT_1),
-   ROW(Sin, FLOAT_1),
-   ROW(Cos, FLOAT_1),
-   ROW(Tan, FLOAT_1),
-   ROW(Asin, FLOAT_1),
-   ROW(Acos, FLOAT_1),
-   ROW(Atan, FLOAT_1),
-   ROW(Sinh, FLOAT_1),
-   ROW(Cosh, FLOAT_1),
-   ROW(Tanh, FLOAT_1),
-   ROW(Asinh, FLOAT_1),
-   ROW(Acosh, FLOAT_1),
-   ROW(Atanh, FLOAT_1),
-   ROW(Exp, FLOAT_1),
-   ROW(Log, FLOAT_1),
-   ROW(Exp2, FLOAT_1),
-   ROW(Log2, FLOAT_1),
-   ROW(Sqrt, FLOAT_1),
-   ROW(InverseSqrt, FLOAT_1),
-   ROW(Normalize, FLOAT_1),
-   ROW(Atan2, FLOAT_2),
-   ROW(Pow, FLOAT_2),
-   ROW(FMin, FLOAT_2),
-   ROW(FMax, FLOAT_2),
-   ROW(NMin, FLOAT_2),
-   ROW(NMax, FLOAT_2),
-   ROW(Step, FLOAT_2),
-   ROW(Reflect, FLOAT_2),
-   ROW(FClamp, FLOAT_3),
-   ROW(NClamp, FLOAT_3),
-   ROW(FMix, FLOAT_3),
-   ROW(SmoothStep, FLOAT_3),
-   ROW(Fma, FLOAT_3),
-   ROW(FaceForward, FLOAT_3),
-   ROW(SAbs, INT_1),
-   ROW(SSign, INT_1),
-   ROW(FindILsb, INT_1),
-   ROW(FindSMsb, INT_1, check_32_bits),
-   ROW(FindUMsb, INT_1, check_32_bits),
-   ROW(UMin, INT_2),
-   ROW(SMin, INT_2),
-   ROW(UMax, INT_2),
-   ROW(SMax, INT_2),
-   ROW(UClamp, INT_3),
-   ROW(SClamp, INT_3),
+   ROW(Round, {FLOAT_1}),
+   ROW(RoundEven, {FLOAT_1}),
+   ROW(Trunc, {FLOAT_1}),
+   ROW(FAbs, {FLOAT_1}),
+   ROW(FSign, {FLOAT_1}),
+   ROW(Floor, {FLOAT_1}),
+   ROW(Ceil, {FLOAT_1}),
+   ROW(Fract, {FLOAT_1}),
+   ROW(Radians, {FLOAT_1}),
+   ROW(Degrees, {FLOAT_1}),
+   ROW(Sin, {FLOAT_1}),
+   ROW(Cos, {FLOAT_1}),
+   ROW(Tan, {FLOAT_1}),
+   ROW(Asin, {FLOAT_1}),
+   ROW(Acos, {FLOAT_1}),
+   ROW(Atan, {FLOAT_1}),
+   ROW(Sinh, {FLOAT_1}),
+   ROW(Cosh, {FLOAT_1}),
+   ROW(Tanh, {FLOAT_1}),
+   ROW(Asinh, {FLOAT_1}),
+   ROW(Acosh, {FLOAT_1}),
+   ROW(Atanh, {FLOAT_1}),
+   ROW(Exp, {FLOAT_1}),
+   ROW(Log, {FLOAT_1}),
+   ROW(Exp2, {FLOAT_1}),
+   ROW(Log2, {FLOAT_1}),
+   ROW(Sqrt, {FLOAT_1}),
+   ROW(InverseSqrt, {FLOAT_1}),
+   ROW(Normalize, {FLOAT_1}),
+   ROW(Atan2, {FLOAT_2}),
+   ROW(Pow, {FLOAT_2}),
+   ROW(FMin, {FLOAT_2}),
+   ROW(FMax, {FLOAT_2}),
+   ROW(NMin, {FLOAT_2}),
+   ROW(NMax, {FLOAT_2}),
+   ROW(Step, {FLOAT_2}),
+   ROW(Reflect, {FLOAT_2}),
+   ROW(FClamp, {FLOAT_3}),
+   ROW(NClamp, {FLOAT_3}),
+   ROW(FMix, {FLOAT_3}),
+   ROW(SmoothStep, {FLOAT_3}),
+   ROW(Fma, {FLOAT_3}),
+   ROW(FaceForward, {FLOAT_3}),
+   ROW(SAbs, {INT_1}),
+   ROW(SSign, {INT_1}),
+   ROW(FindILsb, {INT_1}),
+   ROW(FindSMsb, {INT_1}, check_32_bits),
+   ROW(FindUMsb, {INT_1}, check_32_bits),
+   ROW(UMin, {INT_2}),
+   ROW(SMin, {INT_2}),
+   ROW(UMax, {INT_2}),
+   ROW(SMax, {INT_2}),
+   ROW(UClamp, {INT_3}),
+   ROW(SClamp, {INT_3}),
    ROW(Determinant, {FLOAT, MATRIX | SAME_WIDTH}, check_square),
    ROW(MatrixInverse, {MATRIX, SAME}, check_square),
    ROW(Modf, {FLOATS, SAME, ANY_VALUE}, check_output),
