@@ -10,10 +10,10 @@ endif
 # The benchmark is taken from the release build, whose compiler has no oracle.
 oracle_files = get_option('oracles') ? [] : files('../../src/compiler/mesa_frontend.c')
 
-foreach name : ['compare_oracle', 'time_frontends']
+foreach name, folder : {'compare_oracle' : 'translate', 'time_frontends' : '../bench/frontend'}
   test_programs += executable(
     name,
-    ['translate' / name + '.c', 'translate/frontends.c', oracle_files],
+    [folder / name + '.c', 'translate/frontends.c', oracle_files],
     dependencies : [dep_compiler, mesa.get_variable('idep_vtn'), dependency('dl')],
   )
 endforeach

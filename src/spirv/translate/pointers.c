@@ -75,8 +75,8 @@ variable_access(struct translator *t)
           !(vspv_storage(def->type->storage_class)->flags & VSPV_STORAGE_VARIABLE_POINTERS))
          continue;
 
-      t->variable_access |= tr_decorated_access(def->decorations) |
-                            tr_layout(t, def->type->element, false).access;
+      t->variable_access |=
+         tr_decorated_access(def->decorations) | tr_layout(t, def->type->element, false).access;
    }
    t->knows_variable_access = true;
    return t->variable_access & COHERENCE;
@@ -174,6 +174,25 @@ emit_chain(struct translator *t, bool has_element)
    tr_set_result(t, tr_pointer_value(t, pointer));
 }
 
+/* SPV_NV_raw_access_chains: the base plus a stride times an index, plus an offset. */
+static void
+emit_raw_chain(struct translator *t)
+{
+   nir_builder *b = &t->b;
+   struct tr_pointer *base = tr_pointer(t, t->inst->words[3]);
+   tr_require(t, SpvCapabilityRawAccessChainsNV);
+
+   nir_def *rows = nir_imul_imm(b, tr_src(t, 5), tr_literal(t, t->inst->words[4]));
+   nir_def *offset = nir_iadd(b, rows, tr_src(t, 6));
+   nir_deref_instr *bytes =
+      nir_build_deref_cast(b, tr_address(t, base), base->mode, glsl_uint8_t_type(), 1);
+   nir_deref_instr *byte =
+      nir_build_deref_ptr_as_array(b, bytes, nir_u2uN(b, offset, bytes->def.bit_size));
+
+   tr_set_result(t, tr_pointer_value(t, from_address(t, base->mode, tr_result_type(t)->element,
+                                                     tr_leaf(t, &byte->def), base->access)));
+}
+
 static void
 emit_array_length(struct translator *t)
 {
@@ -224,6 +243,9 @@ tr_emit_pointer(struct translator *t)
    case SpvOpPtrAccessChain:
    case SpvOpInBoundsPtrAccessChain:
       emit_chain(t, true);
+      return true;
+   case SpvOpRawAccessChainNV:
+      emit_raw_chain(t);
       return true;
    case SpvOpArrayLength:
       emit_array_length(t);

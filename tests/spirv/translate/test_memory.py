@@ -52,6 +52,12 @@ def test_an_integer_becomes_a_global_pointer(snippet, nir):
     assert mode_loaded_from(nir(snippet("%x = OpLoad %u32 %address_u32 Aligned 4"))) == "global"
 
 
+def test_a_raw_chain_keeps_its_mode(snippet, nir):
+    text = nir(snippet("""%p = OpRawAccessChainNV %ptr_StorageBuffer_u32 %var_StorageBuffer_block_u32 %u32_16 %u32_2 %u32_4
+        %x = OpLoad %u32 %p Aligned 4"""))
+    assert mode_loaded_from(text) == "ssbo" and "deref_ptr_as_array" in text
+
+
 def access_of(intrinsic, text):
     return set(re.search(rf"@{intrinsic} .*access=([\w|-]+)", text)[1].split("|"))
 

@@ -60,10 +60,8 @@ static const struct {
    const char *name;
    bool (*run)(struct valk_spirv_source source);
 } contenders[] = {
-   {"Valk, every rule", run_ours_strictly},
-   {"Valk, default level", run_ours},
-   {"Mesa's spirv_to_nir", run_mesa},
-   {"the same, with calls inlined", run_mesa_and_inline},
+   {"Valk, every rule", run_ours_strictly},   {"Valk, default level", run_ours},
+   {"Mesa's spirv_to_nir", run_mesa},         {"the same, with calls inlined", run_mesa_and_inline},
    {"SPIRV-Tools' validator", run_validator},
 };
 
@@ -118,6 +116,7 @@ main(int argc, char **argv)
 
    printf("| %u modules | CPU time | Valk, every rule, as a ratio to it |\n|---|---|---|\n", count);
    for (size_t i = 0; count > 0 && i < ARRAY_SIZE(contenders); i++)
-      printf("| %s | %.1f ms | %.2f |\n", contenders[i].name, totals_ms[i], totals_ms[0] / totals_ms[i]);
+      printf("| %s | %.1f ms | %.2f |\n", contenders[i].name, totals_ms[i],
+             totals_ms[0] / totals_ms[i]);
    return count == 0;
 }
