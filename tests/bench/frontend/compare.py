@@ -23,8 +23,9 @@ def cost(module, *options):
         Path(file.name).write_bytes(module)
         for _ in range(ROUNDS):
             # A child's peak counts its parent's memory, so GNU time stands between them.
-            process = subprocess.Popen(["time", "-f%M", BUILD / "release/valkc", *options, file.name],
-                                       stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+            process = subprocess.Popen(
+                ["time", "-f%M", BUILD / "release/valkc", *options, file.name],
+                stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
             report = process.stderr.read()
             _, status, usage = os.wait4(process.pid, 0)
             if status:
@@ -36,8 +37,8 @@ def cost(module, *options):
 def print_growth(name, modules, *options):
     """The smallest module stands for what starting valkc costs."""
     least, small, large = (cost(module, *options) for module in modules)
-    cells = [f"{large[i] - least[i]:.1f} {unit} | {(large[i] - least[i]) / (small[i] - least[i]):.1f}"
-             for i, unit in enumerate(["ms", "MiB"])]
+    cells = [f"{high - base:.1f} {unit} | {(high - base) / (low - base):.1f}"
+             for base, low, high, unit in zip(least, small, large, ["ms", "MiB"])]
     print(f"| {name} | {' | '.join(cells)} |")
 
 
@@ -56,8 +57,8 @@ def main():
     print(f"\n| {LARGE:,} of | CPU time | Ratio to a tenth | Memory | Ratio to a tenth |")
     print("|---|---|---|---|---|")
     for shape in shapes.SHAPES:
-        print_growth(shape.__name__.replace("_", " "),
-                     [khronos.assemble(shape(size)) for size in (LEAST, SMALL, LARGE)], "--dump=nir")
+        sizes = [khronos.assemble(shape(size)) for size in (LEAST, SMALL, LARGE)]
+        print_growth(shape.__name__.replace("_", " "), sizes, "--dump=nir")
     print_growth("65,536 table entries, to machine code",
                  [khronos.assemble(shapes.table(size)) for size in (LEAST, 6528, 65536)], "--stats")
 

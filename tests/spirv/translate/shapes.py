@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""Valid modules of any size, each stressing one part of the frontend. They read and write a word."""
+"""Valid modules of any size, each stressing one part of the frontend."""
 
 HEAD = """
     OpCapability Shader

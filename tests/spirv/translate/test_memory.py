@@ -53,7 +53,8 @@ def test_an_integer_becomes_a_global_pointer(snippet, nir):
 
 
 def test_a_raw_chain_keeps_its_mode(snippet, nir):
-    text = nir(snippet("""%p = OpRawAccessChainNV %ptr_StorageBuffer_u32 %var_StorageBuffer_block_u32 %u32_16 %u32_2 %u32_4
+    text = nir(snippet("""%base = OpCopyObject %ptr_StorageBuffer_u32 %first_StorageBuffer_u32
+        %p = OpRawAccessChainNV %ptr_StorageBuffer_u32 %base %u32_16 %u32_2 %u32_4
         %x = OpLoad %u32 %p Aligned 4"""))
     assert mode_loaded_from(text) == "ssbo" and "deref_ptr_as_array" in text
 
@@ -81,7 +82,9 @@ def test_a_decoration_is_inherited_along_a_chain(decoration, flags, where, snipp
 
 def test_a_chosen_pointer_stays_coherent(snippet, nir):
     text = nir(snippet("""OpCapability VariablePointers; OpMemberDecorate %block_u32 0 Coherent
-        %p = OpSelect %ptr_StorageBuffer_u32 %true %first_StorageBuffer_u32 %null_ptr_StorageBuffer_u32
+        %word = OpTypePointer StorageBuffer %u32
+        %member = OpAccessChain %word %var_StorageBuffer_block_u32 %u32_0
+        %p = OpSelect %word %true %member %null_word
         %x = OpLoad %u32 %p"""))
     assert access_of("load_deref", text) == {"coherent"}
 
@@ -91,20 +94,24 @@ SCOPES = [(3, "SUBGROUP"), (2, "WORKGROUP"), (5, "QUEUE_FAMILY"), (1, "DEVICE")]
 
 @pytest.mark.parametrize("number, scope", SCOPES)
 def test_pointer_operands(number, scope, snippet, nir):
+    visible = f"MakePointerVisible|NonPrivatePointer %u32_{number}"
     text = nir(snippet(f"""OpCapability VulkanMemoryModelDeviceScope
-        %x = OpLoad %u32 %first_StorageBuffer_u32 Volatile|MakePointerVisible|NonPrivatePointer %u32_{number}
+        %x = OpLoad %u32 %first_StorageBuffer_u32 Volatile|{visible}
         OpStore %var_Workgroup_u32 %x MakePointerAvailable|NonPrivatePointer %u32_{number}"""))
     assert access_of("load_deref", text) == {"coherent", "volatile"}
     assert access_of("store_deref", text) == {"coherent"}
-    assert barriers(text) == [(scope, "ACQ|VISIBLE", "ssbo|global"), (scope, "REL|AVAILABLE", "shared")]
-    assert re.findall("@(barrier|load|store)_?(?:deref)? ", text) == ["barrier", "load", "store", "barrier"]
+    assert barriers(text) == [(scope, "ACQ|VISIBLE", "ssbo|global"),
+                              (scope, "REL|AVAILABLE", "shared")]
+    order = re.findall("@(barrier|load_deref|store_deref)", text)
+    assert order == ["barrier", "load_deref", "store_deref", "barrier"]
 
 
 @pytest.mark.parametrize("number, scope", SCOPES)
 def test_texel_operands(number, scope, snippet, nir):
+    shared = f"NonPrivateTexel %u32_{number}"
     text = nir(snippet(f"""OpCapability VulkanMemoryModelDeviceScope
-        %x = OpImageRead %v4u32 %loaded_image2D %null_v2u32 MakeTexelVisible|NonPrivateTexel|VolatileTexel %u32_{number}
-        OpImageWrite %loaded_image2D %null_v2u32 %x MakeTexelAvailable|NonPrivateTexel %u32_{number}"""))
+        %x = OpImageRead %v4u32 %loaded_image2D %null_v2u32 VolatileTexel|MakeTexelVisible|{shared}
+        OpImageWrite %loaded_image2D %null_v2u32 %x MakeTexelAvailable|{shared}"""))
     assert access_of("image_deref_load", text) == {"coherent", "volatile"}
     assert access_of("image_deref_store", text) == {"coherent"}
     assert barriers(text) == [(scope, "ACQ|VISIBLE", "image"), (scope, "REL|AVAILABLE", "image")]
@@ -138,7 +145,8 @@ def test_a_pointer_through_a_select_a_phi_a_call_and_a_step(snippet, khronos, co
         %signature = OpTypeFunction %word %word; %last = OpFunctionCall %word %advance %merged
         %value = OpLoad %u32 %last; %slot = OpPtrAccessChain %word %a %x; OpStore %slot %value
         %advance = OpFunction %word None %signature; %p = OpFunctionParameter %word
-        %top = OpLabel; %next = OpPtrAccessChain %word %p %u32_1; OpReturnValue %next; OpFunctionEnd""")
+        %top = OpLabel; %next = OpPtrAccessChain %word %p %u32_1; OpReturnValue %next
+        OpFunctionEnd""")
     assert khronos.validate(module) is None
     assert compute(module, [0, 0, 12, 13], [20, 21, 22, 23]) == [13, 22, 12, 13]
 

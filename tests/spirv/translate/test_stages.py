@@ -43,7 +43,8 @@ SHADERS = {
            color = subpassLoad(last, gl_SampleID) + fwidthFine(interpolateAtSample(uv, 1));
            color.x += textureProj(nonuniformEXT(sampler2DShadow(textures[i], compare)), uv, 1);
            color += textureGradOffset(layers, uv.xyz, uv.xy, uv.zw, ivec2(1));
-           color += textureGatherOffsets(layers, uv.xyz, ivec2[](ivec2(1), ivec2(2), ivec2(3), ivec2(-4)), 2);
+           const ivec2 offsets[] = {ivec2(1), ivec2(2), ivec2(3), ivec2(-4)};
+           color += textureGatherOffsets(layers, uv.xyz, offsets, 2);
            gl_FragDepth = gl_FragCoord.z + textureQueryLod(layers, uv.xy).x;
            gl_SampleMask[0] = gl_SampleMaskIn[0] + int(helperInvocationEXT());
         }""", ["@demote", "@ddy_fine", "@interp_deref_at_sample", "txb", "(projector)", "txd",
@@ -87,7 +88,8 @@ def test_translation(name, glsl, nir):
 def test_the_interface_is_the_oracles(name, glsl, build, tmp_path):
     path = tmp_path / "module.spv"
     path.write_bytes(glsl(*SHADERS[name][:2]))
-    done = subprocess.run([build / "tests/spirv/compare_oracle", path], capture_output=True, text=True)
+    done = subprocess.run([build / "tests/spirv/compare_oracle", path],
+                          capture_output=True, text=True)
     assert done.stdout.startswith("1 alike, 0 different"), done.stdout + done.stderr
 
 
