@@ -51,13 +51,15 @@ check_listed_builtin(struct vspv_reader *r, const struct vspv_builtin_use *use, 
    struct interface *interface = data;
    const bool is_input = use->variable->type->storage_class == SpvStorageClassInput;
 
+   const SpvExecutionModel model = interface->entry->model;
+   const bool is_mesh_output = !is_input && (use->variable->used_by & VSPV_MODEL_MESH) &&
+                               vspv_model_bit(model) == VSPV_MODEL_MESH;
+
    bool is_repeated;
    _mesa_set_search_or_add(interface->builtins, builtin_key(use, is_input), &is_repeated);
    REQUIRE(!is_repeated, is_input ? "OpEntryPoint-09658" : "OpEntryPoint-09659",
            "the entry point lists %s twice", vspv_builtin_name(use->decorations->builtin));
-   return is_input || interface->entry->model != SpvExecutionModelMeshEXT ||
-          !(use->variable->used_by & VSPV_MODEL_MESH) ||
-          vspv_check_mesh_builtin(r, interface->entry, use);
+   return !is_mesh_output || vspv_check_mesh_builtin(r, interface->entry, use);
 }
 
 static bool

@@ -71,7 +71,12 @@ bool
 vspv_check_mesh_builtin(struct vspv_reader *r, const struct vspv_entry_point *entry,
                         const struct vspv_builtin_use *use)
 {
-   for (size_t i = 0; i < ARRAY_SIZE(per_primitive); i++) {
+   const bool is_nv = entry->model == SpvExecutionModelMeshNV;
+   if (is_nv && use->decorations->builtin == SpvBuiltInCullPrimitiveEXT)
+      return vspv_refuse_builtin(r, SpvBuiltInCullPrimitiveEXT, 7034, "needs the model ",
+                                 "MeshEXT");
+
+   for (size_t i = 0; !is_nv && i < ARRAY_SIZE(per_primitive); i++) {
       if (per_primitive[i].builtin == use->decorations->builtin)
          return check_per_primitive(r, entry, use, &per_primitive[i]);
    }
@@ -79,6 +84,9 @@ vspv_check_mesh_builtin(struct vspv_reader *r, const struct vspv_entry_point *en
    for (const struct topology *row = topologies; row < topologies + ARRAY_SIZE(topologies); row++) {
       if (row->builtin != use->decorations->builtin)
          continue;
+      if (is_nv)
+         return vspv_refuse_builtin(r, row->builtin, row->mode_rule - 1, "needs the model ",
+                                    "MeshEXT");
       if (!vspv_find_mode(entry, row->mode))
          return vspv_refuse_builtin(r, row->builtin, row->mode_rule, "needs the execution mode ",
                                     vspv_mode_name(row->mode));

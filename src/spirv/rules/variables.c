@@ -74,6 +74,9 @@ check_resource(struct vspv_reader *r, const struct variable *v)
          "UniformConstant-04655",
          "a UniformConstant variable must be an image, a sampler, an acceleration structure or an array of them");
       EXPECT(leaf == element, "UniformConstant-04655", "an array of descriptors has one dimension");
+   } else if (v->class == CLASS(TileImageEXT)) {
+      REQUIRE(leaf->kind == VSPV_TYPE_IMAGE && leaf->image.dim == SpvDimTileImageDataEXT,
+              "None-08724", "a TileImageEXT variable must be a tile image");
    } else if (v->class == CLASS(Uniform) || v->class == CLASS(StorageBuffer)) {
       REQUIRE(leaf->kind == VSPV_TYPE_STRUCT, "Uniform-06807",
               "a variable in %s must be a struct or an array of structs", v->class_name);
@@ -120,20 +123,15 @@ has_member_with(const struct vspv_type *type, uint64_t decoration)
 }
 
 static bool
-check_binding(struct vspv_reader *r, const struct variable *v)
+check_block(struct vspv_reader *r, const struct variable *v)
 {
    const uint64_t block = vspv_type_without_arrays(v->data)->decorations->flags &
                           (VSPV_DEC_BLOCK | VSPV_DEC_BUFFER_BLOCK);
-   const uint64_t flags = v->def->decorations->flags;
-
    EXPECT((v->class != CLASS(PushConstant) && v->class != CLASS(StorageBuffer)) ||
              block == VSPV_DEC_BLOCK,
           "PushConstant-06675", "the struct must be a Block");
    EXPECT(v->class != CLASS(Uniform) || block, "Uniform-06676",
           "the struct must be a Block or a BufferBlock");
-   EXPECT(!(vspv_storage(v->class)->flags & VSPV_STORAGE_DESCRIPTOR) ||
-             (flags & VSPV_DEC_BUILTIN) || ((flags & VSPV_DEC_SET) && (flags & VSPV_DEC_BINDING)),
-          "UniformConstant-06677", "the variable needs a DescriptorSet and a Binding");
    return true;
 }
 
@@ -245,7 +243,7 @@ vspv_read_variable(struct vspv_reader *r)
    if (v.data != &vspv_no_type)
       TRY(check_booleans(r, &v) && check_resource(r, &v) && check_runtime_arrays(r, &v) &&
           check_contents(r, &v) && vspv_check_narrow_variable(r, v.class, v.data) &&
-          check_binding(r, &v) && check_layout(r, &v));
+          check_block(r, &v) && check_layout(r, &v));
 
    def->kind = VSPV_DEF_VARIABLE;
    def->root = def;
@@ -268,6 +266,11 @@ vspv_check_used_variables(struct vspv_reader *r)
       REQUIRE(!(def->used_by & ~storage->models), storage->models_rule ?: "execution-model",
               "the model %s cannot use %s", vspv_first_model_name(def->used_by & ~storage->models),
               vspv_storage_class_name(storage->storage_class));
+
+      const uint64_t flags = def->decorations->flags;
+      EXPECT(!(storage->flags & VSPV_STORAGE_DESCRIPTOR) || (flags & VSPV_DEC_BUILTIN) ||
+                ((flags & VSPV_DEC_SET) && (flags & VSPV_DEC_BINDING)),
+             "UniformConstant-06677", "the variable needs a DescriptorSet and a Binding");
 
       if (def->used_by &&
           !(storage->flags & (VSPV_STORAGE_DESCRIPTOR | VSPV_STORAGE_EXPLICIT_LAYOUT)))
