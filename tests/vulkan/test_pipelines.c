@@ -164,6 +164,27 @@ TEST_EACH(a_refusal_reaches_the_debug_messenger, refusals)
    gpu_close(gpu);
 }
 
+TEST(a_broken_rule_of_spirv_reaches_the_debug_messenger)
+{
+   struct gpu *gpu = gpu_open(NULL);
+   const struct gpu_spirv spirv = gpu_assemble(
+      gpu,
+      "OpCapability Shader\n OpMemoryModel Logical GLSL450\n"
+      "OpEntryPoint GLCompute %main \"main\"\n OpExecutionMode %main LocalSize 1 1 1\n"
+      "%void = OpTypeVoid\n %signature = OpTypeFunction %void\n"
+      "%i32 = OpTypeInt 32 1\n %u32 = OpTypeInt 32 0\n %pointer = OpTypePointer Function %i32\n"
+      "%main = OpFunction %void None %signature\n %start = OpLabel\n"
+      "%variable = OpVariable %pointer Function\n %x = OpLoad %u32 %variable\n"
+      "OpReturn\n OpFunctionEnd\n");
+
+   const struct gpu_kernel *kernel = gpu_try_kernel(gpu, &(struct gpu_kernel_info){spirv});
+   CHECK_EQ(kernel->result, VK_ERROR_UNKNOWN);
+   CHECK(kernel->pipeline == VK_NULL_HANDLE);
+   CHECK_CONTAINS(gpu->messages, "OpLoad %9");
+   CHECK_CONTAINS(gpu->messages, "[pointee-type]");
+   gpu_close(gpu);
+}
+
 TEST(a_shader_that_does_nothing_can_be_dispatched)
 {
    struct gpu *gpu = gpu_open(NULL);

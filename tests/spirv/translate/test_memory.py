@@ -179,6 +179,15 @@ def test_a_pointer_in_push_constants_to_a_struct_that_ends_in_bytes(snippet, khr
                    push=lambda buffers: struct.pack("Q", buffers[1].address)) == [0x16]
 
 
+def test_a_constant_address(snippet, gpu):
+    buffer = gpu.buffer(bytes(4))
+    module = snippet(f"""%p = OpConvertUToPtr %ptr_PhysicalStorageBuffer_u32 %u64_{buffer.address}
+        OpStore %p %u32_7 Aligned 4""")
+    gpu.dispatch(gpu.kernel(module, []), [1], [])
+    gpu.submit()
+    assert gpu.read(buffer) == struct.pack("I", 7)
+
+
 @pytest.mark.parametrize("length", [3, 5])
 def test_a_null_array_of_a_specialized_length(length, snippet, khronos, nir):
     module = snippet("""
