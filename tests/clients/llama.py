@@ -5,7 +5,9 @@ Run it with the Python of an environment that holds llama.cpp, gguf and numpy.
 """
 
 import argparse
+import random
 import re
+import string
 import struct
 import subprocess
 import sys
@@ -19,8 +21,10 @@ from tests.vulkan.programs.gpu import BUILD
 
 PROGRAMS = Path(sys.executable).parent
 ON_VALK = [BUILD / "valk-run", "--stats"]
-TOLERANCE = 0.002
-CHUNKS = 2
+CHUNKS = 4
+
+# With half floats llama.cpp sums in them, which leaves each logit about 0.01 out.
+RUNS = [("half floats", [], 0.002), ("floats only", ["env", "GGML_VK_DISABLE_F16=1"], 0.0001)]
 
 
 def run(*command):
@@ -58,21 +62,30 @@ def main():
         full, model, text, logits = (Path(name, file) for file in ("f32", "q4", "text", "logits"))
         write_model(full)
         run(PROGRAMS / "llama-quantize", full, model, "Q4_K_M")
-        text.write_text((BUILD.parent / "LICENSE").read_text())
+        # Prose would repeat a few tokens, and their rounding errors with them.
+        characters = string.ascii_letters + string.digits + string.punctuation
+        text.write_text("".join(random.Random(1).choices(characters, k=CHUNKS * CONTEXT)))
         command = [perplexity, "-m", model, "-f", text, "-c", CONTEXT, "-b", CONTEXT,
                    "--chunks", CHUNKS, "-t", 1, "--save-all-logits", logits]
 
         run(*ON_VALK, *command, "-dev", "none")
         on_cpu = read_perplexity(logits)
-        logits.unlink()
-        totals = re.search(r"valk-stats: total.*", run(*ON_VALK, *command, "-ngl", 99))
-        on_valk = read_perplexity(logits)
+        print(f"Perplexity on the CPU: {on_cpu:.3f}")
 
-    error = abs(on_valk / on_cpu - 1)
-    print(f"Perplexity: {on_valk:.3f} on Valk, {on_cpu:.3f} on the CPU, {error:.3%} apart")
-    if totals:
-        print(totals[0])
-    return 0 if error <= TOLERANCE else 1
+        passed = True
+        for title, prefix, tolerance in RUNS:
+            logits.unlink()
+            log = run(*prefix, *ON_VALK, *command, "-ngl", 99)
+            totals = re.search(r"valk-stats: total.* instructions=(\d+)", log)
+            if not totals or int(totals[1]) == 0:
+                sys.exit(f"{log[-4000:]}\nllama.cpp ran nothing on Valk")
+
+            on_valk = read_perplexity(logits)
+            error = abs(on_valk / on_cpu - 1)
+            print(f"On Valk with {title}: {on_valk:.3f}, {error:.4%} apart of {tolerance:.2%} "
+                  f"allowed, in {int(totals[1]):,} warp instructions")
+            passed &= error <= tolerance
+    return 0 if passed else 1
 
 
 if __name__ == "__main__":
