@@ -15,11 +15,18 @@ python = find_program('python3')
 # Mesa would link SPIRV-Tools wherever it finds them, only to print disassembly.
 meson.override_dependency('SPIRV-Tools', dependency('', required : false))
 
+# Mesa has a default of its own for assertions, which would otherwise stay on in a release.
+ndebug = get_option('b_ndebug')
+if ndebug == 'if-release'
+  ndebug = (get_option('buildtype') in ['release', 'plain']).to_string()
+endif
+
 # Asking for PanVK is what makes Mesa define the libraries that Valk links. PanVK itself is
 # never built: the `valk` target below leaves it out.
 mesa = subproject(
   'mesa',
   default_options : [
+    'b_ndebug=' + ndebug,
     'vulkan-drivers=panfrost',
     'gallium-drivers=',
     'platforms=',
