@@ -77,7 +77,7 @@ products += shared_library(
   ],
   link_with : mesa.get_variable('libpanfrost_lib'),
   link_args : [
-    '-Wl,--wrap=vk_spirv_to_nir,--build-id=sha1,--gc-sections,-Bsymbolic',
+    '-Wl,--wrap=vk_spirv_to_nir,--wrap=vk_spirv_version,--build-id=sha1,--gc-sections,-Bsymbolic',
     mesa.get_variable('vulkan_icd_link_args'),
   ],
 )

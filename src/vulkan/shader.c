@@ -17,8 +17,16 @@ report_refusal(struct vk_device *device, const struct valk_diagnostic *diagnosti
    vk_loge(VK_LOG_OBJS(device), "%s", diagnostic->text);
 }
 
-/* The linker sends the runtime's calls of vk_spirv_to_nir here. */
+/* The linker sends the runtime's calls of these two here. */
+__typeof__(vk_spirv_version) __wrap_vk_spirv_version;
 __typeof__(vk_spirv_to_nir) __wrap_vk_spirv_to_nir;
+
+/* The runtime would trust the header, and wants it only for a subgroup size, which is fixed. */
+uint32_t
+__wrap_vk_spirv_version(const uint32_t *words, size_t size_B)
+{
+   return 0;
+}
 
 nir_shader *
 __wrap_vk_spirv_to_nir(struct vk_device *device, const uint32_t *words, size_t size_B,

@@ -150,6 +150,8 @@ static const struct {
    {"too_much_shared_memory",
     "THREADS(1) shared uint x[8193]; void main() { atomicAdd(x[ID], 1); }",
     "take 32772 bytes, and the limit is 32768"},
+   {"missing_capability", "THREADS(1) WORDS(0, x) void main() { x[0] = uint(sqrt(double(x[1]))); }",
+    "Float64"},
    {"too_many_invocations", "THREADS(1024) void main() {}", "1024x1x1 is over the limit of 512"},
 };
 
@@ -182,6 +184,28 @@ TEST(a_broken_rule_of_spirv_reaches_the_debug_messenger)
    CHECK(kernel->pipeline == VK_NULL_HANDLE);
    CHECK_CONTAINS(gpu->messages, "OpLoad %9");
    CHECK_CONTAINS(gpu->messages, "[pointee-type]");
+   gpu_close(gpu);
+}
+
+TEST(a_module_that_is_cut_off_anywhere_is_refused_with_a_message)
+{
+   struct gpu *gpu = gpu_open(NULL);
+   struct gpu_kernel_info info = {gpu_compile(gpu, multiply)};
+   while ((info.spirv.size_B -= sizeof(uint32_t)) > 0) {
+      gpu->messages[0] = '\0';
+      CHECK_EQ(gpu_try_kernel(gpu, &info)->result, VK_ERROR_UNKNOWN);
+      CHECK_CONTAINS(gpu->messages, "]\n");
+   }
+   gpu_close(gpu);
+}
+
+TEST(glsl_given_as_a_module_is_named_as_such)
+{
+   static const _Alignas(uint32_t) char glsl[28] = "#version 460\nvoid main() {}\n";
+   struct gpu *gpu = gpu_open(NULL);
+   const struct gpu_kernel_info info = {{(const uint32_t *)glsl, sizeof(glsl)}};
+   CHECK_EQ(gpu_try_kernel(gpu, &info)->result, VK_ERROR_UNKNOWN);
+   CHECK_CONTAINS(gpu->messages, "GLSL");
    gpu_close(gpu);
 }
 

@@ -33,6 +33,8 @@ static const struct {
     "for (uint i = me; i < 8192; i += 512) words[i] = mark + i;"
     "barrier();"
     "for (uint i = 511 - me; i < 8192; i += 512) ok = ok && words[i] == mark + i;"},
+   {"more_shared_memory_in_the_grid_than_the_gpu_can_address", 1, 8192, "shared uint words[8192];",
+    "words[ID] = ID; ok = atomicAdd(words[ID], 1) == ID;"},
    {"zero_initialized_shared_memory", 3, 300,
     "#extension GL_EXT_null_initializer : require\n shared uint words[101] = {};",
     "for (uint i = gl_LocalInvocationID.x; i < 101; i += 3) ok = ok && atomicAdd(words[i], 1) == 0;"},

@@ -54,7 +54,7 @@ static const struct {
    bool linear;
 } formats[] = {
    {"r8", VK_FORMAT_R8_UINT, 1, 1},
-   {"rgb8", VK_FORMAT_R8G8B8_UNORM, 3, 1},
+   {"r16", VK_FORMAT_R16_UINT, 2, 1},
    {"rgba8_linear", VK_FORMAT_R8G8B8A8_UNORM, 4, 1, true},
    {"rgba32", VK_FORMAT_R32G32B32A32_SFLOAT, 16, 1},
    {"etc2", VK_FORMAT_ETC2_R8G8B8_UNORM_BLOCK, 8, 4},
