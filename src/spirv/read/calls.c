@@ -89,5 +89,12 @@ vspv_follow_calls(struct vspv_reader *r)
 
    util_dynarray_foreach(&r->variable_uses, struct vspv_variable_use, use)
       use->variable->used_by |= use->function->models;
+
+   /* A variable that starts as a pointer to another uses it. */
+   for (uint32_t i = 0; i < module->variable_count; i++) {
+      const struct vspv_def *variable = module->variables[i];
+      if (variable->inst->opcode == SpvOpVariable && variable->inst->word_count > 4)
+         module->defs[variable->inst->words[4]]->used_by |= variable->used_by;
+   }
    return true;
 }

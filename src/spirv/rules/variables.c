@@ -38,9 +38,8 @@ check_initializer(struct vspv_reader *r, const struct variable *v)
    REQUIRE(vspv_storage(v->class)->flags & VSPV_STORAGE_INITIALIZER, "OpVariable-04651",
            "a variable in %s cannot have an initializer", v->class_name);
 
-   if (value->kind == VSPV_DEF_VARIABLE)
-      return vspv_obstruct(r, "a variable cannot be initialized with a pointer to another");
-   v->def->sole_contents = value->constant;
+   if (value->kind == VSPV_DEF_CONSTANT)
+      v->def->sole_contents = value->constant;
    return true;
 }
 

@@ -29,26 +29,45 @@ descriptor_index(struct translator *t, const struct tr_pointer *pointer)
    return nir_iadd(&t->b, nir_imul_imm(&t->b, descriptor_index(t, parent), scale), index);
 }
 
-nir_def *
-tr_load_descriptor(struct translator *t, const struct tr_pointer *pointer)
+static VkDescriptorType
+descriptor_type(nir_variable_mode mode)
+{
+   return mode == nir_var_mem_ubo    ? VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER
+          : mode == nir_var_mem_ssbo ? VK_DESCRIPTOR_TYPE_STORAGE_BUFFER
+                                     : VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR;
+}
+
+/* This is also the address of a whole array of descriptors. */
+static nir_def *
+resource_index(struct translator *t, const struct tr_pointer *pointer)
 {
    const struct tr_pointer *root = pointer;
    while (root->parent)
       root = root->parent;
 
-   const VkDescriptorType type =
-      pointer->mode == nir_var_mem_ubo    ? VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER
-      : pointer->mode == nir_var_mem_ssbo ? VK_DESCRIPTOR_TYPE_STORAGE_BUFFER
-                                          : VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR;
    const nir_address_format format = tr_address_format(t, pointer->mode);
    const unsigned components = nir_address_format_num_components(format);
    const unsigned bit_size = nir_address_format_bit_size(format);
+   nir_def *index = descriptor_index(t, pointer);
+   for (const struct vspv_type *type = pointer->type; vspv_type_is_array(type);
+        type = type->element)
+      index = nir_imul_imm(&t->b, index, type->length);
 
-   nir_def *resource = nir_vulkan_resource_index(
-      &t->b, components, bit_size, descriptor_index(t, pointer),
-      .desc_set = root->variable->data.descriptor_set, .binding = root->variable->data.binding,
-      .desc_type = type);
-   return nir_load_vulkan_descriptor(&t->b, components, bit_size, resource, .desc_type = type);
+   if (root->step == TR_STEP_ADDRESS) {
+      return nir_vulkan_resource_reindex(&t->b, bit_size, tr_def(t, root->operand), index,
+                                         .desc_type = descriptor_type(pointer->mode));
+   }
+   return nir_vulkan_resource_index(
+      &t->b, components, bit_size, index, .desc_set = root->variable->data.descriptor_set,
+      .binding = root->variable->data.binding, .desc_type = descriptor_type(pointer->mode));
+}
+
+nir_def *
+tr_load_descriptor(struct translator *t, const struct tr_pointer *pointer)
+{
+   nir_def *resource = resource_index(t, pointer);
+   return nir_load_vulkan_descriptor(&t->b, resource->num_components, resource->bit_size, resource,
+                                     .desc_type = descriptor_type(pointer->mode));
 }
 
 static nir_deref_instr *
@@ -110,6 +129,8 @@ tr_address(struct translator *t, struct tr_pointer *pointer)
 {
    if (pointer->step == TR_STEP_ADDRESS)
       return tr_def(t, pointer->operand);
+   if (pointer->is_descriptor && vspv_type_is_array(pointer->type))
+      return resource_index(t, pointer);
    if (pointer->is_descriptor)
       return tr_load_descriptor(t, pointer);
    return &tr_deref(t, pointer)->def;

@@ -89,6 +89,9 @@ from_address(struct translator *t, nir_variable_mode mode, const struct vspv_typ
    struct tr_pointer *pointer = tr_new_pointer(t, TR_STEP_ADDRESS, mode, pointee);
    pointer->operand = address;
    pointer->access = access;
+   pointer->is_descriptor =
+      mode == nir_var_mem_ssbo && vspv_type_is_array(pointee) &&
+      (vspv_type_without_arrays(pointee)->decorations->flags & VSPV_DEC_BLOCK);
    return pointer;
 }
 

@@ -151,6 +151,23 @@ def test_a_pointer_through_a_select_a_phi_a_call_and_a_step(snippet, khronos, co
     assert compute(module, [0, 0, 12, 13], [20, 21, 22, 23]) == [13, 22, 12, 13]
 
 
+def test_a_variable_that_starts_as_a_pointer_to_another(snippet, compute):
+    module = snippet(f"""OpCapability VariablePointers; {bound("u32")}
+        %p = OpVariable %ptr_Private_ptr_Workgroup_u32 Private %var_Workgroup_u32
+        %q = OpLoad %ptr_Workgroup_u32 %p; OpStore %q %u32_7
+        %x = OpLoad %u32 %var_Workgroup_u32; OpStore %first_StorageBuffer_u32 %x""")
+    assert compute(module, [0]) == [7]
+
+
+def test_a_choice_between_arrays_of_buffers(snippet, nir):
+    array = "StorageBuffer_array2_block_u32"
+    text = nir(snippet(f"""OpCapability VariablePointers
+        %chosen = OpSelect %ptr_{array} %true %var_{array} %var_{array}__2
+        %p = OpAccessChain %ptr_StorageBuffer_u32 %chosen %u32_1 %u32_0; %x = OpLoad %u32 %p"""))
+    assert re.findall(r"@(\w*vulkan\w+)", text) == [
+        *["vulkan_resource_index"] * 2, "vulkan_resource_reindex", "load_vulkan_descriptor"]
+
+
 def test_a_copy_from_row_major_to_column_major(glsl, compute):
     module = glsl("comp", """
         struct S { mat2x3 m; float tail; };
