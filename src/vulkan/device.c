@@ -14,9 +14,39 @@
 #include "vk_log.h"
 
 static VkResult
-check_status(struct vk_device *device)
+check_status(struct vk_device *vk_device)
 {
-   return valk_queue_check_status(&valk_device_from_vk(device)->queue);
+   struct valk_device *device = valk_device_from_vk(vk_device);
+   VkResult result = VK_SUCCESS;
+   for (uint32_t i = 0; i < device->queue_count && result == VK_SUCCESS; i++)
+      result = valk_queue_check_status(&device->queues[i]);
+   return result;
+}
+
+static void
+finish_queues(struct valk_device *device)
+{
+   for (uint32_t i = 0; i < device->queue_count; i++)
+      valk_queue_finish(&device->queues[i]);
+}
+
+static VkResult
+init_queues(struct valk_device *device, const VkDeviceCreateInfo *info)
+{
+   if (info->queueCreateInfoCount > VALK_QUEUE_FAMILY_COUNT) {
+      return vk_errorf(device->vk.physical, VK_ERROR_INITIALIZATION_FAILED,
+                       "there are only %u queue families", VALK_QUEUE_FAMILY_COUNT);
+   }
+
+   for (uint32_t i = 0; i < info->queueCreateInfoCount; i++, device->queue_count++) {
+      const VkResult result =
+         valk_queue_init(&device->queues[i], device, &info->pQueueCreateInfos[i]);
+      if (result != VK_SUCCESS) {
+         finish_queues(device);
+         return result;
+      }
+   }
+   return VK_SUCCESS;
 }
 
 static VkResult
@@ -34,7 +64,7 @@ open_gpu(struct valk_device *device, struct valk_physical_device *physical,
    device->vk.shader_ops = &valk_device_shader_ops;
    device->vk.check_status = check_status;
 
-   VkResult result = valk_queue_init(&device->queue, device, info);
+   VkResult result = init_queues(device, info);
    if (result != VK_SUCCESS) {
       valk_kernel_close(&device->kernel);
       return result;
@@ -83,7 +113,7 @@ valk_DestroyDevice(VkDevice handle, const VkAllocationCallbacks *allocator)
    if (device == NULL)
       return;
 
-   valk_queue_finish(&device->queue);
+   finish_queues(device);
    valk_meta_finish(device);
    valk_heap_finish(&device->code_heap);
    valk_heap_finish(&device->heap);

@@ -17,7 +17,8 @@ struct valk_device {
    struct valk_heap code_heap;
 
    struct valk_meta meta;
-   struct valk_queue queue;
+   struct valk_queue queues[VALK_QUEUE_FAMILY_COUNT];
+   uint32_t queue_count;
 };
 
 VK_DEFINE_HANDLE_CASTS(valk_device, vk.base, VkDevice, VK_OBJECT_TYPE_DEVICE)

@@ -9,6 +9,7 @@
 
 #include "src/compiler/debug.h"
 #include "src/vulkan/device_memory.h"
+#include "src/vulkan/queue.h"
 #include "util/build_id.h"
 #include "util/mesa-blake3.h"
 #include "util/os_misc.h"
@@ -154,12 +155,10 @@ valk_GetPhysicalDeviceQueueFamilyProperties2(VkPhysicalDevice handle, uint32_t *
                                              VkQueueFamilyProperties2 *families)
 {
    VK_FROM_HANDLE(valk_physical_device, physical, handle);
-   if (families != NULL && *count == 0)
-      return;
+   *count = families != NULL ? MIN2(*count, VALK_QUEUE_FAMILY_COUNT) : VALK_QUEUE_FAMILY_COUNT;
 
-   *count = 1;
-   if (families != NULL) {
-      families->queueFamilyProperties = (VkQueueFamilyProperties){
+   for (uint32_t i = 0; families != NULL && i < *count; i++) {
+      families[i].queueFamilyProperties = (VkQueueFamilyProperties){
          .queueFlags = VK_QUEUE_COMPUTE_BIT | VK_QUEUE_TRANSFER_BIT,
          .queueCount = 1,
          .timestampValidBits = physical->gpu.timestamp_hz != 0 ? 64 : 0,

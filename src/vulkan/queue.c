@@ -265,12 +265,12 @@ submit_and_signal(struct vk_queue *vk_queue, struct vk_queue_submit *submit)
 
 VkResult
 valk_queue_init(struct valk_queue *queue, struct valk_device *device,
-                const VkDeviceCreateInfo *info)
+                const VkDeviceQueueCreateInfo *info)
 {
    if (valk_syncobj_create(&device->kernel, &queue->syncobj) != 0)
       return VK_ERROR_OUT_OF_HOST_MEMORY;
 
-   const VkResult result = vk_queue_init(&queue->vk, &device->vk, &info->pQueueCreateInfos[0], 0);
+   const VkResult result = vk_queue_init(&queue->vk, &device->vk, info, 0);
    if (result != VK_SUCCESS) {
       valk_syncobj_destroy(&device->kernel, queue->syncobj);
       return result;

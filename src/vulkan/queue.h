@@ -6,6 +6,9 @@
 #include "util/simple_mtx.h"
 #include "vk_queue.h"
 
+/* Each has one queue. Programs look for a family besides their first for work in the background. */
+#define VALK_QUEUE_FAMILY_COUNT 2
+
 struct valk_device;
 
 struct valk_queue {
@@ -26,7 +29,7 @@ struct valk_queue {
 };
 
 VkResult valk_queue_init(struct valk_queue *queue, struct valk_device *device,
-                         const VkDeviceCreateInfo *info);
+                         const VkDeviceQueueCreateInfo *info);
 void valk_queue_finish(struct valk_queue *queue);
 
 /* VK_ERROR_DEVICE_LOST if a submission that has ended did not run all of its jobs. */

@@ -164,16 +164,15 @@ create_device(struct gpu *gpu, struct gpu_options options)
    robustness2.robustImageAccess2 &= options.robust;
    robustness2.nullDescriptor &= options.null_descriptors;
 
-   const VkDeviceQueueCreateInfo queue = {
-      .sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
-      .queueCount = 1,
-      .pQueuePriorities = (const float[]){1},
+   const VkDeviceQueueCreateInfo queues[] = {
+      {VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, NULL, 0, 0, 1, (const float[]){1}},
+      {VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, NULL, 0, 1, 1, (const float[]){1}},
    };
    const VkDeviceCreateInfo info = {
       .sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
       .pNext = &features,
-      .queueCreateInfoCount = 1,
-      .pQueueCreateInfos = &queue,
+      .queueCreateInfoCount = options.second_queue ? 2 : 1,
+      .pQueueCreateInfos = queues,
       .enabledExtensionCount = extension_count,
       .ppEnabledExtensionNames = extensions,
    };

@@ -36,6 +36,7 @@
 struct gpu_options {
    bool robust;
    bool null_descriptors;
+   bool second_queue; /* of family 1 */
 };
 
 struct gpu {

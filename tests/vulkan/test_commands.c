@@ -14,12 +14,18 @@ struct stepper {
 };
 
 static struct stepper
-open_stepper(void)
+open_stepper_with(const struct gpu_options *options)
 {
-   struct gpu *gpu = gpu_open(NULL);
+   struct gpu *gpu = gpu_open(options);
    return (struct stepper){
       gpu, gpu_buffer(gpu, 4),
       gpu_glsl(gpu, "THREADS(1) WORDS(0, x) void main() { x[0] = 3 * x[0] + 1; }")};
+}
+
+static struct stepper
+open_stepper(void)
+{
+   return open_stepper_with(NULL);
 }
 
 static VkCommandBuffer
@@ -90,6 +96,32 @@ TEST(a_reset_command_buffer_forgets_its_jobs)
       cmd, &(VkCommandBufferBeginInfo){VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO}));
    CHECK_VK(gpu_submit(s.gpu, record_steps(s, cmd, 1)));
    close_after_steps(s, 1);
+}
+
+TEST(a_semaphore_orders_the_two_queues)
+{
+   const struct stepper s = open_stepper_with(&(struct gpu_options){.second_queue = true});
+   struct gpu *gpu = s.gpu;
+   VkQueue other;
+   vkGetDeviceQueue(gpu->device, 1, 0, &other);
+   VkSemaphore done =
+      GPU_CREATE(gpu, Semaphore, &(VkSemaphoreCreateInfo){VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO});
+
+   VkCommandBuffer first = record_steps(s, gpu_begin(gpu), 5);
+   gpu->command_pool =
+      GPU_CREATE(gpu, CommandPool,
+                 &(VkCommandPoolCreateInfo){VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
+                                            .queueFamilyIndex = 1});
+   VkCommandBuffer second = record_steps(s, gpu_begin(gpu), 3);
+
+   const VkPipelineStageFlags stage = VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT;
+   const VkSubmitInfo signals = {
+      VK_STRUCTURE_TYPE_SUBMIT_INFO, NULL, 0, NULL, NULL, 1, &first, 1, &done};
+   const VkSubmitInfo waits = {VK_STRUCTURE_TYPE_SUBMIT_INFO, NULL, 1, &done, &stage, 1, &second};
+   CHECK_VK(vkQueueSubmit(gpu->queue, 1, &signals, VK_NULL_HANDLE));
+   CHECK_VK(vkQueueSubmit(other, 1, &waits, VK_NULL_HANDLE));
+   CHECK_VK(vkQueueWaitIdle(other));
+   close_after_steps(s, 8);
 }
 
 TEST(work_waits_for_a_timeline_that_the_host_signals_later)
