@@ -108,11 +108,19 @@ TEST(a_semaphore_orders_the_two_queues)
       GPU_CREATE(gpu, Semaphore, &(VkSemaphoreCreateInfo){VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO});
 
    VkCommandBuffer first = record_steps(s, gpu_begin(gpu), 5);
-   gpu->command_pool =
+   VkCommandPool pool =
       GPU_CREATE(gpu, CommandPool,
                  &(VkCommandPoolCreateInfo){VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
                                             .queueFamilyIndex = 1});
-   VkCommandBuffer second = record_steps(s, gpu_begin(gpu), 3);
+   VkCommandBuffer second;
+   CHECK_VK(vkAllocateCommandBuffers(
+      gpu->device,
+      &(VkCommandBufferAllocateInfo){VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, NULL, pool,
+                                     VK_COMMAND_BUFFER_LEVEL_PRIMARY, 1},
+      &second));
+   CHECK_VK(vkBeginCommandBuffer(
+      second, &(VkCommandBufferBeginInfo){VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO}));
+   record_steps(s, second, 3);
 
    const VkPipelineStageFlags stage = VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT;
    const VkSubmitInfo signals = {
