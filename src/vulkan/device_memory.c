@@ -8,6 +8,8 @@
 
 #include "src/vulkan/device_memory.h"
 
+#include <sys/mman.h>
+
 #include "src/vulkan/device.h"
 #include "src/vulkan/driver_limits.h"
 #include "valk_entrypoints.h"
@@ -64,7 +66,8 @@ valk_FreeMemory(VkDevice device_handle, VkDeviceMemory handle,
    if (memory == NULL)
       return;
 
-   free(memory->cache);
+   if (memory->cache != NULL)
+      munmap(memory->cache, memory->bo.size_B);
    valk_bo_destroy(&device->kernel, &memory->bo);
    vk_device_memory_destroy(&device->vk, allocator, &memory->vk);
 }
@@ -84,12 +87,16 @@ valk_MapMemory2KHR(VkDevice device_handle, const VkMemoryMapInfoKHR *info, void 
       return VK_SUCCESS;
    }
 
-   memory->cache = memory->cache ?: aligned_alloc(VALK_KERNEL_PAGE_B, memory->bo.size_B);
-   if (memory->cache == NULL)
-      return vk_error(device, VK_ERROR_MEMORY_MAP_FAILED);
+   /* The copy starts as zeros, as the buffer did. Mapping neither flushes nor invalidates. */
+   if (memory->cache == NULL) {
+      void *zeros =
+         mmap(NULL, memory->bo.size_B, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+      if (zeros == MAP_FAILED)
+         return vk_error(device, VK_ERROR_MEMORY_MAP_FAILED);
+      memory->cache = zeros;
+   }
 
-   *data = memcpy(memory->cache + info->offset, (uint8_t *)memory->bo.map + info->offset,
-                  vk_device_memory_range(&memory->vk, info->offset, info->size));
+   *data = memory->cache + info->offset;
    memory->mapped_end_B =
       info->offset + vk_device_memory_range(&memory->vk, info->offset, info->size);
    return VK_SUCCESS;
