@@ -115,6 +115,10 @@ TEST(cached_memory_is_flushed_and_invalidated)
    uint32_t *words;
    CHECK_VK(vkMapMemory(gpu->device, range.memory, 64, 128, 0, (void **)&words));
    words[0] = 77;
+
+   /* What is not yet flushed outlives the mapping. */
+   vkUnmapMemory(gpu->device, range.memory);
+   CHECK_VK(vkMapMemory(gpu->device, range.memory, 64, 128, 0, (void **)&words));
    CHECK_VK(vkFlushMappedMemoryRanges(gpu->device, 1, &range));
    VkCommandBuffer cmd = gpu_begin(gpu);
    vkCmdCopyBuffer(cmd, buffer, buffer, 1, &(VkBufferCopy){64, 188, 4});
