@@ -68,7 +68,13 @@ if get_option('b_ndebug') == 'false'
 endif
 
 if get_option('fuzz')
-  add_project_arguments('-fsanitize=fuzzer-no-link,undefined', '-fno-sanitize-recover=all', language : 'c')
+  # Mesa's loop over an empty array adds 0 to a null pointer, which pointer-overflow would report.
+  add_project_arguments(
+    '-fsanitize=fuzzer-no-link,undefined',
+    '-fno-sanitize=pointer-overflow',
+    '-fno-sanitize-recover=all',
+    language : 'c',
+  )
   add_project_link_arguments('-fsanitize=undefined', language : ['c', 'cpp'])
 endif
 
