@@ -5,6 +5,7 @@
 
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 
@@ -33,8 +34,10 @@ struct valk_code_info {
    struct valk_code_statistics statistics;
 };
 
-/* Appends the code, with the padding that instruction prefetch needs. `nir` is left unusable. */
-void valk_backend_compile(struct nir_shader *nir, struct util_dynarray *code,
+/* Appends the code, with the padding that instruction prefetch needs. `nir` is left unusable.
+ * Returns false if the shader spills more than the code can address.
+ */
+bool valk_backend_compile(struct nir_shader *nir, struct util_dynarray *code,
                           struct valk_code_info *info);
 
 void valk_backend_disassemble(FILE *out, const void *code, size_t size_B);

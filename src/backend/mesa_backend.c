@@ -137,7 +137,7 @@ gather_statistics(const struct pan_shader_info *info)
    return statistics;
 }
 
-void
+bool
 valk_backend_compile(nir_shader *nir, struct util_dynarray *code, struct valk_code_info *info)
 {
    NIR_PASS(_, nir, nir_shader_intrinsics_pass, rename_intrinsic, nir_metadata_control_flow, NULL);
@@ -157,6 +157,7 @@ valk_backend_compile(nir_shader *nir, struct util_dynarray *code, struct valk_co
       .scratch_B = MAX2(result.tls_size, least_scratch_B),
       .statistics = gather_statistics(&result),
    };
+   return result.tls_size <= SPILL_REACH_B;
 }
 
 void

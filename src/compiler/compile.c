@@ -137,8 +137,9 @@ choose_denormals(unsigned float_controls)
                                                           : VALK_DENORMALS_PRESERVE;
 }
 
+/* Returns NULL, and says why in `state`, if it cannot. */
 static struct valk_binary *
-assemble(nir_shader *nir, const struct valk_lowering *state)
+assemble(nir_shader *nir, struct valk_lowering *state)
 {
    const uint16_t *size = nir->info.workgroup_size;
    struct valk_binary_info info = {
@@ -153,14 +154,21 @@ assemble(nir_shader *nir, const struct valk_lowering *state)
 
    struct util_dynarray code;
    util_dynarray_init(&code, nir);
-   valk_backend_compile(nir, &code, &info.code);
+   if (!valk_backend_compile(nir, &code, &info.code)) {
+      valk_refuse(state, VALK_ERROR_LIMIT, "spill-size",
+                  "the shader keeps more values alive than its spills can address");
+      return NULL;
+   }
+
    info.code_size_B = code.size;
    info.constants_offset_B = align(code.size, CONSTANTS_ALIGNMENT_B);
    info.image_size_B = info.constants_offset_B + nir->constant_data_size;
 
    struct valk_binary *binary = calloc(1, sizeof(*binary) + info.image_size_B);
-   if (binary == NULL)
+   if (binary == NULL) {
+      valk_refuse(state, VALK_ERROR_OUT_OF_MEMORY, "memory", "out of memory");
       return NULL;
+   }
 
    binary->info = info;
    if (code.size > 0)
@@ -180,17 +188,11 @@ valk_compile_nir(nir_shader *nir, const struct valk_shader_key *key, const struc
       .no_descriptor_words = valk_debug_flags() & VALK_DEBUG_NO_PUSH,
    };
 
-   *binary = NULL;
-   if (!lower(nir, &state, dump))
-      return state.status == VALK_OK
-                ? VALK_OK
-                : valk_diagnose(diagnostic, state.status, state.rule, "%s", state.cause);
+   *binary = lower(nir, &state, dump) ? assemble(nir, &state) : NULL;
+   if (state.status != VALK_OK)
+      return valk_diagnose(diagnostic, state.status, state.rule, "%s", state.cause);
 
-   *binary = assemble(nir, &state);
-   if (*binary == NULL)
-      return valk_diagnose(diagnostic, VALK_ERROR_OUT_OF_MEMORY, "memory", "out of memory");
-
-   if (!show_code(*binary, dump)) {
+   if (*binary != NULL && !show_code(*binary, dump)) {
       valk_binary_destroy(*binary);
       *binary = NULL;
    }
