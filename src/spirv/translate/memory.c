@@ -5,9 +5,9 @@
 #include "translator.h"
 
 /* Other invocations may be writing the neighbouring components of a vector in these. */
-#define ADDRESSED_MODES \
+#define ADDRESSED_MODES                                                            \
    (nir_var_mem_ubo | nir_var_mem_ssbo | nir_var_mem_global | nir_var_mem_shared | \
-    nir_var_mem_push_const | nir_var_mem_constant)
+    nir_var_mem_push_const)
 
 struct tr_access
 tr_read_access(struct translator *t, uint32_t *word)
@@ -16,8 +16,8 @@ tr_read_access(struct translator *t, uint32_t *word)
    const SpvMemoryAccessMask mask = *word < t->inst->word_count ? words[(*word)++] : 0;
    struct tr_access access = {
       (mask & SpvMemoryAccessVolatileMask ? ACCESS_VOLATILE | ACCESS_COHERENT : 0) |
-      (mask & SpvMemoryAccessNonPrivatePointerMask ? ACCESS_COHERENT : 0) |
-      (mask & SpvMemoryAccessNontemporalMask ? ACCESS_NON_TEMPORAL : 0),
+         (mask & SpvMemoryAccessNonPrivatePointerMask ? ACCESS_COHERENT : 0) |
+         (mask & SpvMemoryAccessNontemporalMask ? ACCESS_NON_TEMPORAL : 0),
    };
 
    if (mask & SpvMemoryAccessAlignedMask)

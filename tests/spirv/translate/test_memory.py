@@ -31,7 +31,9 @@ def mode_loaded_from(text):
 
 @pytest.mark.parametrize("model, storage_class, mode", MODES)
 def test_storage_class(model, storage_class, mode, snippet, nir):
-    text = nir(snippet(f"Model {model}; %x = OpLoad %u32 %first_{storage_class}_u32"))
+    text = nir(snippet(f"""Model {model}; %x = OpLoad %u32 %first_{storage_class}_u32
+        %p = OpAccessChain %ptr_{storage_class}_u32 %first_{storage_class}_v2u32 %x
+        %y = OpLoad %u32 %p"""))
     assert mode_loaded_from(text) == mode
 
 
