@@ -21,8 +21,8 @@
 /* Workgroup storage is ordinary memory, so this is what Valk offers and no more than a choice. */
 #define G57_MAX_SHARED_B (32u << 10)
 
-/* Valk's choice too. It is allocated for each thread that can run at once. */
-#define G57_MAX_SCRATCH_B (1u << 20)
+/* With room for spills this is 128 KiB a thread, which on 19 core ids is most of the 4 GiB. */
+#define G57_MAX_SCRATCH_B (96u << 10)
 
 /* The most that one load or store moves. */
 #define G57_MAX_ACCESS_B 16

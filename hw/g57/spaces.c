@@ -59,12 +59,15 @@ min(uint32_t a, uint32_t b)
    return a < b ? a : b;
 }
 
-/* Alignment alone forbids nothing: Mesa 26's bifrost_nir.c splits no access for it from v9 on. */
+/* Mesa 26's bifrost_nir.c allows unaligned accesses from v9 on, but makes none of more than four
+ * times the alignment.
+ */
 uint32_t
 g57_access_size_B(const struct g57_space *space, uint32_t size_B, uint32_t align_mul,
                   uint32_t align_offset)
 {
-   size_B = min(size_B, G57_MAX_ACCESS_B);
+   const uint32_t alignment_B = align_offset != 0 ? align_offset & -align_offset : align_mul;
+   size_B = min(size_B, 4 * min(alignment_B, G57_MAX_ACCESS_B / 4));
 
    if (space->boundary_B != 0) {
       const uint32_t period = min(align_mul, space->boundary_B);

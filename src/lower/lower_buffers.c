@@ -130,24 +130,34 @@ lower_access(nir_builder *b, nir_intrinsic_instr *intr, void *state)
    return true;
 }
 
+/* NIR takes a handle to be uniform unless it is marked, and nothing marks a variable pointer. */
+static bool
+distrust_handle(nir_builder *b, nir_intrinsic_instr *intr, void *data)
+{
+   if ((!is_buffer_load(intr) && intr->intrinsic != nir_intrinsic_get_ssbo_size) ||
+       nir_src_is_const(intr->src[0]))
+      return false;
+
+   nir_intrinsic_set_access(intr, nir_intrinsic_access(intr) | ACCESS_NON_UNIFORM);
+   return true;
+}
+
 /* Sets the pass_flags of each load whose lanes may differ in their handle. */
 static bool
 mark_divergent(nir_builder *b, nir_intrinsic_instr *intr, void *data)
 {
-   bool *is_analysed = data;
-   intr->instr.pass_flags = false;
-   if (is_buffer_load(intr) && !nir_src_is_const(intr->src[0])) {
-      if (!*is_analysed)
-         nir_divergence_analysis(b->shader);
-      *is_analysed = true;
-      intr->instr.pass_flags = nir_src_is_divergent(&intr->src[0]);
-   }
+   intr->instr.pass_flags = is_buffer_load(intr) && !nir_src_is_const(intr->src[0]) &&
+                            nir_src_is_divergent(&intr->src[0]);
+   if (is_buffer_load(intr) && !intr->instr.pass_flags)
+      nir_intrinsic_set_access(intr, nir_intrinsic_access(intr) & ~ACCESS_NON_UNIFORM);
    return false;
 }
 
 bool
 valk_lower_buffers(nir_shader *nir, struct valk_lowering *state)
 {
-   nir_shader_intrinsics_pass(nir, mark_divergent, nir_metadata_all, &(bool){false});
+   if (nir_shader_intrinsics_pass(nir, distrust_handle, nir_metadata_all, NULL))
+      nir_divergence_analysis(nir);
+   nir_shader_intrinsics_pass(nir, mark_divergent, nir_metadata_all, NULL);
    return nir_shader_intrinsics_pass(nir, lower_access, nir_metadata_none, state);
 }

@@ -28,9 +28,9 @@ may_merge(unsigned align_mul, unsigned align_offset, unsigned bit_size, unsigned
        (space == G57_SPACE_STORAGE_BUFFER && key->storage_buffers == VALK_ROBUST_2))
       return false;
 
-   return size_B <= G57_MAX_ACCESS_B &&
-          (g57_spaces[space].boundary_B == 0 ||
-           g57_access_size_B(&g57_spaces[space], size_B, align_mul, align_offset) == size_B);
+   /* A size that no instruction has may yet grow into one, so only the room is checked. */
+   return size_B <=
+          g57_access_size_B(&g57_spaces[space], G57_MAX_ACCESS_B, align_mul, align_offset);
 }
 
 bool

@@ -7,6 +7,9 @@
 /* The kernel resets the GPU if a chain takes 500 ms. Boards have run chains of this length. */
 #define LONGEST_CHAIN 32
 
+/* In valk_job::cost: some 25 ms of one core, at 16 lanes a cycle and 700 MHz. */
+#define MOST_CHAIN_COST (1u << 28)
+
 #define HEADER_NEXT_WORD 6
 
 static uint32_t
@@ -35,6 +38,7 @@ needs_new_chain(const struct valk_chain_builder *builder, const struct valk_job 
                 bool is_barrier)
 {
    return builder->job_count == 0 || builder->job_count == LONGEST_CHAIN ||
+          builder->cost + job->cost > MOST_CHAIN_COST ||
           (job->reads_textures && (is_barrier || builder->last_barrier != 0));
 }
 
@@ -49,6 +53,7 @@ start_chain(struct valk_chain_builder *builder)
    builder->last_header = NULL;
    builder->job_count = builder->last_barrier = builder->last_sharer = 0;
    builder->last_job_patches = false;
+   builder->cost = 0;
    return true;
 }
 
@@ -140,6 +145,7 @@ valk_append_jobs(struct valk_chain_builder *builder, const struct valk_job_list 
 
       *offset_B = builder->used_B;
       builder->used_B += copy_size_B(job);
+      builder->cost += job->cost;
       is_first = false;
    }
    return true;

@@ -34,6 +34,7 @@ struct valk_chain_builder {
    /* Of the open chain. Jobs are named by their index, and 0 is none. */
    struct mali_job_header_packed *last_header;
    uint16_t job_count;
+   uint64_t cost;
    uint16_t last_barrier;
    uint16_t last_sharer;
    bool last_job_patches;

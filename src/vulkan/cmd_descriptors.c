@@ -102,13 +102,16 @@ table_at(const struct valk_cmd_state *state, unsigned table)
                                      : &state->sets[table - VALK_SET_TABLE(0)].table;
 }
 
+/* Mesa 26 pads the array to a multiple of this on v9 (MALI_RESOURCE_TABLE_SIZE_ALIGNMENT). */
+#define TABLE_GROUP 4
+
 static void
 upload_resources(struct valk_cmd_buffer *cmd, uint32_t table_mask)
 {
    if (table_mask & BITFIELD_BIT(VALK_DRIVER_TABLE))
       upload_driver_table(cmd);
 
-   struct mali_resource_packed resources[VALK_TABLE_COUNT] = {0};
+   struct mali_resource_packed resources[ALIGN_POT(VALK_TABLE_COUNT, TABLE_GROUP)] = {0};
    u_foreach_bit(table, table_mask) {
       pan_pack(&resources[table], RESOURCE, cfg)
       {
@@ -118,7 +121,7 @@ upload_resources(struct valk_cmd_buffer *cmd, uint32_t table_mask)
    }
 
    /* The count goes in the low bits of the address. */
-   const uint32_t count = util_last_bit(table_mask);
+   const uint32_t count = align(util_last_bit(table_mask), TABLE_GROUP);
    cmd->state.resources =
       valk_cmd_upload(cmd, resources, count * sizeof(resources[0])).address | count;
 }

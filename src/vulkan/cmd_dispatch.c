@@ -5,6 +5,18 @@
 #include "src/vulkan/device.h"
 #include "valk_entrypoints.h"
 
+/* What a shader with a loop is taken to cost, as a multiple of its length. */
+#define LOOP_WEIGHT 256
+
+static uint32_t
+estimate_cost(const struct valk_binary_info *info, uint64_t workgroups)
+{
+   const uint32_t *size = info->workgroup_size;
+   const struct valk_code_statistics *code = &info->code.statistics;
+   const double invocations = (double)workgroups * size[0] * size[1] * size[2];
+   return MIN2(invocations * code->instructions * (code->loops > 0 ? LOOP_WEIGHT : 1), UINT32_MAX);
+}
+
 /* How many workgroups a core runs at once. */
 static uint32_t
 workgroups_per_core(const struct valk_gpu_info *gpu, const struct valk_binary_info *info)
@@ -35,6 +47,7 @@ describe_grid(struct valk_job *job, const struct valk_gpu_info *gpu,
    payload->task_axis = MALI_TASK_AXIS_X;
    payload->task_increment = CLAMP(total / gpu->core_count, 1, at_once);
 
+   job->cost = estimate_cost(info, total);
    job->shared_B = info->shared_B;
    job->shared_instances = util_next_power_of_two(MIN2(total, at_once));
 }

@@ -1,14 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 
-/*
- * Each allocation is one buffer of the kernel's. Before version 1.6 the kernel maps those only
- * write-combined, where reads are slow, so the cached type is mapped as a copy in ordinary memory,
- * which flushing writes out and invalidating reads in.
- */
+/* Each allocation is one buffer of the kernel's, whose mapping is coherent. */
 
 #include "src/vulkan/device_memory.h"
-
-#include <sys/mman.h>
 
 #include "src/vulkan/device.h"
 #include "src/vulkan/driver_limits.h"
@@ -66,8 +60,6 @@ valk_FreeMemory(VkDevice device_handle, VkDeviceMemory handle,
    if (memory == NULL)
       return;
 
-   if (memory->cache != NULL)
-      munmap(memory->cache, memory->bo.size_B);
    valk_bo_destroy(&device->kernel, &memory->bo);
    vk_device_memory_destroy(&device->vk, allocator, &memory->vk);
 }
@@ -82,23 +74,7 @@ valk_MapMemory2KHR(VkDevice device_handle, const VkMemoryMapInfoKHR *info, void 
    if (status != 0)
       return vk_errorf(device, VK_ERROR_MEMORY_MAP_FAILED, "%s", strerror(-status));
 
-   if (memory->vk.memory_type_index == VALK_MEMORY_COHERENT) {
-      *data = (uint8_t *)memory->bo.map + info->offset;
-      return VK_SUCCESS;
-   }
-
-   /* The copy starts as zeros, as the buffer did. Mapping neither flushes nor invalidates. */
-   if (memory->cache == NULL) {
-      void *zeros =
-         mmap(NULL, memory->bo.size_B, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-      if (zeros == MAP_FAILED)
-         return vk_error(device, VK_ERROR_MEMORY_MAP_FAILED);
-      memory->cache = zeros;
-   }
-
-   *data = memory->cache + info->offset;
-   memory->mapped_end_B =
-      info->offset + vk_device_memory_range(&memory->vk, info->offset, info->size);
+   *data = (uint8_t *)memory->bo.map + info->offset;
    return VK_SUCCESS;
 }
 
@@ -111,33 +87,17 @@ valk_UnmapMemory2KHR(VkDevice device, const VkMemoryUnmapInfoKHR *info)
    return VK_SUCCESS;
 }
 
-static VkResult
-copy_cached(uint32_t count, const VkMappedMemoryRange *ranges, bool is_flush)
-{
-   for (const VkMappedMemoryRange *range = ranges; range < ranges + count; range++) {
-      VK_FROM_HANDLE(valk_device_memory, memory, range->memory);
-      if (memory->cache == NULL)
-         continue;
-
-      uint8_t *cached = memory->cache + range->offset,
-              *real = (uint8_t *)memory->bo.map + range->offset;
-      memcpy(is_flush ? real : cached, is_flush ? cached : real,
-             MIN2(range->size, memory->mapped_end_B - range->offset));
-   }
-   return VK_SUCCESS;
-}
-
 VKAPI_ATTR VkResult VKAPI_CALL
 valk_FlushMappedMemoryRanges(VkDevice device, uint32_t count, const VkMappedMemoryRange *ranges)
 {
-   return copy_cached(count, ranges, true);
+   return VK_SUCCESS;
 }
 
 VKAPI_ATTR VkResult VKAPI_CALL
 valk_InvalidateMappedMemoryRanges(VkDevice device, uint32_t count,
                                   const VkMappedMemoryRange *ranges)
 {
-   return copy_cached(count, ranges, false);
+   return VK_SUCCESS;
 }
 
 VKAPI_ATTR void VKAPI_CALL

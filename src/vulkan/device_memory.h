@@ -5,7 +5,7 @@
 #include "src/kernel/kernel.h"
 #include "vk_device_memory.h"
 
-/* Programs take the first type that is host-visible and never flush, so the coherent one leads. */
+/* Both are the same coherent mapping: see docs/driver.md, "Memory". */
 enum valk_memory_type {
    VALK_MEMORY_COHERENT,
    VALK_MEMORY_CACHED,
@@ -15,10 +15,6 @@ enum valk_memory_type {
 struct valk_device_memory {
    struct vk_device_memory vk;
    struct valk_bo bo;
-
-   /* What the program sees of cached memory, once it is mapped. */
-   uint8_t *cache;
-   uint64_t mapped_end_B;
 };
 
 VK_DEFINE_NONDISP_HANDLE_CASTS(valk_device_memory, vk.base, VkDeviceMemory,

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * An event is a word that the host or a write-value job sets. Waiting is a barrier: there is one
- * queue, and the host must set an event before it submits the wait (Vulkan 1.3, "Events").
+ * An event is a word that the host or a write-value job sets. Waiting is a barrier: an event
+ * stays within one queue, and the host must set an event before it submits the wait (Vulkan 1.3,
+ * "Events").
  */
 
 #include "src/vulkan/cmd_buffer.h"

@@ -30,6 +30,9 @@ struct valk_job {
    uint32_t first_word;
    uint32_t word_count;
 
+   /* A guess at the instructions that its invocations run, which saturates. */
+   uint32_t cost;
+
    uint32_t scratch_B;
    uint32_t shared_B;
    uint32_t shared_instances;

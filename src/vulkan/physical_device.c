@@ -172,11 +172,12 @@ valk_GetPhysicalDeviceMemoryProperties2(VkPhysicalDevice handle,
                                         VkPhysicalDeviceMemoryProperties2 *properties)
 {
    VK_FROM_HANDLE(valk_physical_device, physical, handle);
-   const VkMemoryPropertyFlags unified =
-      VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT | VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT;
+   const VkMemoryPropertyFlags unified = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT |
+                                         VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT |
+                                         VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
    properties->memoryProperties = (VkPhysicalDeviceMemoryProperties){
       .memoryTypeCount = VALK_MEMORY_TYPE_COUNT,
-      .memoryTypes[VALK_MEMORY_COHERENT] = {unified | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT},
+      .memoryTypes[VALK_MEMORY_COHERENT] = {unified},
       .memoryTypes[VALK_MEMORY_CACHED] = {unified | VK_MEMORY_PROPERTY_HOST_CACHED_BIT},
       .memoryHeapCount = 1,
       .memoryHeaps[0] = {physical->heap_size_B, VK_MEMORY_HEAP_DEVICE_LOCAL_BIT},

@@ -98,6 +98,20 @@ TEST(a_reset_command_buffer_forgets_its_jobs)
    close_after_steps(s, 1);
 }
 
+TEST(a_fill_of_several_jobs_has_no_gap)
+{
+   const uint32_t words = (32u << 20) / 4 + 3;
+   struct gpu *gpu = gpu_open(NULL);
+   struct gpu_buffer *buffer = gpu_buffer(gpu, 4 * (words + 1));
+   VkCommandBuffer cmd = gpu_begin(gpu);
+   vkCmdFillBuffer(cmd, buffer->handle, 0, 4 * words, 7);
+   gpu_finish(gpu, cmd);
+
+   for (uint32_t i = words - 5; i <= words; i++)
+      CHECK_EQ(buffer->words[i], i < words ? 7 : 0);
+   gpu_close(gpu);
+}
+
 TEST(a_semaphore_orders_the_two_queues)
 {
    const struct stepper s = open_stepper_with(&(struct gpu_options){.second_queue = true});

@@ -123,6 +123,9 @@ TEST(cached_memory_is_flushed_and_invalidated)
    VkCommandBuffer cmd = gpu_begin(gpu);
    vkCmdCopyBuffer(cmd, buffer, buffer, 1, &(VkBufferCopy){64, 188, 4});
    gpu_finish(gpu, cmd);
+
+   /* A flush must leave alone what only the GPU has written. */
+   CHECK_VK(vkFlushMappedMemoryRanges(gpu->device, 1, &range));
    CHECK_VK(vkInvalidateMappedMemoryRanges(gpu->device, 1, &range));
    CHECK_EQ(words[31], 77);
 

@@ -51,8 +51,6 @@ require_capabilities(struct translator *t, nir_atomic_op op, const struct tr_poi
       tr_require(t, SpvCapabilityAtomicFloat32MinMaxEXT);
    if (pointer->type->bit_size == 64)
       tr_require(t, SpvCapabilityInt64Atomics);
-   if (pointer->mode == nir_var_mem_ubo)
-      tr_refuse_as(t, VSPV_INVALID, "atomic", "a uniform buffer has no atomics");
 }
 
 /* What is written or combined. A load has none. */

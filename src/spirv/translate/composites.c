@@ -105,7 +105,7 @@ choose(struct translator *t, nir_def *condition, const struct vspv_type *type,
        struct tr_value *if_true, struct tr_value *if_false)
 {
    if (!tr_has_parts(type)) {
-      nir_def *first = tr_def(t, if_true), *second = tr_def(t, if_false);
+      nir_def *first = tr_detached_def(t, if_true), *second = tr_detached_def(t, if_false);
       return tr_leaf(t, nir_bcsel(&t->b, condition, first, second));
    }
 

@@ -135,3 +135,18 @@ tr_address(struct translator *t, struct tr_pointer *pointer)
       return tr_load_descriptor(t, pointer);
    return &tr_deref(t, pointer)->def;
 }
+
+nir_def *
+tr_detached_def(struct translator *t, struct tr_value *value)
+{
+   struct tr_pointer *pointer = value->kind == TR_VALUE_POINTER ? value->pointer : NULL;
+
+   /* The stride and order of a matrix decorate the member that it is, and not its type. */
+   if (pointer && !pointer->is_descriptor && tr_mode_is_explicit(t, pointer->mode)) {
+      const glsl_type *actual = tr_deref(t, pointer)->type;
+      if (actual != tr_layout(t, pointer->type, true).type)
+         tr_refuse(t, "pointer",
+                   "a pointer to a matrix or a column with a layout cannot be chosen or stored");
+   }
+   return tr_def(t, value);
+}

@@ -242,22 +242,6 @@ emit_return(struct translator *t, struct frame *frame)
       tr_flow_break(&t->flow, &frame->exit);
 }
 
-/* A path that ends waits for no label, so a lane that lives on as a helper runs whatever follows.
- * It has skipped the step of any loop around it, and so must leave that.
- */
-static void
-emit_kill(struct translator *t)
-{
-   if (!t->shader->options->discard_is_demote || t->inst->opcode == SpvOpTerminateInvocation) {
-      nir_terminate(&t->b);
-      return;
-   }
-
-   nir_demote(&t->b);
-   if (t->flow.loop != t->flow.root)
-      nir_jump(&t->b, nir_jump_break);
-}
-
 static void
 emit_terminator(struct translator *t, struct frame *frame, const struct vspv_block *block)
 {
@@ -283,7 +267,7 @@ emit_terminator(struct translator *t, struct frame *frame, const struct vspv_blo
       break;
    case SpvOpKill:
    case SpvOpTerminateInvocation:
-      emit_kill(t);
+      nir_terminate(&t->b);
       break;
    case SpvOpIgnoreIntersectionKHR:
       nir_ignore_ray_intersection(&t->b);

@@ -8,7 +8,7 @@
 #define MAX_COLOR_LOCATIONS 8
 #define MAX_DISTANCES       8
 
-#define INTERPOLATION \
+#define INTERPOLATION                                                               \
    (VSPV_DEC_FLAT | VSPV_DEC_NO_PERSPECTIVE | VSPV_DEC_CENTROID | VSPV_DEC_SAMPLE | \
     VSPV_DEC_PER_VERTEX)
 
@@ -18,8 +18,14 @@ struct tr_io_block {
    struct tr_pointer **members;
 };
 
-#define SYSTEM(builtin, value) {SpvBuiltIn##builtin, true, SYSTEM_VALUE_##value}
-#define SLOT(builtin, slot)    {SpvBuiltIn##builtin, false, slot}
+#define SYSTEM(builtin, value)                        \
+   {                                                  \
+      SpvBuiltIn##builtin, true, SYSTEM_VALUE_##value \
+   }
+#define SLOT(builtin, slot)            \
+   {                                   \
+      SpvBuiltIn##builtin, false, slot \
+   }
 
 struct builtin {
    SpvBuiltIn builtin;
@@ -119,7 +125,8 @@ place_distances(struct translator *t, nir_variable *variable)
    const glsl_type *type = variable->type;
    if (!glsl_type_is_array(type) || glsl_get_array_element(type) != glsl_float_type() ||
        glsl_get_length(type) > MAX_DISTANCES - t->distance_count) {
-      tr_refuse_as(t, VSPV_OVER_LIMIT, "VUID-VkPipelineShaderStageCreateInfo-"
+      tr_refuse_as(t, VSPV_OVER_LIMIT,
+                   "VUID-VkPipelineShaderStageCreateInfo-"
                    "maxCombinedClipAndCullDistances-00710",
                    "there may be %u clip and cull distances in all", MAX_DISTANCES);
       return;
@@ -258,11 +265,22 @@ declare_whole(struct translator *t, const struct vspv_def *def, nir_variable_mod
 
    for (uint32_t i = 0; leaf->kind == VSPV_TYPE_STRUCT && i < leaf->length; i++) {
       const uint64_t flags = leaf->members[i].decorations->flags;
-      if ((flags & VSPV_DEC_BUILTIN) || ((flags ^ leaf->members[0].decorations->flags) & INTERPOLATION))
+      if ((flags & VSPV_DEC_BUILTIN) ||
+          ((flags ^ leaf->members[0].decorations->flags) & INTERPOLATION))
          tr_refuse(t, "interface", "the members of an array of blocks must be interpolated alike");
       decorations.flags |= flags & (INTERPOLATION | VSPV_DEC_INVARIANT);
    }
    return declare(t, mode, def->type->element, &decorations, def->name);
+}
+
+static bool
+has_qualified_member(const struct vspv_type *type)
+{
+   for (uint32_t i = 0; i < type->length; i++) {
+      if (type->members[i].decorations->flags & (INTERPOLATION | VSPV_DEC_BUILTIN))
+         return true;
+   }
+   return false;
 }
 
 struct tr_pointer *
@@ -273,7 +291,7 @@ tr_declare_io(struct translator *t, const struct vspv_def *def)
 
    const bool is_block =
       type->kind == VSPV_TYPE_STRUCT &&
-      ((type->decorations->flags & VSPV_DEC_BLOCK) || (type->holds & VSPV_HOLDS_BUILTIN));
+      ((type->decorations->flags & VSPV_DEC_BLOCK) || has_qualified_member(type));
    return is_block ? declare_block(t, def, mode) : declare_whole(t, def, mode);
 }
 

@@ -157,7 +157,7 @@ tr_store(struct translator *t, struct tr_pointer *pointer, struct tr_value *valu
    } else if (is_inner_component(pointer)) {
       store_component(t, pointer, tr_def(t, value));
    } else {
-      nir_def *data = tr_def(t, value);
+      nir_def *data = tr_detached_def(t, value);
       nir_store_deref_with_access(&t->b, tr_deref(t, pointer), data, ~0u, pointer->access);
    }
 }

@@ -65,18 +65,27 @@ tr_pointer_part(struct translator *t, struct tr_pointer *parent, uint32_t index)
    return pointer;
 }
 
-/* A variable pointer may lead into any variable, so it is as coherent as the strictest of them. */
+static enum gl_access_qualifier
+declared_access(const struct vspv_def *def)
+{
+   if (def->kind == VSPV_DEF_VARIABLE &&
+       (vspv_storage(def->type->storage_class)->flags & VSPV_STORAGE_VARIABLE_POINTERS))
+      return tr_decorated_access(def->decorations);
+
+   const bool is_struct = def->kind == VSPV_DEF_TYPE && def->type->kind == VSPV_TYPE_STRUCT;
+   enum gl_access_qualifier access = 0;
+   for (uint32_t i = 0; is_struct && i < def->type->length; i++)
+      access |= tr_decorated_access(def->type->members[i].decorations);
+   return access;
+}
+
+/* An address may lead to any variable or member, so it is as coherent as the strictest of them. */
 static enum gl_access_qualifier
 variable_access(struct translator *t)
 {
-   for (uint32_t i = 0; !t->knows_variable_access && i < t->module->variable_count; i++) {
-      const struct vspv_def *def = t->module->variables[i];
-      if (!def->used_by || !def->type->element ||
-          !(vspv_storage(def->type->storage_class)->flags & VSPV_STORAGE_VARIABLE_POINTERS))
-         continue;
-
-      t->variable_access |=
-         tr_decorated_access(def->decorations) | tr_layout(t, def->type->element, false).access;
+   for (uint32_t id = 0; !t->knows_variable_access && id < t->module->id_bound; id++) {
+      if (tr_def_of(t, id))
+         t->variable_access |= declared_access(tr_def_of(t, id));
    }
    t->knows_variable_access = true;
    return t->variable_access & COHERENCE;
@@ -104,12 +113,14 @@ tr_pointer(struct translator *t, uint32_t id)
    struct tr_value *value = tr_decorated_value(t, id);
 
    if (value->kind != TR_VALUE_POINTER) {
+      const bool is_whole =
+         mode == nir_var_mem_global && (pointee->decorations->flags & VSPV_DEC_BLOCK);
       return from_address(t, mode, pointee, value,
                           tr_decorated_access(def->decorations) |
-                             (mode == nir_var_mem_global ? 0 : variable_access(t)));
+                             (is_whole ? 0 : variable_access(t)));
    }
 
-   /* A physical pointer's layout is that of its own type, wherever the address came from. */
+   /* Physical pointers can point to their own type, so they agree whatever their pointees are. */
    struct tr_pointer *pointer = value->pointer;
    if (mode == nir_var_mem_global && pointer->type->shape != pointee->shape)
       return from_address(t, mode, pointee, tr_leaf(t, tr_address(t, pointer)), pointer->access);
@@ -137,7 +148,7 @@ stride_of(struct translator *t, const struct vspv_type *pointer_type, const stru
    if (!tr_mode_is_explicit(t, base->mode))
       return 0;
    return pointer_type->decorations->array_stride
-             ?: MIN2(tr_layout(t, base->type, true).size_B, INT32_MAX);
+             ?: CLAMP(tr_layout(t, base->type, true).size_B, 1, INT32_MAX);
 }
 
 static struct tr_pointer *

@@ -30,7 +30,8 @@ packed_size_B(struct translator *t, const struct vspv_type *type)
 static bool
 can_be_packed(const struct vspv_type *type)
 {
-   const uint32_t harmless = VSPV_HOLDS_LAYOUT | VSPV_HOLDS_SPECIALIZED | VSPV_HOLDS_BLOCK;
+   const uint32_t harmless = VSPV_HOLDS_WORD_SCALAR | VSPV_HOLDS_MATRIX | VSPV_HOLDS_LAYOUT |
+                             VSPV_HOLDS_LAYOUT_GAP | VSPV_HOLDS_SPECIALIZED | VSPV_HOLDS_BLOCK;
    const struct vspv_type *leaf = vspv_type_without_arrays(type);
 
    if (leaf->kind == VSPV_TYPE_STRUCT)

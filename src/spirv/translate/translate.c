@@ -171,6 +171,23 @@ begin_shader(struct translator *t)
    tr_flow_init(&t->flow, &t->b, t->arena);
 }
 
+static bool
+forget_read_only(nir_builder *b, nir_intrinsic_instr *intr, void *data)
+{
+   if (nir_intrinsic_has_access(intr))
+      nir_intrinsic_set_access(intr, nir_intrinsic_access(intr) & ~ACCESS_NON_WRITEABLE);
+   return false;
+}
+
+/* NonWritable speaks of one variable, but NIR takes it to mean that the memory does not change. */
+static void
+allow_for_aliases(nir_shader *shader)
+{
+   nir_foreach_variable_with_modes(variable, shader, nir_var_mem_ssbo | nir_var_image)
+      variable->data.access &= ~ACCESS_NON_WRITEABLE;
+   nir_shader_intrinsics_pass(shader, forget_read_only, nir_metadata_all, NULL);
+}
+
 static void
 finish_shader(struct translator *t)
 {
@@ -183,6 +200,8 @@ finish_shader(struct translator *t)
    ralloc_steal(shader, shader->constant_data);
    nir_validate_shader(shader, "after vspv_translate");
 
+   if (t->has_aliased_resources)
+      allow_for_aliases(shader);
    if (t->distance_count > 0)
       NIR_PASS(_, shader, nir_lower_clip_cull_distance_arrays);
    if (t->has_invariant_outputs)

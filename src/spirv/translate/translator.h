@@ -110,10 +110,11 @@ struct translator {
 
    bool has_exact_default[3]; /* for floats of 16, 32 and 64 bits */
    bool has_invariant_outputs;
+   bool has_aliased_resources;
    uint32_t distance_count; /* clip and cull together */
 
    bool knows_variable_access;
-   enum gl_access_qualifier variable_access; /* that some buffer or Workgroup variable asks for */
+   enum gl_access_qualifier variable_access; /* that some variable or member asks for */
 
    struct hash_table *tables; /* by constant */
    struct util_dynarray constant_data;
@@ -294,6 +295,9 @@ nir_def *tr_pointer_index(struct translator *t, const struct tr_pointer *pointer
                           unsigned bit_size);
 nir_deref_instr *tr_deref(struct translator *t, struct tr_pointer *pointer);
 nir_def *tr_address(struct translator *t, struct tr_pointer *pointer);
+
+/* As tr_def(), for a value that is chosen or stored: a pointer must then need only its type. */
+nir_def *tr_detached_def(struct translator *t, struct tr_value *value);
 nir_def *tr_load_descriptor(struct translator *t, const struct tr_pointer *pointer);
 
 /* memory.c */

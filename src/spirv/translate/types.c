@@ -319,6 +319,11 @@ convert_struct(struct translator *t, const struct vspv_type *type, bool is_expli
       layout.access |= member.access;
    }
 
+   /* NIR cannot step through an array of something that has no size. */
+   const bool needs_filler = type->length == 0 && !is_explicit;
+   if (needs_filler)
+      fields[0] = (glsl_struct_field){glsl_uint_type(), "filler", .location = -1, .offset = -1};
+
    if (layout.nodes == MAX_TYPE_NODES) {
       tr_refuse_as(t, VSPV_OVER_LIMIT, "type-size",
                    "the type %%%u has %u members or more, counting those within them", type->id,
@@ -329,8 +334,9 @@ convert_struct(struct translator *t, const struct vspv_type *type, bool is_expli
    const char *name = tr_name(buffer, tr_def_of(t, type->id)->name, "struct");
    const bool is_block = type->decorations->flags & (VSPV_DEC_BLOCK | VSPV_DEC_BUFFER_BLOCK);
 
-   layout.type = is_explicit && is_block ? glsl_interface_type(fields, type->length, 0, false, name)
-                                         : glsl_struct_type(fields, type->length, name, false);
+   layout.type = is_explicit && is_block
+                    ? glsl_interface_type(fields, type->length, 0, false, name)
+                    : glsl_struct_type(fields, type->length + needs_filler, name, false);
    return layout;
 }
 

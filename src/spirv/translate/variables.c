@@ -41,6 +41,7 @@ declare_resource(struct translator *t, const struct vspv_def *def, nir_variable_
    variable->data.explicit_binding = true;
    variable->data.index = def->decorations->input_attachment;
    variable->data.access = tr_decorated_access(def->decorations);
+   t->has_aliased_resources |= !!(def->decorations->flags & VSPV_DEC_ALIASED);
    if (is_buffer)
       variable->interface_type = glsl_without_array(glsl);
    if (mode == nir_var_image)
@@ -127,10 +128,15 @@ tr_declare(struct translator *t, const struct vspv_def *def)
       return;
    }
 
+   /* The prologue comes before any deref that the code has built. */
+   struct tr_value *initializer = tr_value(t, initializer_of(def));
+   if (initializer->kind == TR_VALUE_POINTER)
+      initializer->pointer->deref = NULL;
+
    const nir_cursor cursor = t->b.cursor;
    if (!def->block)
       t->b.cursor = nir_before_instr(t->prologue_end);
-   tr_store(t, pointer, tr_value(t, initializer_of(def)));
+   tr_store(t, pointer, initializer);
    if (!def->block)
       t->b.cursor = cursor;
 }
@@ -147,7 +153,8 @@ void
 tr_declare_interface(struct translator *t)
 {
    shader_info *info = &t->shader->info;
-   const bool has_outputs = info->stage == MESA_SHADER_VERTEX || info->stage == MESA_SHADER_FRAGMENT;
+   const bool has_outputs =
+      info->stage == MESA_SHADER_VERTEX || info->stage == MESA_SHADER_FRAGMENT;
 
    for (uint32_t i = 0; i < t->entry->interface_count && tr_may_continue(t); i++) {
       const struct vspv_def *def = tr_def_of(t, t->entry->interface[i]);

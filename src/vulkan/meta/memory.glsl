@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-// Memory by address. Every address fits a word, and the G57 needs no access to be aligned.
+// Memory by address. Every address fits a word, and a word need not be aligned.
 
 #extension GL_EXT_buffer_reference : require
 #extension GL_EXT_buffer_reference_uvec2 : require
@@ -24,11 +24,13 @@ layout(buffer_reference, scalar, buffer_reference_align = 4) buffer Bytes16 { uv
 // Copies at most 16 bytes.
 void copy(uint to, uint from, uint size)
 {
-   if (size == 16) {
+   if (size == 16 && ((to | from) & 3) == 0) {
       AT(Bytes16, to) = AT(Bytes16, from);
+   } else if (size == 8 && ((to | from) & 1) == 0) {
+      AT(Bytes8, to) = AT(Bytes8, from);
    } else {
-      COPY_PIECE(Bytes8, 8)
-      COPY_PIECE(Bytes4, 4)
+      for (; size >= 4; size -= 4, to += 4, from += 4)
+         AT(Bytes4, to) = AT(Bytes4, from);
       COPY_PIECE(Bytes2, 2)
       COPY_PIECE(Bytes1, 1)
    }

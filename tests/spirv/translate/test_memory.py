@@ -156,7 +156,7 @@ def test_a_pointer_through_a_select_a_phi_a_call_and_a_step(snippet, khronos, co
 def test_a_variable_that_starts_as_a_pointer_to_another(snippet, compute):
     module = snippet(f"""OpCapability VariablePointers; {bound("u32")}
         %p = OpVariable %ptr_Private_ptr_Workgroup_u32 Private %var_Workgroup_u32
-        %q = OpLoad %ptr_Workgroup_u32 %p; OpStore %q %u32_7
+        OpStore %var_Workgroup_u32 %u32_1; %q = OpLoad %ptr_Workgroup_u32 %p; OpStore %q %u32_7
         %x = OpLoad %u32 %var_Workgroup_u32; OpStore %first_StorageBuffer_u32 %x""")
     assert compute(module, [0]) == [7]
 
@@ -215,3 +215,60 @@ def test_a_null_array_of_a_specialized_length(length, snippet, khronos, nir):
     assert khronos.validate(module) is None
     stores = re.findall(r"@store_deref \(%\d+, %\d+ \((\w+)\)", nir(module, f"--spec=0={length}"))
     assert stores == ["0x0"] * length
+
+
+def test_a_pointer_chosen_by_what_a_chosen_pointer_held(snippet, compute):
+    module = snippet(f"""
+        OpCapability VariablePointers; OpExecutionMode %main LocalSize 2 1 1
+        OpDecorate %index BuiltIn LocalInvocationIndex; %index = OpVariable %ptr_Input_u32 Input
+        {bound("v4u32")}; %word = OpTypePointer StorageBuffer %u32
+        %b = OpVariable %ptr_StorageBuffer_block_v4u32 StorageBuffer
+        OpDecorate %b DescriptorSet 0; OpDecorate %b Binding 1
+        %a0 = OpAccessChain %word %var_StorageBuffer_block_v4u32 %u32_0 %u32_2
+        %a1 = OpAccessChain %word %var_StorageBuffer_block_v4u32 %u32_0 %u32_3
+        %b0 = OpAccessChain %word %b %u32_0 %u32_2; %b1 = OpAccessChain %word %b %u32_0 %u32_3
+        %x = OpLoad %u32 %index; %is_first = OpIEqual %bool %x %u32_0
+        %p = OpSelect %word %is_first %a0 %b0; %v = OpLoad %u32 %p
+        %is_zero = OpIEqual %bool %v %u32_0; %q = OpSelect %word %is_zero %a1 %b1
+        %w = OpLoad %u32 %q
+        %slot = OpAccessChain %word %var_StorageBuffer_block_v4u32 %u32_0 %x; OpStore %slot %w""")
+    assert compute(module, [0, 0, 0, 111], [0, 0, 1, 222])[:2] == [111, 222]
+
+
+def test_an_aliased_buffer_is_not_read_only(snippet, nir):
+    text = nir(snippet("""OpDecorate %var_StorageBuffer_block_u32 Aliased
+        OpMemberDecorate %block_u32 0 NonWritable; %x = OpLoad %u32 %first_StorageBuffer_u32"""))
+    assert access_of("load_deref", text) == {"none"}
+
+
+def test_a_chosen_physical_pointer_stays_coherent(snippet, nir):
+    text = nir(snippet("""OpMemberDecorate %block_u32 0 Coherent
+        %member = OpAccessChain %ptr_PhysicalStorageBuffer_u32 %address_block_u32 %u32_0
+        %p = OpSelect %ptr_PhysicalStorageBuffer_u32 %true %member %member
+        %x = OpLoad %u32 %p Aligned 4"""))
+    assert access_of("load_deref", text) == {"coherent"}
+
+
+def test_a_pointer_that_would_lose_its_matrix_layout_is_refused(snippet, valkc):
+    done = valkc(snippet("""%whole = OpTypePointer PhysicalStorageBuffer %m2v2f32
+        %member = OpAccessChain %whole %address_block_m2v2f32 %u32_0
+        %p = OpSelect %whole %true %member %member"""), "--dump=nir")
+    assert done.returncode == 1 and "cannot be chosen or stored" in done.stderr
+
+
+def test_a_step_through_empty_structs(snippet, valkc):
+    done = valkc(snippet(f"""OpCapability VariablePointers; {bound("u32")}; %empty = OpTypeStruct
+        %x = OpLoad %u32 %first_StorageBuffer_u32
+        %p = OpAccessChain %ptr_Workgroup_empty %var_Workgroup_array4_empty %x
+        %q = OpAccessChain %ptr_Workgroup_empty %var_Workgroup_array4_empty %u32_0
+        %apart = OpPtrDiff %u32 %p %q; OpStore %first_StorageBuffer_u32 %apart"""), "--stats")
+    assert done.returncode == 0, done.stderr
+
+
+def test_a_table_of_structs(glsl, nir, compute):
+    entries = ", ".join(f"S({i}, uvec2({10 * i}, {100 * i}))" for i in range(8))
+    module = glsl("comp", f"""struct S {{ uint a; uvec2 b; }}; const S table[] = {{{entries}}};
+        layout(binding = 0) buffer B {{ uint x; }};
+        void main() {{ x = table[x].a + table[x].b.y; }}""")
+    assert "@load_constant" in nir(module)
+    assert compute(module, [5]) == [505]
