@@ -104,7 +104,7 @@ TEST(a_fill_of_several_jobs_has_no_gap)
    struct gpu *gpu = gpu_open(NULL);
    struct gpu_buffer *buffer = gpu_buffer(gpu, 4 * (words + 1));
    VkCommandBuffer cmd = gpu_begin(gpu);
-   vkCmdFillBuffer(cmd, buffer->handle, 0, 4 * words, 7);
+   vkCmdFillBuffer(cmd, buffer->buffer, 0, 4 * words, 7);
    gpu_finish(gpu, cmd);
 
    for (uint32_t i = words - 5; i <= words; i++)

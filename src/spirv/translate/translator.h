@@ -81,9 +81,8 @@ struct tr_value {
 
 struct tr_layout {
    const glsl_type *type;
-   uint64_t size_B;                 /* with no padding at the end; saturates */
-   uint32_t nodes;                  /* that a walk of the type visits; saturates */
-   enum gl_access_qualifier access; /* that any member has */
+   uint64_t size_B; /* with no padding at the end; saturates */
+   uint32_t nodes;  /* that a walk of the type visits; saturates */
 };
 
 struct translator {

@@ -300,7 +300,6 @@ convert_member(struct translator *t, const struct vspv_type *type, uint32_t inde
                    "member %u of the type %%%u needs an Offset below 2^31", index, type->id);
    }
 
-   layout.access |= tr_decorated_access(decorations);
    return layout;
 }
 
@@ -316,7 +315,6 @@ convert_struct(struct translator *t, const struct vspv_type *type, bool is_expli
 
       layout.size_B = CLAMP(end_B, layout.size_B, MAX_SIZE_B);
       layout.nodes = MIN2(layout.nodes + member.nodes, MAX_TYPE_NODES);
-      layout.access |= member.access;
    }
 
    /* NIR cannot step through an array of something that has no size. */
