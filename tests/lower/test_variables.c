@@ -71,7 +71,7 @@ TEST(variables_past_the_limit_of_scratch_are_refused)
    store_and_load(
       s, declare_array(s, nir_var_function_temp, glsl_uint_type(), G57_MAX_SCRATCH_B / 4 + 1),
       s->lane, s->group);
-   CHECK_REFUSED(s, valk_lower_variables, VALK_ERROR_LIMIT, "1048580 bytes");
+   CHECK_REFUSED(s, valk_lower_variables, VALK_ERROR_LIMIT, "98308 bytes");
 }
 
 TEST(variables_keep_a_store_that_only_an_atomic_reads)
