@@ -28,10 +28,11 @@ choose_piece(nir_intrinsic_op op, uint8_t size_B, uint8_t bit_size, uint32_t ali
 bool
 valk_split_accesses(nir_shader *nir, struct valk_lowering *state)
 {
+   /* NIR counts a global load of read-only memory as one of constant memory. */
    static const nir_lower_mem_access_bit_sizes_options options = {
       .callback = choose_piece,
       .modes = nir_var_mem_ubo | nir_var_mem_ssbo | nir_var_mem_shared | nir_var_mem_global |
-               nir_var_shader_temp | nir_var_function_temp,
+               nir_var_mem_constant | nir_var_shader_temp | nir_var_function_temp,
    };
    return nir_lower_mem_access_bit_sizes(nir, &options);
 }

@@ -272,3 +272,15 @@ def test_a_table_of_structs(glsl, nir, compute):
         void main() {{ x = table[x].a + table[x].b.y; }}""")
     assert "@load_constant" in nir(module)
     assert compute(module, [5]) == [505]
+
+
+def test_ten_read_only_bytes_through_a_physical_pointer(glsl, compute):
+    module = glsl("comp", """
+        #extension GL_EXT_buffer_reference : require
+        #extension GL_EXT_shader_explicit_arithmetic_types : require
+        layout(buffer_reference, buffer_reference_align = 4) readonly buffer In { uint16_t h[5]; };
+        layout(push_constant) uniform Push { In p; };
+        layout(binding = 0) buffer Out { uint sum; };
+        void main() { sum = uint(p.h[0]) + p.h[1] + p.h[2] + p.h[3] + p.h[4]; }""")
+    assert compute(module, [0], [0x20001, 0x80004, 0x200010],
+                   push=lambda buffers: struct.pack("Q", buffers[1].address)) == [31]
