@@ -71,6 +71,20 @@ TEST(varyings_are_interpolated_in_perspective)
    }
 }
 
+TEST(a_constant_w_is_interpolated_exactly)
+{
+   scene_init(&scene);
+   scene_use(&scene, &program_store_inverse_w);
+   scene_set_vertex(&scene, 1, 31, 3, 0, 1);
+   scene_set_vertex(&scene, 2, 5, 29, 0, 1);
+   scene_data(&scene)[0] = UINT32_MAX;
+   CHECK_DONE(scene_render(&scene));
+
+   /* The least and the greatest that any fragment saw. */
+   CHECK_EQ(scene_data(&scene)[0], 0x3f800000);
+   CHECK_EQ(scene_data(&scene)[1], 0x3f800000);
+}
+
 TEST(depth_is_tested_and_written)
 {
    scene_init(&scene);

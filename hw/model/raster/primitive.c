@@ -4,47 +4,48 @@
 
 #include <float.h>
 
+/* Those of the second and third vertices, on the screen. */
 static void
-find_barycentrics(const struct raster_shape *shape, struct raster_plane planes[3])
+find_barycentrics(const struct raster_shape *shape, struct raster_plane planes[2])
 {
    double x[3], y[3];
    for (unsigned v = 0; v < 3; v++) {
       x[v] = raster_snap(shape->positions[v].x);
       y[v] = raster_snap(shape->positions[v].y);
-      planes[v] = (struct raster_plane){0};
    }
+   planes[0] = planes[1] = (struct raster_plane){0};
 
    const double dx1 = x[1] - x[0], dy1 = y[1] - y[0], dx2 = x[2] - x[0], dy2 = y[2] - y[0];
    if (shape->kind == RASTER_TRIANGLE) {
       const double scale = 1 / (dx1 * dy2 - dx2 * dy1);
-      planes[1] = (struct raster_plane){dy2 * scale, -dx2 * scale};
-      planes[2] = (struct raster_plane){-dy1 * scale, dx1 * scale};
+      planes[0] = (struct raster_plane){dy2 * scale, -dx2 * scale};
+      planes[1] = (struct raster_plane){-dy1 * scale, dx1 * scale};
    } else if (shape->kind == RASTER_LINE) {
       /* By projection onto the line (Vulkan 1.4, "Basic Line Segment Rasterization"). */
       const double scale = 1 / (dx1 * dx1 + dy1 * dy1);
-      planes[1] = (struct raster_plane){dx1 * scale, dy1 * scale};
+      planes[0] = (struct raster_plane){dx1 * scale, dy1 * scale};
    }
 
-   planes[0].c = 1;
-   for (unsigned v = 1; v < 3; v++) {
-      planes[v].c = -(planes[v].a * x[0] + planes[v].b * y[0]);
-      planes[0].a -= planes[v].a;
-      planes[0].b -= planes[v].b;
-      planes[0].c -= planes[v].c;
-   }
+   for (unsigned i = 0; i < 2; i++)
+      planes[i].c = -(planes[i].a * x[0] + planes[i].b * y[0]);
+}
+
+/* Exact if the three values are equal. Mesa's blitter multiplies a layer's number by 1/W and
+ * truncates it, and a G57 passes dEQP's copy_image cases that way. */
+static struct raster_plane
+plane_through(const struct raster_plane barycentrics[2], double first, double second, double third)
+{
+   const struct raster_plane *p = barycentrics;
+   const double u = second - first, v = third - first;
+   return (struct raster_plane){u * p[0].a + v * p[1].a, u * p[0].b + v * p[1].b,
+                                u * p[0].c + v * p[1].c + first};
 }
 
 static void
-set_up_depth(struct raster_primitive *primitive, const struct raster_plane barycentrics[3])
+set_up_depth(struct raster_primitive *primitive, const struct raster_plane barycentrics[2])
 {
    const struct raster_position *positions = primitive->shape.positions;
-   primitive->depth = (struct raster_plane){.c = positions[0].z};
-   for (unsigned v = 1; v < 3; v++) {
-      const double rise = (double)positions[v].z - positions[0].z;
-      primitive->depth.a += rise * barycentrics[v].a;
-      primitive->depth.b += rise * barycentrics[v].b;
-      primitive->depth.c += rise * barycentrics[v].c;
-   }
+   primitive->depth = plane_through(barycentrics, positions[0].z, positions[1].z, positions[2].z);
 
    /* What is seen of a primitive that passes behind the eye is not between its vertices. */
    const bool is_bounded =
@@ -80,18 +81,19 @@ raster_primitive_set_up(struct model_context *ctx, struct raster_primitive *prim
                         const struct raster_draw *draw,
                         const struct raster_framebuffer *framebuffer)
 {
-   struct raster_plane barycentrics[3];
+   struct raster_plane barycentrics[2];
    find_barycentrics(&primitive->shape, barycentrics);
    set_up_depth(primitive, barycentrics);
    primitive->depth_bias = depth_bias(primitive, &draw->depth_stencil, framebuffer->depth_unit);
 
+   const struct raster_position *p = primitive->shape.positions;
+   primitive->inverse_w =
+      plane_through(barycentrics, p[0].inverse_w, p[1].inverse_w, p[2].inverse_w);
+   primitive->second = plane_through(barycentrics, 0, p[1].inverse_w, 0);
+   primitive->third = plane_through(barycentrics, 0, 0, p[2].inverse_w);
+
    const struct MALI_VERTEX_ARRAY *array = &draw->fields.vertex_array;
    for (unsigned v = 0; v < 3; v++) {
-      const double inverse_w = primitive->shape.positions[v].inverse_w;
-      primitive->weights[v] =
-         (struct raster_plane){barycentrics[v].a * inverse_w, barycentrics[v].b * inverse_w,
-                               barycentrics[v].c * inverse_w};
-
       primitive->varyings[v] = NULL;
       if (array->packet && array->vertex_attribute_stride) {
          primitive->varyings[v] =

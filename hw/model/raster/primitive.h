@@ -16,8 +16,8 @@ struct raster_primitive {
    struct raster_listed_primitive listed;
    struct raster_shape shape;
 
-   /* Each vertex's barycentric coordinate on the screen, divided by its W. */
-   struct raster_plane weights[3];
+   /* 1/W, and the second and third vertices' barycentric coordinates, each divided by its W. */
+   struct raster_plane inverse_w, second, third;
 
    /* Depth before the bias, and the range that it cannot leave but by rounding. */
    struct raster_plane depth;

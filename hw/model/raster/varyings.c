@@ -52,15 +52,13 @@ compute_weights(const struct raster_shading *shading, const struct model_instr *
                 struct raster_weights *weights)
 {
    for (unsigned q = 0; q < shading->quad_count; q++) {
-      const struct raster_plane *planes = shading->quads[q].primitive->weights;
+      const struct raster_primitive *primitive = shading->quads[q].primitive;
       const struct raster_points points = find_points(shading, instr, q);
-      const raster_f4 second = raster_evaluate(&planes[1], &points);
-      const raster_f4 third = raster_evaluate(&planes[2], &points);
-      const raster_f4 sum = raster_evaluate(&planes[0], &points) + second + third;
+      const raster_f4 inverse_w = raster_evaluate(&primitive->inverse_w, &points);
 
-      RASTER_F4(&weights->second, q) = second / sum;
-      RASTER_F4(&weights->third, q) = third / sum;
-      RASTER_F4(&weights->inverse_w, q) = sum;
+      RASTER_F4(&weights->second, q) = raster_evaluate(&primitive->second, &points) / inverse_w;
+      RASTER_F4(&weights->third, q) = raster_evaluate(&primitive->third, &points) / inverse_w;
+      RASTER_F4(&weights->inverse_w, q) = inverse_w;
    }
 }
 
