@@ -249,7 +249,13 @@ raster_ld_tile(struct model_warp *warp, const struct model_instr *instr)
    const unsigned rt = read_indices(warp, instr, samples);
    const struct model_format *format = find_format(shading, rt, conversion_of(warp, instr));
 
-   for (unsigned q = 0; q < RASTER_WARP_QUADS; q++) {
+   for (unsigned q = 0; q < shading->quad_count; q++) {
+      /* Mesa's framebuffer fetch names sample 0 in a shader that runs for each sample, and a G57
+       * passes dEQP's blend_equation_advanced.msaa cases. */
+      if (shading->draw->is_per_sample && samples[q] == 0 && shading->quads[q].sample != 0) {
+         model_ledger_use("raster/tile-load-of-own-sample");
+         samples[q] = shading->quads[q].sample;
+      }
       if (samples[q] >= shading->tile.framebuffer->samples)
          model_trap(warp->ctx, "no-such-target", "the framebuffer has no sample %u", samples[q]);
    }
