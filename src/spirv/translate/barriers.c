@@ -47,13 +47,15 @@ modes_around(nir_variable_mode mode)
 static nir_memory_semantics
 semantics_of(const struct translator *t, SpvMemorySemanticsMask mask)
 {
-   const SpvMemorySemanticsMask both = SEMANTICS(AcquireRelease) | SEMANTICS(SequentiallyConsistent);
+   const SpvMemorySemanticsMask both =
+      SEMANTICS(AcquireRelease) | SEMANTICS(SequentiallyConsistent);
    nir_memory_semantics semantics = 0;
 
    if (t->module->memory_model != SpvMemoryModelVulkan)
       mask |= SEMANTICS(MakeAvailable) | SEMANTICS(MakeVisible);
    if (mask & (both | SEMANTICS(Acquire)))
-      semantics |= NIR_MEMORY_ACQUIRE | (mask & SEMANTICS(MakeVisible) ? NIR_MEMORY_MAKE_VISIBLE : 0);
+      semantics |=
+         NIR_MEMORY_ACQUIRE | (mask & SEMANTICS(MakeVisible) ? NIR_MEMORY_MAKE_VISIBLE : 0);
    if (mask & (both | SEMANTICS(Release)))
       semantics |=
          NIR_MEMORY_RELEASE | (mask & SEMANTICS(MakeAvailable) ? NIR_MEMORY_MAKE_AVAILABLE : 0);

@@ -8,7 +8,7 @@
 #include "src/compiler/mesa_frontend.h"
 #include "tests/spirv/translate/frontends.h"
 
-#define INTERFACE_MODES \
+#define INTERFACE_MODES                                                               \
    (nir_var_shader_in | nir_var_shader_out | nir_var_system_value | nir_var_uniform | \
     nir_var_image | nir_var_mem_push_const | nir_var_shader_call_data | nir_var_ray_hit_attrib)
 
@@ -24,7 +24,8 @@ describe_type(char **text, const glsl_type *type, bool has_layout)
       describe_type(text, glsl_get_array_element(type), has_layout);
    } else if (glsl_type_is_struct_or_ifc(type)) {
       for (unsigned i = 0; i < glsl_get_length(type); i++) {
-         ralloc_asprintf_append(text, "{%d ", has_layout ? glsl_get_struct_field_offset(type, i) : 0);
+         ralloc_asprintf_append(text, "{%d ",
+                                has_layout ? glsl_get_struct_field_offset(type, i) : 0);
          describe_type(text, glsl_get_struct_field(type, i), has_layout);
          ralloc_strcat(text, "}");
       }
@@ -133,7 +134,13 @@ is_within(const char *path, const char *owner, struct set *lines, struct set *ot
    return within;
 }
 
-enum outcome { SAME, DIFFERENT, REFUSED, NO_ORACLE, OUTCOME_COUNT };
+enum outcome {
+   SAME,
+   DIFFERENT,
+   REFUSED,
+   NO_ORACLE,
+   OUTCOME_COUNT
+};
 
 static enum outcome
 compare(const char *path, struct valk_spirv_source source, void *mem_ctx)

@@ -18,7 +18,7 @@ read_source(const char *path)
 
 nir_shader *
 translate_and_name(struct valk_spirv_source *source, void *mem_ctx,
-                        struct valk_diagnostic *diagnostic)
+                   struct valk_diagnostic *diagnostic)
 {
    nir_shader *nir = valk_spirv_to_nir(source, mem_ctx, diagnostic);
    if (nir != NULL) {

@@ -8,6 +8,6 @@
 /* Ends the program if the file cannot be read. The caller frees `data`. */
 struct valk_spirv_source read_source(const char *path);
 
-/* Valk's NIR, or NULL. Mesa's frontend must be told the entry point, so this names it in `source`. */
+/* Valk's NIR, or NULL. It names the entry point in `source`, as Mesa's frontend needs. */
 nir_shader *translate_and_name(struct valk_spirv_source *source, void *mem_ctx,
-                                    struct valk_diagnostic *diagnostic);
+                               struct valk_diagnostic *diagnostic);
