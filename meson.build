@@ -22,14 +22,14 @@ if ndebug == 'if-release'
 endif
 
 # Asking for PanVK is what makes Mesa define the libraries that Valk links. PanVK itself is
-# never built: the `valk` target below leaves it out.
+# never built: the `valk` target below leaves it out. -Dmesa:platforms= drops window systems.
 mesa = subproject(
   'mesa',
   default_options : [
     'b_ndebug=' + ndebug,
     'vulkan-drivers=panfrost',
     'gallium-drivers=',
-    'platforms=',
+    'platforms=x11,wayland',
     'opengl=false',
     'gles1=disabled',
     'gles2=disabled',

@@ -3,6 +3,7 @@
 # Installs what is missing from Debian's archive and from conda-forge.
 
 MESON_NEEDED=1.1.0
+WAYLAND_PROTOCOLS_NEEDED=1.38
 CONDA_PACKAGES=(spirv-tools=2026.4 glslang mesa-lavapipe=26)
 
 is_debian() {
@@ -66,17 +67,34 @@ has_meson() {
    command -v meson >/dev/null && printf '%s\n' "$MESON_NEEDED" "$(meson --version)" | sort -CV
 }
 
+# install_recent PACKAGE: for a package of which Debian 12's own version is too old for Mesa.
+install_recent() {
+   if is_debian && [[ $(</etc/debian_version) == 12* ]]; then
+      step "Getting $1 from bookworm-backports, since Debian 12's is too old for Mesa"
+      rm -f build/apt/"$1"_*.deb
+      private_apt deb bookworm-backports download "$1/bookworm-backports" &&
+         apt_install "$PWD/build/apt/$1"_*.deb
+   elif is_debian; then
+      apt_install "$1"
+   fi
+}
+
 need_meson() {
    has_meson && return
-   if is_debian && [[ $(</etc/debian_version) == 12* ]]; then
-      step "Getting Meson from bookworm-backports, since Debian 12's is too old for Mesa"
-      private_apt deb bookworm-backports download meson/bookworm-backports &&
-         apt_install "$PWD"/build/apt/meson_*.deb
-   elif is_debian; then
-      apt_install meson
-   fi
+   install_recent meson
    hash -r
    has_meson || die "Mesa needs Meson $MESON_NEEDED or later" "Install one first on your PATH."
+}
+
+has_wayland_protocols() {
+   pkg-config --atleast-version "$WAYLAND_PROTOCOLS_NEEDED" wayland-protocols
+}
+
+need_wayland_protocols() {
+   has_wayland_protocols && return
+   install_recent wayland-protocols
+   has_wayland_protocols || die "Mesa needs wayland-protocols $WAYLAND_PROTOCOLS_NEEDED or later" \
+      "Install them where pkg-config looks."
 }
 
 # The tests that use these fail without them in CI, and are listed as skipped elsewhere.
