@@ -69,6 +69,14 @@ int valk_bo_create(const struct valk_kernel *kernel, uint64_t size_B, enum valk_
 /* Does nothing to a structure of zeros, and leaves one behind. */
 void valk_bo_destroy(const struct valk_kernel *kernel, struct valk_bo *bo);
 
+/*
+ * Takes the buffer of a dma-buf, which stays open. If this file already has that buffer, the handle
+ * is the same one, and must be closed only once. So it is left to the caller after a failure too.
+ */
+int valk_bo_import(const struct valk_kernel *kernel, int dma_buf, struct valk_bo *bo);
+
+int valk_bo_export(const struct valk_kernel *kernel, const struct valk_bo *bo, int *dma_buf);
+
 int valk_bo_map(const struct valk_kernel *kernel, struct valk_bo *bo);
 void valk_bo_unmap(struct valk_bo *bo);
 

@@ -149,6 +149,31 @@ valk_bo_destroy(const struct valk_kernel *kernel, struct valk_bo *bo)
 }
 
 int
+valk_bo_import(const struct valk_kernel *kernel, int dma_buf, struct valk_bo *bo)
+{
+   *bo = (struct valk_bo){0};
+   struct drm_panfrost_get_bo_offset request = {0};
+   if (drmPrimeFDToHandle(kernel->fd, dma_buf, &request.handle) != 0)
+      return -errno;
+   bo->handle = request.handle;
+
+   /* Seeking is how a dma-buf tells its size. The kernel has mapped it, so that fits 32 bits. */
+   const off_t size_B = lseek(dma_buf, 0, SEEK_END);
+   if (size_B < 0 || drmIoctl(kernel->fd, DRM_IOCTL_PANFROST_GET_BO_OFFSET, &request) != 0)
+      return -errno;
+
+   bo->size_B = size_B;
+   bo->address = request.offset;
+   return 0;
+}
+
+int
+valk_bo_export(const struct valk_kernel *kernel, const struct valk_bo *bo, int *dma_buf)
+{
+   return status_of(drmPrimeHandleToFD(kernel->fd, bo->handle, DRM_CLOEXEC | DRM_RDWR, dma_buf));
+}
+
+int
 valk_bo_map(const struct valk_kernel *kernel, struct valk_bo *bo)
 {
    if (bo->map != NULL)

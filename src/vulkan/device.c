@@ -70,6 +70,7 @@ open_gpu(struct valk_device *device, struct valk_physical_device *physical,
       return result;
    }
 
+   valk_shared_memory_init(&device->shared_memory);
    valk_heap_init(&device->heap, &device->kernel, 0);
    valk_heap_init(&device->code_heap, &device->kernel, VALK_BO_EXECUTABLE);
    valk_meta_init(&device->meta);
@@ -90,6 +91,7 @@ valk_CreateDevice(VkPhysicalDevice physical_handle, const VkDeviceCreateInfo *in
 
    struct vk_device_dispatch_table dispatch;
    vk_device_dispatch_table_from_entrypoints(&dispatch, &valk_device_entrypoints, true);
+   vk_device_dispatch_table_from_entrypoints(&dispatch, &wsi_device_entrypoints, false);
 
    VkResult result = vk_device_init(&device->vk, &physical->vk, &dispatch, info, allocator);
    if (result == VK_SUCCESS) {
@@ -117,6 +119,7 @@ valk_DestroyDevice(VkDevice handle, const VkAllocationCallbacks *allocator)
    valk_meta_finish(device);
    valk_heap_finish(&device->code_heap);
    valk_heap_finish(&device->heap);
+   valk_shared_memory_finish(&device->shared_memory);
    valk_kernel_close(&device->kernel);
    vk_device_finish(&device->vk);
    vk_free(&device->vk.alloc, device);

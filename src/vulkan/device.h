@@ -3,6 +3,7 @@
 #pragma once
 
 #include "src/kernel/kernel.h"
+#include "src/vulkan/external_memory.h"
 #include "src/vulkan/heap.h"
 #include "src/vulkan/meta.h"
 #include "src/vulkan/queue.h"
@@ -16,6 +17,7 @@ struct valk_device {
    struct valk_heap heap;
    struct valk_heap code_heap;
 
+   struct valk_shared_memory shared_memory;
    struct valk_meta meta;
    struct valk_queue queues[VALK_QUEUE_FAMILY_COUNT];
    uint32_t queue_count;

@@ -4,6 +4,8 @@
 
 #include "src/vulkan/device_memory.h"
 
+#include <unistd.h>
+
 #include "src/vulkan/device.h"
 #include "src/vulkan/driver_limits.h"
 #include "valk_entrypoints.h"
@@ -28,6 +30,25 @@ valk_get_memory_requirements(uint64_t size_B, VkMemoryRequirements2 *requirement
    }
 }
 
+static VkResult
+provide_buffer(struct valk_device *device, struct valk_device_memory *memory,
+               const VkMemoryAllocateInfo *info)
+{
+   const VkImportMemoryFdInfoKHR *import =
+      vk_find_struct_const(info->pNext, IMPORT_MEMORY_FD_INFO_KHR);
+   if (import != NULL && import->handleType != 0) {
+      /* The descriptor becomes the driver's only on success. */
+      const VkResult result = valk_import_memory(device, memory, import->fd);
+      if (result == VK_SUCCESS)
+         close(import->fd);
+      return result;
+   }
+
+   const int status = valk_bo_create(&device->kernel, info->allocationSize, 0, &memory->bo);
+   return status == 0 ? VK_SUCCESS
+                      : vk_errorf(device, VK_ERROR_OUT_OF_DEVICE_MEMORY, "%s", strerror(-status));
+}
+
 VKAPI_ATTR VkResult VKAPI_CALL
 valk_AllocateMemory(VkDevice device_handle, const VkMemoryAllocateInfo *info,
                     const VkAllocationCallbacks *allocator, VkDeviceMemory *handle)
@@ -41,10 +62,10 @@ valk_AllocateMemory(VkDevice device_handle, const VkMemoryAllocateInfo *info,
    if (memory == NULL)
       return vk_error(device, VK_ERROR_OUT_OF_HOST_MEMORY);
 
-   const int status = valk_bo_create(&device->kernel, info->allocationSize, 0, &memory->bo);
-   if (status != 0) {
+   const VkResult result = provide_buffer(device, memory, info);
+   if (result != VK_SUCCESS) {
       vk_device_memory_destroy(&device->vk, allocator, &memory->vk);
-      return vk_errorf(device, VK_ERROR_OUT_OF_DEVICE_MEMORY, "%s", strerror(-status));
+      return result;
    }
 
    *handle = valk_device_memory_to_handle(memory);
@@ -60,7 +81,7 @@ valk_FreeMemory(VkDevice device_handle, VkDeviceMemory handle,
    if (memory == NULL)
       return;
 
-   valk_bo_destroy(&device->kernel, &memory->bo);
+   valk_release_memory(device, memory);
    vk_device_memory_destroy(&device->vk, allocator, &memory->vk);
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "src/kernel/kernel.h"
+#include "util/list.h"
 #include "vk_device_memory.h"
 
 /* Both are the same coherent mapping: see docs/driver.md, "Memory". */
@@ -15,6 +16,9 @@ enum valk_memory_type {
 struct valk_device_memory {
    struct vk_device_memory vk;
    struct valk_bo bo;
+
+   /* In the device's shared memory, once exported or imported. */
+   struct list_head link;
 };
 
 VK_DEFINE_NONDISP_HANDLE_CASTS(valk_device_memory, vk.base, VkDeviceMemory,

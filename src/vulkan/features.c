@@ -69,6 +69,17 @@ const struct vk_device_extension_table valk_device_extensions = {
    .EXT_texel_buffer_alignment = true,
    .EXT_tooling_info = true,
 
+   /* Presentation and sharing. wsi.c adds those that depend on the instance. */
+   .KHR_external_fence_fd = true,
+   .KHR_external_memory_fd = true,
+   .KHR_external_semaphore_fd = true,
+   .KHR_incremental_present = true,
+   .KHR_swapchain = true,
+   .KHR_swapchain_mutable_format = true,
+   .EXT_external_memory_dma_buf = true,
+   .EXT_physical_device_drm = true,
+   .EXT_queue_family_foreign = true,
+
    /* Beyond Vulkan 1.3. */
    .KHR_map_memory2 = true,
    .KHR_pipeline_executable_properties = true,

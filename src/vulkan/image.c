@@ -6,6 +6,7 @@
 
 #include "src/vulkan/device_memory.h"
 #include "src/vulkan/driver_limits.h"
+#include "src/vulkan/wsi.h"
 #include "valk_entrypoints.h"
 #include "vk_device.h"
 #include "vk_format.h"
@@ -15,7 +16,7 @@ static uint64_t
 choose_modifier(const struct vk_image *image)
 {
    /* A tile is 4x4 compressed blocks but 16x16 texels, so a block cannot be viewed as a texel. */
-   const bool linear = image->tiling == VK_IMAGE_TILING_LINEAR ||
+   const bool linear = image->tiling == VK_IMAGE_TILING_LINEAR || image->wsi_legacy_scanout ||
                        image->image_type == VK_IMAGE_TYPE_1D ||
                        (image->create_flags & VK_IMAGE_CREATE_BLOCK_TEXEL_VIEW_COMPATIBLE_BIT);
    return linear ? DRM_FORMAT_MOD_LINEAR : DRM_FORMAT_MOD_ARM_16X16_BLOCK_U_INTERLEAVED;
@@ -72,6 +73,10 @@ valk_CreateImage(VkDevice device_handle, const VkImageCreateInfo *info,
                  const VkAllocationCallbacks *allocator, VkImage *handle)
 {
    VK_FROM_HANDLE(vk_device, device, device_handle);
+   VkResult result;
+   if (valk_create_swapchain_alias(device, info, handle, &result))
+      return result;
+
    struct valk_image *image = vk_image_create(device, info, allocator, sizeof(*image));
    if (image == NULL)
       return vk_error(device, VK_ERROR_OUT_OF_HOST_MEMORY);
@@ -131,13 +136,17 @@ valk_GetDeviceImageSparseMemoryRequirements(VkDevice device,
 VKAPI_ATTR VkResult VKAPI_CALL
 valk_BindImageMemory2(VkDevice device, uint32_t count, const VkBindImageMemoryInfo *binds)
 {
-   for (uint32_t i = 0; i < count; i++) {
+   VkResult result = VK_SUCCESS;
+   for (uint32_t i = 0; i < count && result == VK_SUCCESS; i++) {
+      if (valk_bind_swapchain_alias(vk_device_from_handle(device), &binds[i], &result))
+         continue;
+
       VK_FROM_HANDLE(valk_image, image, binds[i].image);
       VK_FROM_HANDLE(valk_device_memory, memory, binds[i].memory);
       for (uint32_t plane = 0; plane < image->plane_count; plane++)
          image->planes[plane].data.base = memory->bo.address + binds[i].memoryOffset;
    }
-   return VK_SUCCESS;
+   return result;
 }
 
 VKAPI_ATTR void VKAPI_CALL

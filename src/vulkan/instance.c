@@ -16,6 +16,29 @@ static const struct vk_instance_extension_table extensions = {
    .KHR_get_physical_device_properties2 = true,
    .EXT_debug_report = true,
    .EXT_debug_utils = true,
+
+   .KHR_surface = true,
+   .KHR_get_surface_capabilities2 = true,
+   .KHR_surface_protected_capabilities = true,
+   .EXT_surface_maintenance1 = true,
+   .EXT_swapchain_colorspace = true,
+   .EXT_headless_surface = true,
+
+   .KHR_display = true,
+   .KHR_get_display_properties2 = true,
+   .EXT_acquire_drm_display = true,
+   .EXT_direct_mode_display = true,
+
+#ifdef VK_USE_PLATFORM_WAYLAND_KHR
+   .KHR_wayland_surface = true,
+#endif
+#ifdef VK_USE_PLATFORM_XCB_KHR
+   .KHR_xcb_surface = true,
+   .KHR_xlib_surface = true,
+#endif
+#ifdef VK_USE_PLATFORM_XLIB_XRANDR_EXT
+   .EXT_acquire_xlib_display = true,
+#endif
 };
 
 VKAPI_ATTR VkResult VKAPI_CALL
@@ -55,6 +78,7 @@ valk_CreateInstance(const VkInstanceCreateInfo *info, const VkAllocationCallback
 
    struct vk_instance_dispatch_table dispatch;
    vk_instance_dispatch_table_from_entrypoints(&dispatch, &valk_instance_entrypoints, true);
+   vk_instance_dispatch_table_from_entrypoints(&dispatch, &wsi_instance_entrypoints, false);
 
    VkResult result = vk_instance_init(instance, &extensions, &dispatch, info, allocator);
    if (result != VK_SUCCESS) {

@@ -43,6 +43,7 @@ products += shared_library(
     'device_memory.c',
     'event.c',
     'executable.c',
+    'external_memory.c',
     'features.c',
     'format.c',
     'heap.c',
@@ -58,6 +59,7 @@ products += shared_library(
     'sampler.c',
     'shader.c',
     'view.c',
+    'wsi.c',
   ),
   entrypoints,
   meta_shaders,
@@ -74,6 +76,7 @@ products += shared_library(
     mesa.get_variable('idep_pan_packers'),
     mesa.get_variable('idep_vulkan_runtime'),
     mesa.get_variable('idep_vulkan_util'),
+    mesa.get_variable('idep_vulkan_wsi'),
   ],
   link_with : mesa.get_variable('libpanfrost_lib'),
   link_args : [

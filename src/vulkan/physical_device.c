@@ -5,11 +5,14 @@
 #include "src/vulkan/physical_device.h"
 
 #include <errno.h>
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
 #include <xf86drm.h>
 
 #include "src/compiler/debug.h"
 #include "src/vulkan/device_memory.h"
 #include "src/vulkan/queue.h"
+#include "src/vulkan/wsi.h"
 #include "util/build_id.h"
 #include "util/mesa-blake3.h"
 #include "util/os_misc.h"
@@ -61,6 +64,27 @@ set_uuids(const struct valk_gpu_info *gpu, struct vk_properties *properties)
    return true;
 }
 
+static bool
+get_node_numbers(const drmDevice *drm, int node, int64_t *major_out, int64_t *minor_out)
+{
+   struct stat status;
+   if (!(drm->available_nodes & (1 << node)) || stat(drm->nodes[node], &status) != 0)
+      return false;
+
+   *major_out = major(status.st_rdev);
+   *minor_out = minor(status.st_rdev);
+   return true;
+}
+
+static void
+set_drm_nodes(const drmDevice *drm, struct vk_properties *properties)
+{
+   properties->drmHasPrimary = get_node_numbers(drm, DRM_NODE_PRIMARY, &properties->drmPrimaryMajor,
+                                                &properties->drmPrimaryMinor);
+   properties->drmHasRender = get_node_numbers(drm, DRM_NODE_RENDER, &properties->drmRenderMajor,
+                                               &properties->drmRenderMinor);
+}
+
 static void
 init_sync_types(struct valk_physical_device *physical, int fd)
 {
@@ -77,15 +101,18 @@ init_sync_types(struct valk_physical_device *physical, int fd)
 
 static VkResult
 init_physical_device(struct valk_physical_device *physical, struct vk_instance *instance,
-                     const struct valk_kernel *kernel)
+                     const drmDevice *drm, const struct valk_kernel *kernel)
 {
    physical->gpu = kernel->gpu;
    physical->heap_size_B = heap_size_B();
 
+   struct vk_device_extension_table extensions = valk_device_extensions;
    struct vk_features features;
    struct vk_properties properties;
    valk_get_features(&physical->gpu, &features);
+   valk_add_wsi_support(instance, &extensions, &features);
    valk_get_properties(physical, &properties);
+   set_drm_nodes(drm, &properties);
    if (!set_uuids(&physical->gpu, &properties))
       return vk_errorf(instance, VK_ERROR_INITIALIZATION_FAILED,
                        "Valk was linked with no build id");
@@ -93,10 +120,17 @@ init_physical_device(struct valk_physical_device *physical, struct vk_instance *
    struct vk_physical_device_dispatch_table dispatch;
    vk_physical_device_dispatch_table_from_entrypoints(&dispatch, &valk_physical_device_entrypoints,
                                                       true);
-   VkResult result = vk_physical_device_init(&physical->vk, instance, &valk_device_extensions,
-                                             &features, &properties, &dispatch);
-   if (result == VK_SUCCESS)
-      init_sync_types(physical, kernel->fd);
+   vk_physical_device_dispatch_table_from_entrypoints(&dispatch, &wsi_physical_device_entrypoints,
+                                                      false);
+   VkResult result = vk_physical_device_init(&physical->vk, instance, &extensions, &features,
+                                             &properties, &dispatch);
+   if (result != VK_SUCCESS)
+      return result;
+
+   init_sync_types(physical, kernel->fd);
+   result = valk_wsi_init(physical);
+   if (result != VK_SUCCESS)
+      vk_physical_device_finish(&physical->vk);
    return result;
 }
 
@@ -129,7 +163,7 @@ valk_physical_device_try_create(struct vk_instance *instance, struct _drmDevice 
 
    struct valk_physical_device *physical =
       vk_zalloc(&instance->alloc, sizeof(*physical), 8, VK_SYSTEM_ALLOCATION_SCOPE_INSTANCE);
-   VkResult result = physical != NULL ? init_physical_device(physical, instance, &kernel)
+   VkResult result = physical != NULL ? init_physical_device(physical, instance, drm, &kernel)
                                       : VK_ERROR_OUT_OF_HOST_MEMORY;
    valk_kernel_close(&kernel);
    if (result != VK_SUCCESS) {
@@ -146,6 +180,7 @@ void
 valk_physical_device_destroy(struct vk_physical_device *physical)
 {
    const VkAllocationCallbacks *allocator = &physical->instance->alloc;
+   valk_wsi_finish(container_of(physical, struct valk_physical_device, vk));
    vk_physical_device_finish(physical);
    vk_free(allocator, physical);
 }
@@ -182,14 +217,4 @@ valk_GetPhysicalDeviceMemoryProperties2(VkPhysicalDevice handle,
       .memoryHeapCount = 1,
       .memoryHeaps[0] = {physical->heap_size_B, VK_MEMORY_HEAP_DEVICE_LOCAL_BIT},
    };
-}
-
-/* Memory cannot be imported or exported, and a handle type is always compatible with itself. */
-VKAPI_ATTR void VKAPI_CALL
-valk_GetPhysicalDeviceExternalBufferProperties(VkPhysicalDevice handle,
-                                               const VkPhysicalDeviceExternalBufferInfo *info,
-                                               VkExternalBufferProperties *properties)
-{
-   properties->externalMemoryProperties =
-      (VkExternalMemoryProperties){.compatibleHandleTypes = info->handleType};
 }

@@ -5,6 +5,7 @@
 #include "src/kernel/kernel.h"
 #include "vk_physical_device.h"
 #include "vk_sync_timeline.h"
+#include "wsi_common.h"
 
 #define VALK_VULKAN_VERSION VK_MAKE_API_VERSION(0, 1, 3, VK_HEADER_VERSION)
 
@@ -21,6 +22,9 @@ struct valk_physical_device {
    struct vk_sync_type binary_sync;
    struct vk_sync_timeline_type timeline_sync;
    const struct vk_sync_type *sync_types[3];
+
+   struct wsi_device wsi;
+   int display_fd;
 };
 
 VK_DEFINE_HANDLE_CASTS(valk_physical_device, vk.base, VkPhysicalDevice,
@@ -35,6 +39,6 @@ extern const struct vk_device_extension_table valk_device_extensions;
 
 void valk_get_features(const struct valk_gpu_info *gpu, struct vk_features *features);
 
-/* All but the UUIDs. */
+/* All but the UUIDs and the numbers of the DRM nodes. */
 void valk_get_properties(const struct valk_physical_device *physical,
                          struct vk_properties *properties);

@@ -38,12 +38,14 @@ def test_the_exit_status_is_the_commands(valk_run, script, status):
 def test_valk_is_the_only_driver_and_the_rest_of_the_environment_stays(valk_run):
     seen = environment_of(valk_run(
         "--soc=a523", "env", "-0", KEPT="a b", VK_DRIVER_FILES="other.json", LD_PRELOAD="libm.so.6",
-        VK_ICD_FILENAMES="other.json", VK_ADD_DRIVER_FILES="other.json", VALK_MODEL="seed=3"))
+        VK_ICD_FILENAMES="other.json", VK_ADD_DRIVER_FILES="other.json", VALK_MODEL="seed=3",
+        MESA_VK_WSI_DEBUG="linear"))
     assert seen["KEPT"] == "a b" and "VK_ADD_DRIVER_FILES" not in seen
     assert seen["VK_DRIVER_FILES"] == seen["VK_ICD_FILENAMES"]
     assert seen["VK_DRIVER_FILES"].endswith("/valk_icd.json")
     assert re.fullmatch(r"libm\.so\.6:.*libvalk_model\.so", seen["LD_PRELOAD"])
     assert seen["VALK_MODEL"] == "seed=3,soc=a523"
+    assert seen["MESA_VK_WSI_DEBUG"] == "linear,sw"
 
 
 @pytest.mark.parametrize("soc, cores", [("a523", 1), ("genio510", 2), ("mt8192", 5)])

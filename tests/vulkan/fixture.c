@@ -68,8 +68,14 @@ keep_message(VkDebugUtilsMessageSeverityFlagBitsEXT severity, VkDebugUtilsMessag
 }
 
 static void
-create_instance(struct gpu *gpu)
+create_instance(struct gpu *gpu, bool presents)
 {
+   static const char *const extensions[] = {
+      VK_EXT_DEBUG_UTILS_EXTENSION_NAME,
+      VK_KHR_SURFACE_EXTENSION_NAME,
+      VK_KHR_DISPLAY_EXTENSION_NAME,
+      VK_EXT_HEADLESS_SURFACE_EXTENSION_NAME,
+   };
    const VkApplicationInfo application = {
       .sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
       .apiVersion = VK_API_VERSION_1_3,
@@ -77,8 +83,8 @@ create_instance(struct gpu *gpu)
    const VkInstanceCreateInfo info = {
       .sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
       .pApplicationInfo = &application,
-      .enabledExtensionCount = 1,
-      .ppEnabledExtensionNames = (const char *[]){VK_EXT_DEBUG_UTILS_EXTENSION_NAME},
+      .enabledExtensionCount = presents ? COUNT_OF(extensions) : 1,
+      .ppEnabledExtensionNames = extensions,
    };
    CHECK_VK(vkCreateInstance(&info, NULL, &gpu->instance));
 
@@ -134,6 +140,8 @@ create_device(struct gpu *gpu, struct gpu_options options)
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR};
    VkPhysicalDeviceWorkgroupMemoryExplicitLayoutFeaturesKHR explicit_layout = {
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_WORKGROUP_MEMORY_EXPLICIT_LAYOUT_FEATURES_KHR};
+   VkPhysicalDeviceProvokingVertexFeaturesEXT provoking_vertex = {
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROVOKING_VERTEX_FEATURES_EXT};
    const struct {
       const char *name;
       void *features;
@@ -142,11 +150,16 @@ create_device(struct gpu *gpu, struct gpu_options options)
       {VK_EXT_PIPELINE_ROBUSTNESS_EXTENSION_NAME, &pipeline_robustness},
       {VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME, &executables},
       {VK_KHR_WORKGROUP_MEMORY_EXPLICIT_LAYOUT_EXTENSION_NAME, &explicit_layout},
+      {VK_EXT_PROVOKING_VERTEX_EXTENSION_NAME, &provoking_vertex},
       {VK_KHR_PUSH_DESCRIPTOR_EXTENSION_NAME, NULL},
+      {VK_KHR_EXTERNAL_FENCE_FD_EXTENSION_NAME, NULL},
+      {VK_KHR_EXTERNAL_MEMORY_FD_EXTENSION_NAME, NULL},
+      {VK_KHR_EXTERNAL_SEMAPHORE_FD_EXTENSION_NAME, NULL},
+      {VK_EXT_EXTERNAL_MEMORY_DMA_BUF_EXTENSION_NAME, NULL},
    };
 
-   const char *extensions[COUNT_OF(wanted)];
-   uint32_t extension_count = 0;
+   const char *extensions[COUNT_OF(wanted) + 1] = {VK_KHR_SWAPCHAIN_EXTENSION_NAME};
+   uint32_t extension_count = options.presents;
    for (size_t i = 0; i < COUNT_OF(wanted); i++) {
       if (!gpu_has_extension(gpu, wanted[i].name))
          continue;
@@ -185,7 +198,7 @@ gpu_open(const struct gpu_options *options)
 {
    struct gpu *gpu = calloc(1, sizeof(*gpu));
    CHECK(gpu != NULL);
-   create_instance(gpu);
+   create_instance(gpu, options != NULL && options->presents);
    create_device(gpu, options != NULL ? *options : (struct gpu_options){0});
 
    const VkCommandPoolCreateInfo pool = {

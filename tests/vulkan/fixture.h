@@ -37,6 +37,7 @@ struct gpu_options {
    bool robust;
    bool null_descriptors;
    bool second_queue; /* of family 1 */
+   bool presents;     /* to a headless surface or a display */
 };
 
 struct gpu {
@@ -178,6 +179,9 @@ struct gpu_spirv {
  */
 struct gpu_spirv gpu_compile(struct gpu *gpu, const char *glsl);
 struct gpu_spirv gpu_assemble(struct gpu *gpu, const char *assembly);
+
+/* The same GLSL for the stage that glslang calls "vert", "frag" or "comp". */
+struct gpu_spirv gpu_compile_stage(struct gpu *gpu, const char stage[4], const char *glsl);
 
 /* A compute pipeline with one descriptor set and all the push constants that the device offers. */
 struct gpu_kernel_info {

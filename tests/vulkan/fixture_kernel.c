@@ -27,9 +27,10 @@ read_spirv(struct gpu *gpu, const char *path)
 
 /* Runs `tool --target-env vulkan1.3 -o OUTPUT SOURCE`, which both tools take. */
 static struct gpu_spirv
-translate(struct gpu *gpu, char *tool, const char *preamble, const char *text)
+translate(struct gpu *gpu, char *tool, const char stage[4], const char *preamble, const char *text)
 {
    char source[] = P_tmpdir "/valk-test-XXXXXX.comp";
+   memcpy(strrchr(source, '.') + 1, stage, 4);
    FILE *file = fdopen(mkstemps(source, sizeof(".comp") - 1), "w");
    CHECK(file != NULL);
    fprintf(file, "%s%s\n", preamble, text);
@@ -51,7 +52,7 @@ translate(struct gpu *gpu, char *tool, const char *preamble, const char *text)
 }
 
 struct gpu_spirv
-gpu_compile(struct gpu *gpu, const char *glsl)
+gpu_compile_stage(struct gpu *gpu, const char stage[4], const char *glsl)
 {
    static const char preamble[] =
       "#version 460\n"
@@ -62,13 +63,19 @@ gpu_compile(struct gpu *gpu, const char *glsl)
       "#define THREADS(count) layout(local_size_x = count) in;\n"
       "#define WORDS(number, name) layout(binding = number) buffer B##number { uint name[]; };\n"
       "#define ID gl_GlobalInvocationID.x\n";
-   return translate(gpu, "glslangValidator", preamble, glsl);
+   return translate(gpu, "glslangValidator", stage, preamble, glsl);
+}
+
+struct gpu_spirv
+gpu_compile(struct gpu *gpu, const char *glsl)
+{
+   return gpu_compile_stage(gpu, "comp", glsl);
 }
 
 struct gpu_spirv
 gpu_assemble(struct gpu *gpu, const char *assembly)
 {
-   return translate(gpu, "spirv-as", "", assembly);
+   return translate(gpu, "spirv-as", "comp", "", assembly);
 }
 
 static void

@@ -5,13 +5,30 @@ dep_vulkan_loader = dependency('vulkan')
 dep_gpu_fixture = declare_dependency(
   link_with : static_library(
     'gpu_fixture',
-    files('fixture.c', 'fixture_descriptors.c', 'fixture_kernel.c', 'fixture_memory.c'),
+    files(
+      'fixture.c',
+      'fixture_canvas.c',
+      'fixture_descriptors.c',
+      'fixture_kernel.c',
+      'fixture_memory.c',
+      'fixture_painter.c',
+    ),
     dependencies : [dep_check, dep_vulkan_loader],
   ),
   dependencies : [dep_check, dep_vulkan_loader],
 )
 
-foreach name : ['commands', 'descriptors', 'device', 'pipelines', 'robustness', 'shaders', 'transfers']
+foreach name : [
+  'commands',
+  'descriptors',
+  'device',
+  'pipelines',
+  'robustness',
+  'shaders',
+  'sharing',
+  'swapchain',
+  'transfers',
+]
   program = executable('test_' + name, 'test_@0@.c'.format(name), dependencies : dep_gpu_fixture)
   test_programs += program
   test(

@@ -153,6 +153,9 @@ main(int argc, char **argv)
       fprintf(stderr, "valk-run: on the Mali-G57 at %s\n", node);
    } else {
       preload_model();
+
+      /* No display server can import the model's buffers, so frames go through the CPU's memory. */
+      append_to_variable("MESA_VK_WSI_DEBUG", ",", "sw");
       fprintf(stderr, "valk-run: on the model of the %s\n", model_options.soc->description);
    }
 

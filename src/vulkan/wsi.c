@@ -1,0 +1,141 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * On the chips that have a G57 the display controller is a DRM device of its own, which shares main
+ * memory with the GPU. Mesa's WSI expects one PCI card to be both, and is told otherwise here.
+ *
+ * The kernel never learns which buffers a chain uses, so it cannot order a compositor after Valk.
+ * The WSI does that itself, through the sync-file ioctls of dma-buf. They came in Linux 6.0, as
+ * did panfrost's support for the G57.
+ */
+
+#include "src/vulkan/wsi.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+#include <xf86drm.h>
+#include <xf86drmMode.h>
+
+#include "vk_device.h"
+#include "vk_instance.h"
+#include "vk_util.h"
+
+#define MAX_DRM_DEVICES 64
+
+void
+valk_add_wsi_support(const struct vk_instance *instance,
+                     struct vk_device_extension_table *extensions, struct vk_features *features)
+{
+   const bool can_wait = wsi_common_vk_instance_supports_present_wait(instance);
+   extensions->KHR_present_id = features->presentId = can_wait;
+   extensions->KHR_present_wait = features->presentWait = can_wait;
+
+   /* Mesa's headless swapchain has no way to release an image. */
+   const bool can_release = !instance->enabled_extensions.EXT_headless_surface;
+   extensions->EXT_swapchain_maintenance1 = features->swapchainMaintenance1 = can_release;
+}
+
+static bool
+is_on_this_chip(VkPhysicalDevice physical, int fd)
+{
+   drmDevicePtr device;
+   if (drmGetDevice2(fd, 0, &device) != 0)
+      return false;
+
+   const bool is_on_chip = device->bustype == DRM_BUS_PLATFORM;
+   drmFreeDevice(&device);
+   return is_on_chip;
+}
+
+/* The primary node of the chip's display controller, or -1. */
+static int
+open_display(void)
+{
+   drmDevicePtr devices[MAX_DRM_DEVICES];
+   const int count = drmGetDevices2(0, devices, MAX_DRM_DEVICES);
+
+   int fd = -1;
+   for (int i = 0; i < count && fd < 0; i++) {
+      if (devices[i]->bustype != DRM_BUS_PLATFORM ||
+          !(devices[i]->available_nodes & (1 << DRM_NODE_PRIMARY)))
+         continue;
+
+      fd = open(devices[i]->nodes[DRM_NODE_PRIMARY], O_RDWR | O_CLOEXEC);
+      if (fd >= 0 && !drmIsKMS(fd)) {
+         close(fd);
+         fd = -1;
+      }
+   }
+   drmFreeDevices(devices, count);
+   return fd;
+}
+
+static void
+close_display(const struct valk_physical_device *physical)
+{
+   if (physical->display_fd >= 0)
+      close(physical->display_fd);
+}
+
+static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL
+find_entry_point(VkPhysicalDevice handle, const char *name)
+{
+   VK_FROM_HANDLE(vk_physical_device, physical, handle);
+   return vk_instance_get_proc_addr_unchecked(physical->instance, name);
+}
+
+VkResult
+valk_wsi_init(struct valk_physical_device *physical)
+{
+   /* The first to open a primary node becomes its master, and so keeps a compositor out. */
+   const struct vk_instance *instance = physical->vk.instance;
+   physical->display_fd = instance->enabled_extensions.KHR_display ? open_display() : -1;
+
+   const VkResult result = wsi_device_init(&physical->wsi, valk_physical_device_to_handle(physical),
+                                           find_entry_point, &instance->alloc, physical->display_fd,
+                                           NULL, &(struct wsi_device_options){0});
+   if (result != VK_SUCCESS) {
+      close_display(physical);
+      return result;
+   }
+
+   physical->wsi.supports_modifiers =
+      physical->vk.supported_extensions.EXT_image_drm_format_modifier;
+   physical->wsi.can_present_on_device = is_on_this_chip;
+   physical->vk.wsi_device = &physical->wsi;
+   return VK_SUCCESS;
+}
+
+void
+valk_wsi_finish(struct valk_physical_device *physical)
+{
+   wsi_device_finish(&physical->wsi, &physical->vk.instance->alloc);
+   close_display(physical);
+}
+
+bool
+valk_create_swapchain_alias(struct vk_device *device, const VkImageCreateInfo *info,
+                            VkImage *handle, VkResult *result)
+{
+   const VkImageSwapchainCreateInfoKHR *alias =
+      vk_find_struct_const(info->pNext, IMAGE_SWAPCHAIN_CREATE_INFO_KHR);
+   if (alias == NULL || alias->swapchain == VK_NULL_HANDLE)
+      return false;
+
+   *result = wsi_common_create_swapchain_image(device->physical->wsi_device, info, alias->swapchain,
+                                               handle);
+   return true;
+}
+
+bool
+valk_bind_swapchain_alias(struct vk_device *device, const VkBindImageMemoryInfo *bind,
+                          VkResult *result)
+{
+   const VkBindImageMemorySwapchainInfoKHR *alias =
+      vk_find_struct_const(bind->pNext, BIND_IMAGE_MEMORY_SWAPCHAIN_INFO_KHR);
+   if (alias == NULL || alias->swapchain == VK_NULL_HANDLE)
+      return false;
+
+   *result = wsi_common_bind_swapchain_image(device->physical->wsi_device, bind->image,
+                                             alias->swapchain, alias->imageIndex);
+   return true;
+}

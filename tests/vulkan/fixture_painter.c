@@ -1,0 +1,255 @@
+/* SPDX-License-Identifier: MIT */
+/* The fixture's graphics pipelines. */
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "tests/vulkan/drawing.h"
+
+#define ATTRIBUTE_STRIDE_B 16
+#define PAINTER_BINDINGS   4
+#define PUSH_CONSTANTS_B   128
+
+struct vertex_input {
+   VkPipelineVertexInputStateCreateInfo info;
+   VkVertexInputBindingDescription bindings[GPU_MAX_ATTRIBUTES];
+   VkVertexInputAttributeDescription attributes[GPU_MAX_ATTRIBUTES];
+};
+
+static void
+describe_input(const struct gpu_draw_state *state, struct vertex_input *input)
+{
+   uint32_t count = 0;
+   for (uint32_t i = 0; i < GPU_MAX_ATTRIBUTES; i++) {
+      input->bindings[count] = (VkVertexInputBindingDescription){
+         i, ATTRIBUTE_STRIDE_B, (VkVertexInputRate)(state->instanced_attributes >> i & 1)};
+      input->attributes[count] = (VkVertexInputAttributeDescription){i, i, state->attributes[i]};
+      count += state->attributes[i] != VK_FORMAT_UNDEFINED;
+   }
+   input->info = (VkPipelineVertexInputStateCreateInfo){
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO,
+      .vertexBindingDescriptionCount = count,
+      .pVertexBindingDescriptions = input->bindings,
+      .vertexAttributeDescriptionCount = count,
+      .pVertexAttributeDescriptions = input->attributes,
+   };
+}
+
+struct color_output {
+   VkPipelineRenderingCreateInfo rendering;
+   VkPipelineColorBlendStateCreateInfo blend;
+   VkPipelineColorBlendAttachmentState attachments[GPU_MAX_COLORS];
+};
+
+static void
+describe_output(const struct gpu_graphics_info *info, struct color_output *output)
+{
+   uint32_t count = 0;
+   for (uint32_t i = 0; i < GPU_MAX_COLORS; i++) {
+      output->attachments[i] = (VkPipelineColorBlendAttachmentState){
+         .blendEnable = info->state.adds,
+         .srcColorBlendFactor = VK_BLEND_FACTOR_ONE,
+         .dstColorBlendFactor = VK_BLEND_FACTOR_ONE,
+         .srcAlphaBlendFactor = VK_BLEND_FACTOR_ONE,
+         .dstAlphaBlendFactor = VK_BLEND_FACTOR_ONE,
+         .colorWriteMask = 0xf,
+      };
+      count = info->colors[i] != VK_FORMAT_UNDEFINED ? i + 1 : count;
+   }
+   output->blend = (VkPipelineColorBlendStateCreateInfo){
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO,
+      .attachmentCount = count,
+      .pAttachments = output->attachments,
+   };
+   output->rendering = (VkPipelineRenderingCreateInfo){
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO,
+      .colorAttachmentCount = count,
+      .pColorAttachmentFormats = info->colors,
+      .depthAttachmentFormat = info->depth,
+   };
+}
+
+static VkPipelineShaderStageCreateInfo
+create_stage(struct gpu *gpu, const struct gpu_graphics_info *info, unsigned index)
+{
+   const VkShaderModuleCreateInfo code = {
+      .sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
+      .codeSize = info->spirv[index].size_B,
+      .pCode = info->spirv[index].words,
+   };
+   return (VkPipelineShaderStageCreateInfo){
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+      .stage = index == 0 ? VK_SHADER_STAGE_VERTEX_BIT : VK_SHADER_STAGE_FRAGMENT_BIT,
+      .module = GPU_CREATE(gpu, ShaderModule, &code),
+      .pName = info->entry_points[index] ?: "main",
+   };
+}
+
+VkPipeline
+gpu_graphics_pipeline(struct gpu *gpu, const struct gpu_graphics_info *info)
+{
+   const VkPipelineShaderStageCreateInfo stages[] = {create_stage(gpu, info, 0),
+                                                     create_stage(gpu, info, 1)};
+   struct vertex_input input;
+   struct color_output output;
+   describe_input(&info->state, &input);
+   describe_output(info, &output);
+
+   const VkPipelineInputAssemblyStateCreateInfo assembly = {
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO,
+      .topology = info->state.topology,
+   };
+   const VkPipelineViewportStateCreateInfo viewport = {
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO,
+      .viewportCount = 1,
+      .pViewports =
+         &(VkViewport){0, 0, (float)info->extent.width, (float)info->extent.height, 0, 1},
+      .scissorCount = 1,
+      .pScissors = &(VkRect2D){.extent = info->extent},
+   };
+   const VkPipelineRasterizationProvokingVertexStateCreateInfoEXT last_vertex = {
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_PROVOKING_VERTEX_STATE_CREATE_INFO_EXT,
+      .provokingVertexMode = VK_PROVOKING_VERTEX_MODE_LAST_VERTEX_EXT,
+   };
+   const VkPipelineRasterizationStateCreateInfo raster = {
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO,
+      .pNext = info->state.last_vertex_provokes ? &last_vertex : NULL,
+      .lineWidth = 1,
+   };
+   const VkPipelineMultisampleStateCreateInfo multisample = {
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,
+      .rasterizationSamples = info->samples ?: VK_SAMPLE_COUNT_1_BIT,
+   };
+   const VkPipelineDepthStencilStateCreateInfo depth = {
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO,
+      .depthTestEnable = info->depth != VK_FORMAT_UNDEFINED,
+      .depthWriteEnable = info->depth != VK_FORMAT_UNDEFINED,
+      .depthCompareOp = VK_COMPARE_OP_LESS_OR_EQUAL,
+   };
+   const VkGraphicsPipelineCreateInfo create = {
+      .sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
+      .pNext = &output.rendering,
+      .flags = info->flags,
+      .stageCount = COUNT_OF(stages),
+      .pStages = stages,
+      .pVertexInputState = &input.info,
+      .pInputAssemblyState = &assembly,
+      .pViewportState = &viewport,
+      .pRasterizationState = &raster,
+      .pMultisampleState = &multisample,
+      .pDepthStencilState = &depth,
+      .pColorBlendState = &output.blend,
+      .layout = info->layout,
+   };
+
+   VkPipeline pipeline;
+   const VkResult result =
+      vkCreateGraphicsPipelines(gpu->device, VK_NULL_HANDLE, 1, &create, NULL, &pipeline);
+   CHECK_MSG(result == VK_SUCCESS, "the pipeline gave VkResult %d: %s", result, gpu->messages);
+   gpu_adopt(gpu, (uint64_t)pipeline, (gpu_destroy_fn)vkDestroyPipeline);
+   return pipeline;
+}
+
+static struct gpu_spirv
+compile_vertex(struct gpu *gpu, VkExtent2D extent, const char *glsl)
+{
+   char *source;
+   CHECK(asprintf(&source,
+                  "#define VARYING(type) layout(location = 0) flat out type value;\n"
+                  "const uvec2 extent = uvec2(%u, %u);\n"
+                  "void vertex(vec2 pixel, float depth) {\n"
+                  "   gl_Position = vec4(2 * pixel / extent - 1, depth, 1);\n"
+                  "}\n"
+                  "void point(uint number, float depth) {\n"
+                  "   vertex(vec2(number %% extent.x, number / extent.x) + 0.5, depth);\n"
+                  "   gl_PointSize = 1;\n"
+                  "}\n%s",
+                  extent.width, extent.height, glsl) > 0);
+   const struct gpu_spirv spirv = gpu_compile_stage(gpu, "vert", source);
+   free(source);
+   return spirv;
+}
+
+static struct gpu_spirv
+compile_fragment(struct gpu *gpu, const char *glsl)
+{
+   char *source;
+   CHECK(asprintf(&source,
+                  "#define VARYING(type) layout(location = 0) flat in type value;\n"
+                  "#define OUT(type) layout(location = 0) out type color;\n%s",
+                  glsl) > 0);
+   const struct gpu_spirv spirv = gpu_compile_stage(gpu, "frag", source);
+   free(source);
+   return spirv;
+}
+
+static void
+create_layout(struct gpu *gpu, struct gpu_painter *painter)
+{
+   VkDescriptorSetLayoutBinding bindings[PAINTER_BINDINGS];
+   for (uint32_t i = 0; i < PAINTER_BINDINGS; i++) {
+      bindings[i] = (VkDescriptorSetLayoutBinding){i, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1,
+                                                   VK_SHADER_STAGE_ALL_GRAPHICS};
+   }
+   const VkDescriptorSetLayoutCreateInfo set = {
+      .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
+      .bindingCount = PAINTER_BINDINGS,
+      .pBindings = bindings,
+   };
+   painter->set_layout = GPU_CREATE(gpu, DescriptorSetLayout, &set);
+
+   const VkPipelineLayoutCreateInfo layout = {
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
+      .setLayoutCount = 1,
+      .pSetLayouts = &painter->set_layout,
+      .pushConstantRangeCount = 1,
+      .pPushConstantRanges =
+         &(VkPushConstantRange){VK_SHADER_STAGE_ALL_GRAPHICS, 0, PUSH_CONSTANTS_B},
+   };
+   painter->layout = GPU_CREATE(gpu, PipelineLayout, &layout);
+}
+
+struct gpu_painter *
+gpu_painter(struct gpu *gpu, const struct gpu_canvas *canvas, const struct gpu_painter_info *info)
+{
+   struct gpu_painter *painter = gpu_own(gpu, sizeof(*painter), NULL);
+   create_layout(gpu, painter);
+
+   const struct gpu_graphics_info graphics = {
+      .spirv = {compile_vertex(gpu, canvas->info.extent, info->vertex),
+                compile_fragment(gpu, info->fragment)},
+      .state = info->state,
+      .layout = painter->layout,
+      .extent = canvas->info.extent,
+      .colors = {canvas->info.format},
+      .depth = canvas->depth != NULL ? GPU_DEPTH_FORMAT : VK_FORMAT_UNDEFINED,
+      .samples = canvas->samples != NULL ? VK_SAMPLE_COUNT_4_BIT : VK_SAMPLE_COUNT_1_BIT,
+   };
+   painter->pipeline = gpu_graphics_pipeline(gpu, &graphics);
+   return painter;
+}
+
+VkDescriptorSet
+gpu_painter_set(struct gpu *gpu, const struct gpu_painter *painter,
+                const struct gpu_bindings *bindings)
+{
+   VkDescriptorSet set = gpu_set(gpu, painter->set_layout, 0);
+   for (uint32_t i = 0; i < PAINTER_BINDINGS && bindings->buffers[i] != NULL; i++) {
+      gpu_write(gpu, (struct gpu_slot){set, i}, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
+                GPU_WHOLE(bindings->buffers[i]));
+   }
+   return set;
+}
+
+void
+gpu_use(VkCommandBuffer cmd, const struct gpu_painter *painter)
+{
+   vkCmdBindPipeline(cmd, VK_PIPELINE_BIND_POINT_GRAPHICS, painter->pipeline);
+}
+
+void
+gpu_use_set(VkCommandBuffer cmd, const struct gpu_painter *painter, VkDescriptorSet set)
+{
+   vkCmdBindDescriptorSets(cmd, VK_PIPELINE_BIND_POINT_GRAPHICS, painter->layout, 0, 1, &set, 0,
+                           NULL);
+}
