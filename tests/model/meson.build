@@ -17,7 +17,18 @@ dep_model_fixture = declare_dependency(
   dependencies : [dep_check, dep_model],
 )
 
-foreach name : ['chains', 'compute', 'descriptor_rules', 'formats', 'raster', 'shader_rules']
+foreach name : [
+  'chains',
+  'compute',
+  'descriptor_rules',
+  'draws',
+  'errata',
+  'evidence',
+  'formats',
+  'job_order',
+  'raster',
+  'shader_rules',
+]
   unit_tests += executable('model_' + name, f'test_@name@.c', dependencies : dep_model_fixture)
 endforeach
 

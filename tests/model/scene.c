@@ -223,6 +223,17 @@ scene_set_vertex(const struct scene *scene, unsigned vertex, float x, float y, f
           sizeof(position));
 }
 
+void
+scene_multisample(struct scene *scene)
+{
+   static const uint16_t locations[4][2] = {{64, 64}, {192, 64}, {64, 192}, {192, 192}};
+   scene->framebuffer.sample_count = 4;
+   scene->framebuffer.sample_pattern = MALI_SAMPLE_PATTERN_ORDERED_4X_GRID;
+   scene->framebuffer.sample_locations = gpu_upload(locations, sizeof(locations));
+   scene->draw.fields.multisample_enable = true;
+   scene->target.writeback_msaa = MALI_MSAA_AVERAGE;
+}
+
 static uint64_t
 pack_resources(const struct scene *scene)
 {
@@ -264,6 +275,15 @@ scene_job(enum mali_job_type type)
 {
    const uint64_t job = gpu_alloc(pan_size(MALLOC_VERTEX_JOB));
    EDIT_HEADER(job, header.type = type, header.index = 1);
+   return job;
+}
+
+uint64_t
+scene_write_job(uint64_t address, uint64_t value, enum mali_write_value_type type)
+{
+   const uint64_t job = scene_job(MALI_JOB_TYPE_WRITE_VALUE);
+   const struct MALI_WRITE_VALUE_JOB_PAYLOAD payload = {address, type, value};
+   GPU_PACK_SECTION(job, WRITE_VALUE_JOB, PAYLOAD, &payload);
    return job;
 }
 
@@ -340,6 +360,22 @@ scene_link(uint64_t first, uint64_t second)
    uint32_t index;
    EDIT_HEADER(first, header.next = second, index = header.index);
    EDIT_HEADER(second, header.index = index + 1);
+}
+
+void
+scene_clear_status(uint64_t job)
+{
+   EDIT_HEADER(job, header.exception_status = header.first_incomplete_task = 0,
+               header.fault_pointer = 0);
+}
+
+void
+scene_check_triangle(const struct scene *scene, uint32_t inside, uint32_t outside)
+{
+   for (unsigned p = 0; p < SCENE_SIDE * SCENE_SIDE; p++) {
+      const unsigned x = p % SCENE_SIDE, y = p / SCENE_SIDE;
+      CHECK_EQ(scene_pixel(scene, x, y), x + y < SCENE_SIDE - 1 ? inside : outside);
+   }
 }
 
 const struct model_outcome *

@@ -11,6 +11,11 @@
 #define SCENE_SIDE    32
 #define SCENE_THREADS 16
 
+/* The triangle's colour and size. Its long edge runs through 32 pixel centres, and is neither a top
+ * nor a left edge. */
+#define MAGENTA         0xffff00ffu
+#define TRIANGLE_PIXELS (SCENE_SIDE * (SCENE_SIDE - 1) / 2)
+
 /* The entries of table 0. */
 enum {
    ENTRY_DATA,
@@ -95,8 +100,12 @@ void scene_use(struct scene *scene, const struct program *program);
 void scene_set_vertex(const struct scene *scene, unsigned vertex, float x, float y, float z,
                       float w);
 
+/* Four samples, at the quarters of each pixel row by row, that are averaged as they are written. */
+void scene_multisample(struct scene *scene);
+
 /* Each packs a job with the index 1, and returns its address. */
 uint64_t scene_job(enum mali_job_type type);
+uint64_t scene_write_job(uint64_t address, uint64_t value, enum mali_write_value_type type);
 uint64_t scene_compute_job(const struct scene *scene);
 uint64_t scene_draw_job(const struct scene *scene);
 uint64_t scene_fragment_job(const struct scene *scene);
@@ -107,10 +116,15 @@ void scene_reset_tiler(const struct scene *scene);
 /* Makes `second` follow `first`, and gives it the next index. */
 void scene_link(uint64_t first, uint64_t second);
 
+/* Clears what hardware writes in a job's header. */
+void scene_clear_status(uint64_t job);
+
 const struct model_outcome *scene_compute(const struct scene *scene);
 
 /* Draws and writes back. The outcome is that of the first chain to fault, or else of the last. */
 const struct model_outcome *scene_render(const struct scene *scene);
+
+void scene_check_triangle(const struct scene *scene, uint32_t inside, uint32_t outside);
 
 static inline uint32_t *
 scene_data(const struct scene *scene)

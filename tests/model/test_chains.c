@@ -7,24 +7,9 @@
 static struct scene scene;
 
 static uint64_t
-write_job(uint64_t address, uint32_t value, enum mali_write_value_type type)
-{
-   const uint64_t job = scene_job(MALI_JOB_TYPE_WRITE_VALUE);
-   const struct MALI_WRITE_VALUE_JOB_PAYLOAD payload = {address, type, value};
-   GPU_PACK_SECTION(job, WRITE_VALUE_JOB, PAYLOAD, &payload);
-   return job;
-}
-
-static uint64_t
 write_word_job(uint64_t address, uint32_t value)
 {
-   return write_job(address, value, MALI_WRITE_VALUE_TYPE_IMMEDIATE_32);
-}
-
-static void
-clear_status(uint64_t job)
-{
-   memset(gpu_host(job), 0, 16);
+   return scene_write_job(address, value, MALI_WRITE_VALUE_TYPE_IMMEDIATE_32);
 }
 
 static const struct model_outcome *
@@ -74,7 +59,7 @@ TEST(the_seed_chooses_the_order_of_unordered_jobs)
 }
 
 static const struct model_outcome *
-write_then_sample(bool invalidates)
+write_then_sample(bool invalidates, bool flush_waits)
 {
    scene_init(&scene);
    scene_use(&scene, &program_fetch);
@@ -85,21 +70,25 @@ write_then_sample(bool invalidates)
    GPU_PACK_SECTION(flush, CACHE_FLUSH_JOB, PAYLOAD, &payload);
    scene_link(write, flush);
    scene_link(flush, read);
-   EDIT_HEADER(flush, header.barrier = true);
+   EDIT_HEADER(flush, header.barrier = flush_waits);
    EDIT_HEADER(read, header.barrier = true);
    return gpu_run_chain(write);
 }
 
 TEST(the_texture_cache_misses_a_write_in_its_chain)
 {
-   CHECK_DONE(write_then_sample(true));
+   CHECK_DONE(write_then_sample(true, true));
    CHECK_EQ(scene_data(&scene)[0], 0x3f800000);
-   CHECK_RULE(write_then_sample(false), "stale-texture");
+   CHECK_RULE(write_then_sample(false, true), "stale-texture");
+
+   /* Even where the flush happens to run after the write. */
+   for (model_options.seed = 0; model_options.seed < 8; model_options.seed++)
+      CHECK_RULE(write_then_sample(true, false), "stale-texture");
 }
 
 /* Returns the word that a job writes after an earlier one has patched its value from 1 to 2. */
 static uint32_t
-patched_value(bool suppresses_prefetch)
+patched_value(bool suppresses_prefetch, const char *rule)
 {
    const uint64_t word = gpu_alloc(4), patched = write_word_job(word, 1);
    const uint64_t patcher =
@@ -107,14 +96,78 @@ patched_value(bool suppresses_prefetch)
    scene_link(patcher, patched);
    EDIT_HEADER(patcher, header.suppress_prefetch = suppresses_prefetch);
    EDIT_HEADER(patched, header.barrier = true);
-   CHECK_DONE(gpu_run_chain(patcher));
+   CHECK_RULE(gpu_run_chain(patcher), rule);
    return *(uint32_t *)gpu_host(word);
 }
 
 TEST(a_patch_is_too_late_unless_prefetch_is_suppressed)
 {
-   CHECK_EQ(patched_value(true), 2);
-   CHECK_EQ(patched_value(false), 1);
+   CHECK_EQ(patched_value(true, NULL), 2);
+   CHECK_EQ(patched_value(false, "late-patch"), 0);
+
+   model_options.strict = false;
+   CHECK_EQ(patched_value(false, NULL), 1);
+}
+
+/* The word of the header that has the job's type, were that `type`. */
+static uint32_t
+control_word(uint64_t job, enum mali_job_type type)
+{
+   struct mali_job_header_packed packed;
+   pan_cast_and_unpack(gpu_host(job), JOB_HEADER, header);
+   header.type = type;
+   MALI_JOB_HEADER_pack(&packed, &header);
+   return packed.opaque[4];
+}
+
+TEST(a_nulled_draw_keeps_its_place_in_the_order_and_stays_null)
+{
+   scene_init(&scene);
+   scene_reset_tiler(&scene);
+   scene.draw.fields.occlusion_query = MALI_OCCLUSION_MODE_COUNTER;
+   scene.draw.fields.occlusion = scene.data.address;
+
+   /* Only the middle draw orders the last after the first. */
+   const uint64_t first = scene_draw_job(&scene), nulled = scene_draw_job(&scene);
+   const uint64_t last = scene_draw_job(&scene);
+   EDIT_HEADER(nulled, header.index = 3, header.dependency_1 = 2, header.dependency_2 = 1);
+   scene_link(nulled, last);
+   EDIT_HEADER(last, header.dependency_2 = 3);
+
+   struct scene patch = scene;
+   scene_use(&patch, &program_store_word);
+   patch.uniforms.data = nulled + 16;
+   patch.uniforms.texture_entry = control_word(nulled, MALI_JOB_TYPE_NULL);
+   const uint64_t patcher = scene_compute_job(&patch);
+   scene_link(first, patcher);
+   EDIT_HEADER(patcher, header.suppress_prefetch = true, header.next = nulled);
+
+   CHECK_DONE(gpu_run_chain(first));
+   CHECK_DONE(gpu_run_chain(scene_fragment_job(&scene)));
+   uint64_t samples = 0;
+   for (unsigned core = 0; core < 32; core++)
+      samples += ((uint64_t *)scene_data(&scene))[core];
+   CHECK_EQ(samples, 2 * TRIANGLE_PIXELS);
+   EDIT_HEADER(nulled, CHECK_EQ(header.type, MALI_JOB_TYPE_NULL),
+               CHECK_EQ(header.exception_status, MODEL_STATUS_DONE));
+}
+
+TEST(patches_in_place_add_up_over_resubmissions)
+{
+   const uint64_t word = gpu_alloc(4), patched = write_word_job(word, 0);
+   scene_init(&scene);
+   scene_use(&scene, &program_atomic_count);
+   scene.uniforms.data = patched + pan_section_offset(WRITE_VALUE_JOB, PAYLOAD) + 16;
+   const uint64_t patcher = scene_compute_job(&scene);
+   scene_link(patcher, patched);
+   EDIT_HEADER(patcher, header.suppress_prefetch = true);
+
+   for (unsigned run = 1; run <= 3; run++) {
+      CHECK_DONE(gpu_run_chain(patcher));
+      CHECK_EQ(*(uint32_t *)gpu_host(word), run * SCENE_THREADS);
+      scene_clear_status(patcher);
+      scene_clear_status(patched);
+   }
 }
 
 TEST(a_header_must_be_sound)
@@ -124,7 +177,7 @@ TEST(a_header_must_be_sound)
    CHECK_EQ(*(uint32_t *)gpu_host(job), MODEL_STATUS_DONE);
    CHECK_RULE(gpu_run_chain(job), "stale-job-header");
 
-   clear_status(job);
+   scene_clear_status(job);
    EDIT_HEADER(job, header.next = job);
    CHECK_RULE(gpu_run_chain(job), "job-index");
 
@@ -148,8 +201,8 @@ TEST(a_fragment_job_needs_its_own_slot)
 TEST(a_timestamp_needs_the_counters_to_run)
 {
    const uint64_t word = gpu_alloc(8);
-   CHECK_DONE(gpu_run_chain(write_job(word, 0, MALI_WRITE_VALUE_TYPE_ZERO)));
-   CHECK_RULE(gpu_run_chain(write_job(word, 0, MALI_WRITE_VALUE_TYPE_SYSTEM_TIMESTAMP)),
+   CHECK_DONE(gpu_run_chain(scene_write_job(word, 0, MALI_WRITE_VALUE_TYPE_ZERO)));
+   CHECK_RULE(gpu_run_chain(scene_write_job(word, 0, MALI_WRITE_VALUE_TYPE_SYSTEM_TIMESTAMP)),
               "stopped-counter");
 }
 
@@ -206,7 +259,7 @@ TEST_EACH(resubmission, resubmissions)
    CHECK_DONE(gpu_run_chain(draw));
    CHECK_DONE(gpu_run_chain(scene_fragment_job(&scene)));
 
-   clear_status(draw);
+   scene_clear_status(draw);
    if (row->restored & VERTEX_ARRAY)
       memcpy(gpu_host(draw), gpu_host(pristine), pan_size(MALLOC_VERTEX_JOB));
    if (row->restored & CONTEXT)

@@ -6,27 +6,13 @@
 #include "hw/model/core/warp.h"
 #include "tests/model/scene.h"
 
-#define MAGENTA 0xffff00ffu
-
-/* Its long edge runs through 32 pixel centres, and is neither a top nor a left edge. */
-#define TRIANGLE_PIXELS (SCENE_SIDE * (SCENE_SIDE - 1) / 2)
-
 static struct scene scene;
-
-static void
-check_triangle(uint32_t inside, uint32_t outside)
-{
-   for (unsigned p = 0; p < SCENE_SIDE * SCENE_SIDE; p++) {
-      const unsigned x = p % SCENE_SIDE, y = p / SCENE_SIDE;
-      CHECK_EQ(scene_pixel(&scene, x, y), x + y < SCENE_SIDE - 1 ? inside : outside);
-   }
-}
 
 TEST(a_triangle_follows_the_top_left_rule)
 {
    scene_init(&scene);
    CHECK_DONE(scene_render(&scene));
-   check_triangle(MAGENTA, 0);
+   scene_check_triangle(&scene, MAGENTA, 0);
 }
 
 TEST(a_fan_covers_each_pixel_once)
@@ -91,13 +77,13 @@ TEST(depth_is_tested_and_written)
    scene.draw.depth_stencil.depth_function = MALI_FUNC_LESS;
    scene.draw.depth_stencil.depth_write_enable = true;
    CHECK_DONE(scene_render(&scene));
-   check_triangle(MAGENTA, 0);
+   scene_check_triangle(&scene, MAGENTA, 0);
    CHECK_EQ(scene_depth_stencil(&scene, 0, 0), 0x800000);
    CHECK_EQ(scene_depth_stencil(&scene, 31, 31), 0xffffff);
 
    scene.framebuffer.z_clear = 0.5f;
    CHECK_DONE(scene_render(&scene));
-   check_triangle(0, 0);
+   scene_check_triangle(&scene, 0, 0);
 }
 
 TEST(helpers_have_no_side_effects)
@@ -143,18 +129,13 @@ TEST(a_blend_shader_takes_the_place_of_the_blender)
    scene_init(&scene);
    scene_use(&scene, &program_invert_red);
    CHECK_DONE(scene_render(&scene));
-   check_triangle(MAGENTA & ~0xffu, 0);
+   scene_check_triangle(&scene, MAGENTA & ~0xffu, 0);
 }
 
 TEST(samples_are_averaged)
 {
-   static const uint16_t locations[4][2] = {{64, 64}, {192, 64}, {64, 192}, {192, 192}};
    scene_init(&scene);
-   scene.framebuffer.sample_count = 4;
-   scene.framebuffer.sample_pattern = MALI_SAMPLE_PATTERN_ORDERED_4X_GRID;
-   scene.framebuffer.sample_locations = gpu_upload(locations, sizeof(locations));
-   scene.draw.fields.multisample_enable = true;
-   scene.target.writeback_msaa = MALI_MSAA_AVERAGE;
+   scene_multisample(&scene);
    CHECK_DONE(scene_render(&scene));
 
    CHECK_EQ(scene_pixel(&scene, 15, 15), MAGENTA);
@@ -173,4 +154,90 @@ TEST(a_target_that_is_not_cleared_starts_as_poison_and_keeps_its_clean_tiles)
    CHECK_EQ(scene_pixel(&scene, 0, 0), MAGENTA);
    CHECK_EQ(scene_pixel(&scene, 15, 15), MODEL_POISON);
    CHECK_EQ(scene_pixel(&scene, 16, 15), 0);
+}
+
+TEST(depth_and_stencil_that_are_not_cleared_start_as_poison)
+{
+   scene_init(&scene);
+   scene.framebuffer.z_clear = 0;
+   scene.draw.depth_stencil.depth_write_enable = true;
+   CHECK_DONE(scene_render(&scene));
+   CHECK_EQ(scene_depth_stencil(&scene, 0, 0), 0x800000);
+   CHECK_EQ(scene_depth_stencil(&scene, 31, 15), 0);
+
+   scene.extension.zs_clean_pixel_write_enable = false;
+   CHECK_DONE(scene_render(&scene));
+   CHECK_EQ(scene_depth_stencil(&scene, 0, 0), 0xad800000);
+   CHECK_EQ(scene_depth_stencil(&scene, 31, 15), 0xaddeffad);
+   CHECK_EQ(scene_depth_stencil(&scene, 31, 31), 0);
+}
+
+TEST(helpers_store_only_with_force)
+{
+   scene_init(&scene);
+   scene_use(&scene, &program_mark_pixel);
+   CHECK_DONE(scene_render(&scene));
+
+   for (unsigned p = 0; p < SCENE_SIDE * SCENE_SIDE; p++) {
+      const unsigned x = p % SCENE_SIDE, y = p / SCENE_SIDE;
+      const bool is_covered = x + y < SCENE_SIDE - 1;
+      const bool is_in_quad = (x & ~1u) + (y & ~1u) < SCENE_SIDE - 1;
+      CHECK_EQ(scene_data(&scene)[p], is_covered ? 0x7c7c : is_in_quad ? 0x7c : 0);
+   }
+}
+
+TEST(a_discarded_lane_goes_on_as_a_helper)
+{
+   scene_init(&scene);
+   scene_use(&scene, &program_demote);
+   scene.draw.fields.shader_modifies_coverage = true;
+   scene.draw.fields.zs_update_operation = MALI_PIXEL_KILL_FORCE_LATE;
+   scene.draw.depth_stencil.depth_write_enable = true;
+   CHECK_DONE(scene_render(&scene));
+
+   for (unsigned x = 0; x < SCENE_SIDE; x++) {
+      CHECK_EQ(scene_data(&scene)[x], x % 2 ? 0 : x + 1 + 0x100);
+      CHECK_EQ(scene_depth_stencil(&scene, x, 0), x % 2 ? 0xffffff : 0x800000);
+   }
+}
+
+TEST(a_shader_can_supply_the_depth)
+{
+   scene_init(&scene);
+   scene_use(&scene, &program_emit_depth);
+   scene.uniforms.colour[0] = 0.25f;
+   scene.draw.fields.zs_update_operation = MALI_PIXEL_KILL_FORCE_LATE;
+   scene.draw.depth_stencil.depth_source = MALI_DEPTH_SOURCE_SHADER;
+   scene.draw.depth_stencil.depth_write_enable = true;
+   CHECK_DONE(scene_render(&scene));
+   CHECK_EQ(scene_depth_stencil(&scene, 0, 0), 0x400000);
+}
+
+TEST(the_sample_mask_removes_samples)
+{
+   scene_init(&scene);
+   scene_multisample(&scene);
+   scene.draw.fields.sample_mask = 0x4;
+   CHECK_DONE(scene_render(&scene));
+   CHECK_EQ(scene_pixel(&scene, 15, 15), 0x40400040);
+
+   /* The edge leaves this pixel only sample 0. */
+   CHECK_EQ(scene_pixel(&scene, 15, 16), 0);
+}
+
+TEST(each_sample_mode_interpolates_at_its_own_place)
+{
+   scene_init(&scene);
+   scene_multisample(&scene);
+   scene_use(&scene, &program_store_positions);
+
+   /* Around sample 1 of the first pixel. */
+   scene_set_vertex(&scene, 0, 0.5f, 0, 0, 1);
+   scene_set_vertex(&scene, 1, 1.25f, 0, 0, 1);
+   scene_set_vertex(&scene, 2, 0.75f, 0.5f, 0, 1);
+   CHECK_DONE(scene_render(&scene));
+
+   static const float expected[] = {0.5f, 0.5f, 0.75f, 0.25f, 0.25f, 0.75f, 0.375f, 0.125f};
+   for (unsigned i = 0; i < ARRAY_SIZE(expected); i++)
+      CHECK_NEAR(((float *)scene_data(&scene))[i], expected[i], 1e-6);
 }

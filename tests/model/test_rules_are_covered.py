@@ -24,3 +24,8 @@ def test_the_page_lists_exactly_the_rules(root):
 def test_each_rule_is_broken_by_a_test(root):
     tested = re.findall(r'(?:"|! )([a-z-]+)[":]', read(root / "tests/model", "*.c", "programs.txt"))
     assert rules(root) - set(tested) == set()
+
+
+def test_each_named_corner_has_a_grade(root):
+    named = re.findall(r'model_ledger_use\("(.*?)"\)', read(root / "hw/model", "*.c"))
+    assert named and set(named) - set(read(root / "hw/model/evidence", "*.txt").split()) == set()

@@ -13,14 +13,16 @@
 #include "hw/model/core/memory_ops.h"
 #include "hw/model/core/program.h"
 
-#define GENERAL_SLOTS 3
-
 #define PRELOADABLE_REGISTERS BITFIELD64_RANGE(48, 16)
 
 /* The kinds of message that a slot may have in flight, beside those of model_memory_effect. */
 enum {
    ANY_MESSAGE = 1 << 8,
    INTERPOLATION = 1 << 9,
+
+   /* Accesses that need no wait unless they share bytes with another; see access_kind(). */
+   BUFFER_LOAD = 1 << 10,
+   UNSIGNED_MINIMUM = 1 << 11,
 };
 
 enum {
@@ -39,7 +41,7 @@ struct slot_state {
 
 /* Each bit says that something may be so, and paths are merged by OR. */
 struct state {
-   struct slot_state slots[GENERAL_SLOTS];
+   struct slot_state slots[MODEL_GENERAL_SLOTS];
 
    /* Registers past their last use, never written, and computed without the helper lanes. */
    uint64_t released;
@@ -73,7 +75,7 @@ merge(struct state *into, const struct state *from)
    grows |= merge_bits(&into->released, from->released);
    grows |= merge_bits(&into->unwritten, from->unwritten);
    grows |= merge_bits(&into->skipped, from->skipped);
-   for (unsigned slot = 0; slot < GENERAL_SLOTS; slot++)
+   for (unsigned slot = 0; slot < MODEL_GENERAL_SLOTS; slot++)
       grows |= merge_slot(&into->slots[slot], &from->slots[slot]);
    return grows;
 }
@@ -85,11 +87,42 @@ has_update_mode(const struct model_instr *instr, enum model_isa_update_mode mode
           model_instr_field(instr, MODEL_FIELD_UPDATE_MODE) == mode;
 }
 
-/* Nothing tells whether LD_BUFFER reads a uniform buffer, which needs no ordering. */
+/* Both of Mesa 26's compilers wait between two accesses if either is a store, and nothing else
+ * orders them for other threads (va_insert_flow.c, kraid/message_slots.rs). Two are let off.
+ * Nothing tells whether LD_BUFFER reads a uniform buffer. And Mesa 25.0 takes an unsigned atomic
+ * minimum for such a load, since bi_instr keeps the operation and the segment in one union. */
 static unsigned
-ordered_effects(const struct model_instr *instr)
+access_kind(const struct model_instr *instr)
 {
-   return model_is_buffer_load(instr) ? 0 : model_memory_effects(instr);
+   if (model_is_buffer_load(instr))
+      return BUFFER_LOAD;
+   if (model_instr_has(instr, MODEL_FIELD_ATOMIC_OPERATION) &&
+       model_instr_field(instr, MODEL_FIELD_ATOMIC_OPERATION) == MODEL_ISA_ATOMIC_OPERATION_AUMIN)
+      return UNSIGNED_MINIMUM;
+   return model_memory_effects(instr);
+}
+
+/* Whether one side has a kind in `kinds`, and the other one in `others`. */
+static bool
+pairs(unsigned a, unsigned b, unsigned kinds, unsigned others)
+{
+   return ((a & kinds) && (b & others)) || ((b & kinds) && (a & others));
+}
+
+static void
+check_memory_order(struct model_program *program, struct model_instr *instr,
+                   const struct slot_state *slot, unsigned number)
+{
+   const unsigned kind = access_kind(instr), ordered = MODEL_LOADS | MODEL_STORES;
+   if (pairs(kind, slot->messages, MODEL_STORES, ordered)) {
+      model_flaw(program, instr, "missing-memory-wait", "a %s on slot %u may still be in flight",
+                 slot->messages & MODEL_STORES ? "store" : "load", number);
+   }
+
+   instr->overlaps_access |=
+      pairs(kind, slot->messages, UNSIGNED_MINIMUM, ordered | UNSIGNED_MINIMUM);
+   program->watches_accesses |= instr->overlaps_access || pairs(kind, slot->messages, BUFFER_LOAD,
+                                                                MODEL_STORES | UNSIGNED_MINIMUM);
 }
 
 static void
@@ -98,13 +131,13 @@ issue_message(struct state *state, const struct model_instr *instr,
 {
    /* ATEST has no field for its slot, and uses the first. */
    const unsigned number = model_instr_field(instr, MODEL_FIELD_SLOT);
-   if (number >= GENERAL_SLOTS)
+   if (number >= MODEL_GENERAL_SLOTS)
       return;
 
    struct slot_state *slot = &state->slots[number];
    slot->writing |= use->written;
    slot->reading |= use->staged & ~use->written;
-   slot->messages |= ANY_MESSAGE | ordered_effects(instr);
+   slot->messages |= ANY_MESSAGE | access_kind(instr);
    if (model_instr_has(instr, MODEL_FIELD_UPDATE_MODE))
       slot->messages |= INTERPOLATION;
 
@@ -115,21 +148,17 @@ issue_message(struct state *state, const struct model_instr *instr,
 }
 
 static void
-apply_flow(struct state *state, enum model_isa_flow flow)
+apply_flow(struct state *state, const struct model_instr *instr)
 {
-   /* The first eight values are a mask of slots. */
-   unsigned waited = flow <= MODEL_ISA_FLOW_WAIT012 ? flow : 0;
-
-   if (flow == MODEL_ISA_FLOW_WAIT0126 || flow == MODEL_ISA_FLOW_WAIT) {
-      waited = BITFIELD_MASK(GENERAL_SLOTS);
+   const enum model_isa_flow flow = instr->flow;
+   if (flow == MODEL_ISA_FLOW_WAIT0126 || flow == MODEL_ISA_FLOW_WAIT)
       state->flags &= ~SLOT_6_OUTSTANDING;
-   }
    if (flow == MODEL_ISA_FLOW_WAIT)
       state->flags &= ~SLOT_7_OUTSTANDING;
    if (flow == MODEL_ISA_FLOW_DISCARD)
       state->flags |= HELPERS_ENDED;
 
-   u_foreach_bit(slot, waited)
+   u_foreach_bit(slot, model_instr_waits(instr))
       state->slots[slot] = (struct slot_state){0};
 }
 
@@ -145,12 +174,12 @@ advance(struct state *state, const struct model_instr *instr)
    state->skipped = skipped ? state->skipped | use.written : state->skipped & ~use.written;
    state->released = (state->released | use.released) & ~use.written;
    state->unwritten &= ~use.written;
-   for (unsigned slot = 0; slot < GENERAL_SLOTS; slot++)
+   for (unsigned slot = 0; slot < MODEL_GENERAL_SLOTS; slot++)
       state->slots[slot].reading &= ~use.written;
 
    if (model_instr_is_message(instr))
       issue_message(state, instr, &use);
-   apply_flow(state, instr->flow);
+   apply_flow(state, instr);
 }
 
 static int
@@ -239,15 +268,10 @@ check(struct model_program *program, struct model_instr *instr, const struct sta
 {
    const struct model_register_use use = model_instr_registers(instr);
 
-   unsigned in_flight = 0;
-   for (unsigned slot = 0; slot < GENERAL_SLOTS; slot++) {
+   for (unsigned slot = 0; slot < MODEL_GENERAL_SLOTS; slot++) {
       check_slot(program, instr, &use, &state->slots[slot], slot);
-      in_flight |= state->slots[slot].messages;
+      check_memory_order(program, instr, &state->slots[slot], slot);
    }
-
-   const unsigned effects = ordered_effects(instr);
-   instr->overlaps_access = effects && (in_flight & (MODEL_LOADS | MODEL_STORES)) &&
-                            ((effects | in_flight) & MODEL_STORES);
 
    if (use.read & state->released) {
       model_flaw(program, instr, "read-after-last-use", "r%d was marked as a last use",

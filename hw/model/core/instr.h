@@ -103,6 +103,19 @@ model_instr_is_message(const struct model_instr *instr)
    return instr->info->unit > MODEL_UNIT_SFU;
 }
 
+#define MODEL_GENERAL_SLOTS 3
+
+/* The mask of general slots that the instruction waits for as it ends. */
+static inline unsigned
+model_instr_waits(const struct model_instr *instr)
+{
+   if (instr->flow == MODEL_ISA_FLOW_WAIT0126 || instr->flow == MODEL_ISA_FLOW_WAIT)
+      return (1u << MODEL_GENERAL_SLOTS) - 1;
+
+   /* The first eight values are a mask of slots. */
+   return instr->flow <= MODEL_ISA_FLOW_WAIT012 ? instr->flow : 0;
+}
+
 static inline unsigned
 model_source_words(const struct model_instr *instr, unsigned s)
 {

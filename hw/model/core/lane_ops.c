@@ -2,6 +2,7 @@
 /* Instructions that look across the lanes of a warp, or change what its lanes do. */
 
 #include "hw/model/core/floats.h"
+#include "hw/model/evidence/ledger.h"
 
 static uint32_t
 nonzero_lanes(const union model_lanes *row)
@@ -24,15 +25,47 @@ wmask(struct model_warp *warp, const struct model_step *step)
    model_write_active(warp, &warp->reg[step->dest], &result);
 }
 
+static unsigned
+source_lane(const struct model_warp *warp, const struct model_step *step, unsigned lane,
+            unsigned size, bool is_xor)
+{
+   return (is_xor ? lane : lane & -size) ^ (warp->reg[step->src[1]].u[lane] & (size - 1));
+}
+
+/* Derivatives read within quads. Mesa reads across a warp only with one index for all lanes. */
+static void
+record_lane_read(const struct model_warp *warp, const struct model_step *step, unsigned size,
+                 bool is_xor)
+{
+   const uint32_t *indices = warp->reg[step->src[1]].u;
+   uint32_t sources = 0, differences = 0;
+   u_foreach_bit(l, warp->active) {
+      sources |= BITFIELD_BIT(source_lane(warp, step, l, size, is_xor));
+      differences |= (indices[l] ^ indices[model_leading_lane(warp)]) & (size - 1);
+   }
+
+   if (size > 4 && differences)
+      model_ledger_use("shader/lane-read-divergent-index");
+   else if (size > 4)
+      model_ledger_use("shader/lane-read-uniform-index");
+   if (sources & ~warp->active)
+      model_ledger_use("shader/lane-read-inactive");
+   if (sources & warp->active & warp->discarded)
+      model_ledger_use("shader/demoted-lane-in-derivative");
+}
+
 static void
 clper(struct model_warp *warp, const struct model_step *step)
 {
    const unsigned size = 2u << MODEL_MODIFIER(SUBGROUP_SIZE);
    const bool is_xor = MODEL_MODIFIER(LANE_OPERATION) == MODEL_ISA_LANE_OPERATION_XOR;
 
+   if (unlikely(model_ledger_enabled))
+      record_lane_read(warp, step, size, is_xor);
+
    union model_lanes result;
    for (unsigned l = 0; l < MODEL_LANES; l++) {
-      const unsigned from = (is_xor ? l : l & -size) ^ (warp->reg[step->src[1]].u[l] & (size - 1));
+      const unsigned from = source_lane(warp, step, l, size, is_xor);
       result.u[l] = warp->reg[step->src[0]].u[from] & warp->active_lanes.u[from];
    }
    model_write_active(warp, &warp->reg[step->dest], &result);

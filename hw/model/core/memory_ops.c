@@ -34,6 +34,7 @@ locate_in_segment(struct model_warp *warp, unsigned lane, uint64_t address, unsi
                     model_access_name(access), (int64_t)offset_B, segment_B,
                     is_shared ? "workgroup storage" : "scratch");
       }
+      model_ledger_use("shader/segment-load-out-of-bounds");
       return NULL;
    }
    if (is_shared)
@@ -53,8 +54,11 @@ locate(struct model_warp *warp, const struct model_instr *instr, unsigned lane, 
    const uint64_t address = model_source64(warp, instr, 0, lane) + (int64_t)offset_B;
    if (address >> 32 == MODEL_SHARED_POINTER >> 32 || address >> 32 == MODEL_SCRATCH_POINTER >> 32)
       return locate_in_segment(warp, lane, address, size_B, access);
-   if (model_address_is_null(address))
+   if (unlikely(model_address_is_null(address))) {
+      if (access == MODEL_READ)
+         model_ledger_use("shader/load-from-null-address");
       return NULL;
+   }
 
    if (unlikely(model_ledger_enabled) && size_B > 4 && address % 4)
       model_ledger_use("shader/unaligned-wide-access");
@@ -92,9 +96,8 @@ store(struct model_warp *warp, const struct model_instr *instr, unsigned size_B)
       hint == MODEL_ISA_MEMORY_ACCESS_FORCE ? warp->active : model_effective_lanes(warp);
    const int32_t offset_B = model_instr_offset(instr);
 
-   /* The streams are a vertex's outputs, whose memory the tiler shares out. */
-   const bool streams =
-      hint == MODEL_ISA_MEMORY_ACCESS_ISTREAM || hint == MODEL_ISA_MEMORY_ACCESS_ESTREAM;
+   /* The tiler shares out the memory of a vertex's outputs. */
+   const bool streams = model_is_vertex_output(instr);
 
    u_foreach_bit(lane, lanes) {
       uint32_t words[MAX_ACCESS_B / 4];
@@ -119,6 +122,13 @@ static struct buffer
 find_buffer(struct model_warp *warp, const struct model_instr *instr)
 {
    const uint32_t handle = model_source(warp, instr, 1)->u[model_leading_lane(warp)];
+   if (unlikely(model_ledger_enabled)) {
+      u_foreach_bit(lane, model_effective_lanes(warp)) {
+         if (model_source(warp, instr, 1)->u[lane] != handle)
+            model_ledger_use("shader/divergent-buffer-handle");
+      }
+   }
+
    const uint64_t address = model_shader_descriptor(warp->ctx, warp->shader, handle);
    if (!address) {
       model_ledger_use("shader/handle-out-of-range");
@@ -269,6 +279,39 @@ model_is_buffer_load(const struct model_instr *instr)
 {
    return instr->info && model_instr_has(instr, MODEL_FIELD_UNSIGNED) &&
           !model_instr_has(instr, MODEL_FIELD_OFFSET);
+}
+
+bool
+model_is_vertex_output(const struct model_instr *instr)
+{
+   const unsigned hint = model_instr_field(instr, MODEL_FIELD_MEMORY_ACCESS);
+   return hint == MODEL_ISA_MEMORY_ACCESS_ISTREAM || hint == MODEL_ISA_MEMORY_ACCESS_ESTREAM;
+}
+
+void
+model_describe_access(struct model_warp *warp, const struct model_instr *instr,
+                      struct model_lane_access *access)
+{
+   access->lanes = model_effective_lanes(warp);
+   access->size_B = instr->op == MODEL_OP_ST_CVT ? 1 : model_access_size_B(instr);
+   access->slot = model_instr_field(instr, MODEL_FIELD_SLOT);
+   access->stores = model_memory_effects(instr) & MODEL_STORES;
+
+   if (model_is_buffer_load(instr)) {
+      const struct buffer buffer = find_buffer(warp, instr);
+      for (unsigned lane = 0; lane < MODEL_LANES; lane++) {
+         const uint64_t offset_B = model_source(warp, instr, 0)->u[lane];
+         access->addresses[lane] = buffer.address + offset_B;
+         access->lanes &= ~((uint32_t)(offset_B + access->size_B > buffer.size_B) << lane);
+      }
+      return;
+   }
+
+   const int64_t offset_B = model_instr_offset(instr);
+   for (unsigned lane = 0; lane < MODEL_LANES; lane++) {
+      access->addresses[lane] = model_source64(warp, instr, 0, lane) + offset_B;
+      access->lanes &= ~((uint32_t)model_address_is_null(access->addresses[lane]) << lane);
+   }
 }
 
 unsigned

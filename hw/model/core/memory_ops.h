@@ -20,6 +20,11 @@ extern const model_message_fn model_memory_messages[MODEL_OP_COUNT];
 /* A mask of enum model_memory_effect. */
 unsigned model_memory_effects(const struct model_instr *instr);
 bool model_is_buffer_load(const struct model_instr *instr);
+bool model_is_vertex_output(const struct model_instr *instr);
+
+/* What the active lanes are about to touch. Of a converted texel, only the first byte counts. */
+void model_describe_access(struct model_warp *warp, const struct model_instr *instr,
+                           struct model_lane_access *access);
 
 /* The bytes that a load, a store or an atomic moves for each lane. */
 unsigned model_access_size_B(const struct model_instr *instr);

@@ -22,6 +22,7 @@ model_files += files(
   'lane_ops.c',
   'memory_ops.c',
   'modifiers.c',
+  'overlap.c',
   'print.c',
   'program.c',
   'record.c',

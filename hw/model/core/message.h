@@ -76,7 +76,7 @@ model_leading_lane(const struct model_warp *warp)
    return (unsigned)__builtin_ctz(warp->active);
 }
 
-/* A store or an atomic at this address does nothing, and a load gives zero. It is what LEA_BUFFER
+/* A store or an atomic at this address does nothing, and a load is poison. It is what LEA_BUFFER
  * and LEA_TEX return out of bounds; test with model_address_is_null(), as offsets may be added. */
 #define MODEL_NULL_ADDRESS UINT64_C(0x8000000080000000)
 

@@ -100,6 +100,9 @@ struct model_program {
    const struct model_instr *highest_fau_reader;
    bool uses[MODEL_OP_COUNT];
    bool stores;
+
+   /* Whether a missing wait may depend on the addresses; see overlap.h. */
+   bool watches_accesses;
 };
 
 /* A blend shader has the end of the pool, so that it leaves its caller's part alone. */

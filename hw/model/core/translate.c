@@ -8,6 +8,7 @@
 
 #include "hw/model/core/memory_ops.h"
 #include "hw/model/core/modifiers.h"
+#include "hw/model/core/overlap.h"
 #include "hw/model/core/program.h"
 #include "hw/model/evidence/ledger.h"
 
@@ -244,6 +245,9 @@ emit_instruction(struct translator *t)
    for (unsigned s = 0; s < instr->info->source_count; s++)
       prepare_source(t, s);
 
+   if (t->program->watches_accesses && model_can_watch(instr))
+      emit(t, model_watch_access, 0);
+
    if (message_handler(instr->op))
       emit(t, send_message, 0);
    else if (find_kernel(instr))
@@ -273,6 +277,8 @@ model_translate(struct model_program *program)
          if (*flaw) {
             t.steps.size = start_B;
             emit(&t, report_flaw, 0);
+         } else if (program->watches_accesses && model_instr_waits(t.instr)) {
+            emit(&t, model_retire_accesses, 0)->argument = model_instr_waits(t.instr);
          }
          if (t.instr->info)
             model_ledger_word(t.instr->word);

@@ -81,6 +81,7 @@ model_warp_init(struct model_warp *warp, struct model_context *ctx,
    warp->helpers = warp->discarded = 0;
    warp->calls_blend_shader = false;
    warp->at_barrier.count = 0;
+   warp->in_flight_count = 0;
    model_warp_take_slot(warp, 0);
    enter_program(warp, shader->program);
    activate(warp, lanes);

@@ -59,6 +59,17 @@ struct model_lane_queue {
    struct model_lane_group groups[MODEL_LANES];
 };
 
+/* A load, a store or an atomic, as each lane makes it. */
+struct model_lane_access {
+   uint64_t addresses[MODEL_LANES];
+   uint32_t lanes;
+   uint8_t size_B;
+   uint8_t slot;
+   bool stores;
+};
+
+#define MODEL_WATCHED_ACCESSES 16
+
 struct model_warp {
    union model_lanes reg[MODEL_ROWS];
 
@@ -96,6 +107,8 @@ struct model_warp {
    bool pool_is_spread;
    uint8_t *scratch;
    uint8_t *shared;
+   unsigned in_flight_count;
+   struct model_lane_access in_flight[MODEL_WATCHED_ACCESSES];
 };
 
 /* Starts `lanes` at the program's first instruction, with poisoned registers and no helpers. */

@@ -106,9 +106,13 @@ model_workgroup_run(struct model_context *ctx, const struct model_shader *shader
    for (bool running = true; running;) {
       take_turns(ctx, warps, count);
       running = false;
+      bool some_have_ended = false;
       for (unsigned w = 0; w < count; w++) {
          model_warp_pass_barrier(&warps[w]);
          running |= warps[w].active != 0;
+         some_have_ended |= warps[w].active == 0;
       }
+      if (running && some_have_ended)
+         model_ledger_use("shader/barrier-after-exit");
    }
 }

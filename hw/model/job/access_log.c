@@ -53,16 +53,22 @@ model_log_access(struct model_context *ctx, uint64_t address, uint64_t size_B,
 }
 
 void
-model_drain_access_log(model_access_fn visit, void *data)
+model_visit_access_log(model_access_fn visit, void *data)
 {
    for (struct log *log = logs; log < logs + MODEL_MAX_WORKERS; log++) {
       util_dynarray_foreach(&log->entries, struct entry, entry) {
-         log->entry_numbers[entry->key] = 0;
-         if (visit) {
-            visit(data, entry->key / MODEL_TRACKED_ACCESSES, entry->key % MODEL_TRACKED_ACCESSES,
-                  &entry->bytes);
-         }
+         visit(data, entry->key / MODEL_TRACKED_ACCESSES, entry->key % MODEL_TRACKED_ACCESSES,
+               &entry->bytes);
       }
+   }
+}
+
+void
+model_clear_access_log(void)
+{
+   for (struct log *log = logs; log < logs + MODEL_MAX_WORKERS; log++) {
+      util_dynarray_foreach(&log->entries, struct entry, entry)
+         log->entry_numbers[entry->key] = 0;
       util_dynarray_clear(&log->entries);
    }
 }

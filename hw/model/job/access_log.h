@@ -16,6 +16,6 @@ struct model_byte_set {
 typedef void (*model_access_fn)(void *data, uint32_t page, enum model_access access,
                                 const struct model_byte_set *bytes);
 
-/* Empties the log of every worker into `visit`, which may be NULL and must not fault. A page can
- * come up once for each worker. */
-void model_drain_access_log(model_access_fn visit, void *data);
+/* `visit` must not fault. A page can come up once for each worker. */
+void model_visit_access_log(model_access_fn visit, void *data);
+void model_clear_access_log(void);

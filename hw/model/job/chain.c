@@ -14,13 +14,12 @@
 #include "hw/model/evidence/ledger.h"
 #include "hw/model/evidence/stats.h"
 #include "hw/model/host.h"
-#include "hw/model/job/hazards.h"
+#include "hw/model/job/patterns.h"
 #include "hw/model/job/types.h"
 #include "hw/model/options.h"
 #include "hw/model/space.h"
 
 #define MAX_JOBS 65535
-#define NO_JOB   UINT32_MAX
 
 /* How far past the oldest unfinished job the next to run may be. */
 #define REORDER_WINDOW 16
@@ -49,9 +48,8 @@ struct job {
    struct MALI_JOB_HEADER header;
    uint32_t words[pan_size(MALLOC_VERTEX_JOB) / 4];
 
-   /* Positions in the chain: the dependencies, and the first job that need not precede this one. */
+   /* Positions in the chain. */
    uint32_t dependencies[2];
-   uint32_t floor;
    bool is_done;
 };
 
@@ -59,6 +57,7 @@ struct manager {
    struct model_chain *chain;
    struct model_execution execution;
    struct util_dynarray jobs;
+   struct model_job_order order;
    uint64_t next_address;
    uint32_t oldest;
    uint32_t running;
@@ -85,24 +84,13 @@ find_index(const struct manager *manager, uint32_t index)
    const uint32_t position = position_of_index[index];
    return index && position < job_count(manager) && job_at(manager, position)->header.index == index
              ? position
-             : NO_JOB;
+             : MODEL_NO_JOB;
 }
 
 static const struct job_type *
 type_of(unsigned type)
 {
    return type < ARRAY_SIZE(job_types) && job_types[type].name ? &job_types[type] : NULL;
-}
-
-static bool
-is_ordered(const void *data, uint32_t earlier, uint32_t later)
-{
-   const struct job *job = job_at(data, later);
-   if (earlier >= later || earlier < job->floor)
-      return earlier <= later;
-
-   return (job->dependencies[0] != NO_JOB && is_ordered(data, earlier, job->dependencies[0])) ||
-          (job->dependencies[1] != NO_JOB && is_ordered(data, earlier, job->dependencies[1]));
 }
 
 static void
@@ -117,25 +105,20 @@ check_header(struct model_context *ctx, const struct manager *manager,
       model_fault(ctx, MODEL_STATUS_JOB_CONFIG_FAULT, "job-slot", "this slot cannot run the job");
    if (header->exception_status || header->first_incomplete_task || header->fault_pointer)
       model_trap(ctx, "stale-job-header", "the header still holds the status of an earlier run");
-   if (find_index(manager, header->index) != NO_JOB || job_count(manager) == MAX_JOBS)
+   if (find_index(manager, header->index) != MODEL_NO_JOB || job_count(manager) == MAX_JOBS)
       model_trap(ctx, "job-index", "the chain loops, or two of its jobs have the same index");
 }
 
 static void
-link_dependencies(struct model_context *ctx, const struct manager *manager, struct job *job)
+link_dependencies(struct model_context *ctx, struct manager *manager, struct job *job)
 {
    const uint32_t indices[] = {job->header.dependency_1, job->header.dependency_2};
-   job->floor = job->header.barrier ? job_count(manager) : 0;
-
    for (unsigned d = 0; d < 2; d++) {
-      const uint32_t position = job->dependencies[d] = find_index(manager, indices[d]);
-      if (position != NO_JOB) {
-         const uint32_t floor = job_at(manager, position)->floor;
-         job->floor = MAX2(job->floor, floor == position ? position + 1 : floor);
-      } else if (indices[d]) {
+      job->dependencies[d] = find_index(manager, indices[d]);
+      if (indices[d] && job->dependencies[d] == MODEL_NO_JOB)
          model_trap(ctx, "job-dependency", "no earlier job has the index %u", indices[d]);
-      }
    }
+   model_order_add(&manager->order, job->dependencies, job->header.barrier);
 }
 
 static void
@@ -156,6 +139,8 @@ fetch_jobs(struct model_context *ctx, void *data)
 
       const uint32_t size_B = type_of(header.type)->size_B;
       memcpy(job.words, model_mem(ctx, job.address, size_B, MODEL_UNTRACKED), size_B);
+      if (model_ledger_enabled)
+         model_record_fetched_job(job.address, job.words, size_B);
       position_of_index[header.index] = job_count(manager);
       util_dynarray_append(&manager->jobs, struct job, job);
 
@@ -165,13 +150,14 @@ fetch_jobs(struct model_context *ctx, void *data)
 }
 
 static bool
-is_ready(const struct manager *manager, const struct job *job)
+is_ready(const struct manager *manager, uint32_t position)
 {
+   const struct job *job = job_at(manager, position);
    for (unsigned d = 0; d < 2; d++) {
-      if (job->dependencies[d] != NO_JOB && !job_at(manager, job->dependencies[d])->is_done)
+      if (job->dependencies[d] != MODEL_NO_JOB && !job_at(manager, job->dependencies[d])->is_done)
          return false;
    }
-   return !job->is_done && job->floor <= manager->oldest;
+   return !job->is_done && model_order_floor(&manager->order, position) <= manager->oldest;
 }
 
 static uint32_t
@@ -179,23 +165,26 @@ choose_job(const struct manager *manager, uint64_t *random_state)
 {
    const uint32_t span = MIN2(job_count(manager) - manager->oldest, REORDER_WINDOW);
    uint32_t position = manager->oldest + model_next_random(random_state) % span;
-   while (!is_ready(manager, job_at(manager, position)))
+   while (!is_ready(manager, position))
       position--;
    return position;
 }
 
 static void
-check_hazards(struct model_context *ctx, const struct manager *manager)
+check_hazards(struct model_context *ctx, struct manager *manager)
 {
-   const struct model_hazard hazard = model_hazards_end_job(manager, manager->running, is_ordered);
-   if (!hazard.rule)
+   const struct model_job_hazards found = model_hazards_end_job(&manager->order, manager->running);
+   const struct model_hazard hazard = found.hazard;
+   if (!hazard.rule) {
+      model_record_ended_job(ctx->job, &found);
       return;
+   }
 
    if (strcmp(hazard.rule, "stale-texture") == 0) {
       model_fault_at(ctx, MODEL_STATUS_TRAP, hazard.address, hazard.rule,
                      "it reads 0x%" PRIx64 " through the texture cache, which has not been emptied "
-                     "since an earlier job wrote there",
-                     hazard.address);
+                     "since job %u wrote there",
+                     hazard.address, job_at(manager, hazard.other_position)->header.index);
    }
    model_fault_at(ctx, MODEL_STATUS_TRAP, hazard.address, hazard.rule,
                   "nothing orders its %s at 0x%" PRIx64 " against the %s of job %u",
@@ -204,25 +193,27 @@ check_hazards(struct model_context *ctx, const struct manager *manager)
                   job_at(manager, hazard.other_position)->header.index);
 }
 
-/* Whether this job and the next few have yet to run, and are ordered after every job before it. */
-static bool
-all_follow(const struct manager *manager, uint32_t position)
+static void
+check_unchanged(struct model_context *ctx, uint32_t size_B)
 {
-   for (uint32_t p = position; p < MIN2(job_count(manager), position + REORDER_WINDOW); p++) {
-      if (job_at(manager, p)->floor < position || job_at(manager, p)->is_done)
-         return false;
+   const uint32_t *words = model_mem(ctx, ctx->job->address, size_B, MODEL_UNTRACKED);
+   for (uint32_t w = 0; w < size_B / sizeof(*words); w++) {
+      if (words[w] != ctx->job->words[w]) {
+         model_fault_at(ctx, MODEL_STATUS_TRAP, ctx->job->address + w * sizeof(*words),
+                        "late-patch",
+                        "word %u of the job changed after it could have been prefetched", w);
+      }
    }
-   return true;
 }
 
 static void
 run_job(struct model_context *ctx, void *data)
 {
-   const struct manager *manager = data;
+   struct manager *manager = data;
    const struct job_type *type = type_of(ctx->job->type);
 
-   if (all_follow(manager, manager->running))
-      model_hazards_forget_jobs();
+   if (ctx->strict)
+      check_unchanged(ctx, type->size_B);
    if (type->run)
       type->run(ctx);
    check_hazards(ctx, manager);
@@ -323,9 +314,8 @@ model_run_chain(struct model_chain *chain)
       report_fault(&manager.execution);
    }
 
-   model_drain_access_log(NULL, NULL);
-   model_hazards_forget_jobs();
-   model_hazards_invalidate_textures();
+   model_hazards_end_chain();
+   model_order_finish(&manager.order);
    util_dynarray_fini(&manager.jobs);
    return is_sound;
 }

@@ -4,6 +4,7 @@
 
 #include "hw/model/core/workgroup.h"
 #include "hw/model/descriptor.h"
+#include "hw/model/evidence/ledger.h"
 #include "hw/model/fault.h"
 #include "hw/model/job/types.h"
 
@@ -70,10 +71,17 @@ model_run_compute_job(struct model_context *ctx)
       dispatch.total = UINT64_MAX / 2;
 
    /* Panfrost gives an empty shader no descriptor (prepare_shader in pan_cmdstream.c). */
-   if (dispatch.total == 0 || !payload.compute.shader)
+   if (!payload.compute.shader)
       return;
+   if (dispatch.total == 0) {
+      model_ledger_use("job/empty-grid");
+      return;
+   }
 
    model_shader_init(ctx, &dispatch.shader, &payload.compute, MODEL_STAGE_COMPUTE);
+   if (dispatch.shader.shared_B && dispatch.shader.shared_instances < dispatch.total)
+      model_ledger_use("job/few-shared-instances");
+
    ctx->job->busy_cores = CLAMP(count_tasks(&dispatch, payload.task_axis, payload.task_increment),
                                 1, ctx->job->busy_cores);
 

@@ -4,9 +4,7 @@
 #pragma once
 
 #include "hw/model/job/access_log.h"
-
-/* Whether the job at position `earlier` of the chain must end before the one at `later` starts. */
-typedef bool (*model_ordered_fn)(const void *chain, uint32_t earlier, uint32_t later);
+#include "hw/model/job/order.h"
 
 struct model_hazard {
    /* NULL if there is none. */
@@ -14,15 +12,25 @@ struct model_hazard {
    uint64_t address;
    enum model_access access;
 
-   /* For "unordered-jobs". */
    uint32_t other_position;
    enum model_access other_access;
 };
 
-/* Takes the log of the job that has just ended, and compares it with those of the jobs before. */
-struct model_hazard model_hazards_end_job(const void *chain, uint32_t position,
-                                          model_ordered_fn is_ordered);
+struct model_job_hazards {
+   struct model_hazard hazard;
 
-/* Forgets the accesses so far, but not that the texture cache has missed their writes. */
-void model_hazards_forget_jobs(void);
+   /* Whether the job read what an earlier one wrote, and whether through the texture cache. */
+   bool reads_earlier_write;
+   bool samples_earlier_write;
+};
+
+/* Takes the log of the job that has just ended, and compares it with those of the jobs before. */
+struct model_job_hazards model_hazards_end_job(struct model_job_order *order, uint32_t position);
+
+/* Declares that the running job empties the texture cache. */
 void model_hazards_invalidate_textures(void);
+
+/* Whether a job of the chain has written any of these bytes. */
+bool model_hazards_was_written(uint64_t address, uint32_t size_B);
+
+void model_hazards_end_chain(void);

@@ -223,6 +223,23 @@ read_depth_stencil(struct model_context *ctx, struct raster_framebuffer *framebu
    }
 }
 
+/* As for colour: Mesa forces clean writes if it clears either aspect (pan_emit_zs_crc_ext). Poison
+ * is an ordinary depth here, because a NaN has no fixed-point form. */
+static void
+poison_depth_stencil(struct raster_framebuffer *framebuffer)
+{
+   const struct raster_surface *depth = &framebuffer->depth, *stencil = &framebuffer->stencil;
+   if (depth->writes_clean || stencil->writes_clean)
+      return;
+
+   if (depth->pixel_B && framebuffer->first_depth == 0)
+      framebuffer->first_depth = (float)(MODEL_POISON & BITFIELD_MASK(24)) / BITFIELD_MASK(24);
+
+   const bool shares_pixels = depth->pixel_B && framebuffer->depth_format == MALI_ZS_FORMAT_D24S8;
+   if ((stencil->pixel_B || shares_pixels) && framebuffer->first_stencil == 0)
+      framebuffer->first_stencil = (uint8_t)MODEL_POISON;
+}
+
 /* The table holds 8.8 fixed-point pairs (Mesa's pan_samples.c). */
 static void
 read_sample_locations(struct model_context *ctx, struct raster_framebuffer *framebuffer)
@@ -296,6 +313,8 @@ raster_framebuffer_init(struct model_context *ctx, struct raster_framebuffer *fr
       .samples = fields.sample_count,
       .target_count = fields.render_target_count,
       .depth_unit = depth_units[fields.z_internal_format],
+      .first_depth = fields.z_clear,
+      .first_stencil = fields.s_clear,
    };
    read_sample_locations(ctx, framebuffer);
 
@@ -304,5 +323,7 @@ raster_framebuffer_init(struct model_context *ctx, struct raster_framebuffer *fr
       read_depth_stencil(ctx, framebuffer, next);
       next += pan_size(ZS_CRC_EXTENSION);
    }
+   if (ctx->strict)
+      poison_depth_stencil(framebuffer);
    read_targets(ctx, framebuffer, next);
 }

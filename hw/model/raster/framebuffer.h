@@ -62,6 +62,12 @@ struct raster_framebuffer {
 
    /* What the tile buffer holds for a depth of 1, or zero if it holds floats. */
    uint32_t depth_unit;
+
+   /* What the tile buffer starts as. The depth is between 0 and 1 unless the buffer holds floats.
+    */
+   float first_depth;
+   uint8_t first_stencil;
+
    enum mali_zs_format depth_format;
    struct raster_surface depth;
    struct raster_surface stencil;

@@ -191,8 +191,10 @@ can_be_seen(const struct raster_shape *shape)
 
    for (unsigned v = 0; v < shape->kind; v++) {
       const struct raster_position *p = &shape->positions[v];
-      if (!isfinite(p->x) || !isfinite(p->y) || !isfinite(p->z) || !isfinite(p->inverse_w))
+      if (!isfinite(p->x) || !isfinite(p->y) || !isfinite(p->z) || !isfinite(p->inverse_w)) {
+         model_ledger_use("raster/non-finite-position");
          return false;
+      }
       in_front |= p->inverse_w > 0;
    }
    return in_front &&

@@ -39,13 +39,13 @@ raster_tile_begin(struct raster_tile *tile, int32_t x, int32_t y)
       framebuffer->box, (struct raster_box){x, y, x + RASTER_TILE_SIDE, y + RASTER_TILE_SIDE});
    tile->colour_is_dirty = tile->depth_stencil_is_dirty = false;
 
-   raster_f4 depth = raster_splatf(framebuffer->fields.z_clear);
+   raster_f4 depth = raster_splatf(framebuffer->first_depth);
    if (framebuffer->depth_unit)
       depth = raster_quantise_depth(raster_clamp(depth, 0, 1), framebuffer->depth_unit);
 
    for (unsigned s = 0; s < framebuffer->samples; s++) {
       fill(&tile->depth[s], ((raster_u4)depth)[0]);
-      fill(&tile->stencil[s], framebuffer->fields.s_clear);
+      fill(&tile->stencil[s], framebuffer->first_stencil);
 
       for (unsigned rt = 0; rt < framebuffer->target_count; rt++) {
          const struct raster_target *target = &framebuffer->targets[rt];

@@ -185,7 +185,11 @@ tile_primitive(void *data, const uint32_t numbers[3], unsigned provoking)
    int32_t layer = tiling->list.context.layer_offset;
    if (tiling->primitive.layer_index_enable)
       layer += tiling->shaded->extras[primitive.vertices[provoking]].layer;
-   if ((uint32_t)layer >= tiling->list.context.layer_count || !survives_culling(tiling, &primitive))
+   if ((uint32_t)layer >= tiling->list.context.layer_count) {
+      model_ledger_use("raster/layer-out-of-range");
+      return;
+   }
+   if (!survives_culling(tiling, &primitive))
       return;
 
    primitive.layer = layer;

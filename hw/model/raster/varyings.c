@@ -25,8 +25,11 @@ lane_location(const struct raster_shading *shading, enum model_isa_sample_mode m
       return raster_sample_location(shading, operand >> 16 & 0xff);
 
    const uint32_t all = raster_all_samples(shading->tile.framebuffer), coverage = operand & all;
-   return raster_sample_location(shading, coverage && coverage != all ? (unsigned)ffs(coverage) - 1
-                                                                      : RASTER_CENTRE);
+   if (!coverage || coverage == all)
+      return raster_sample_location(shading, RASTER_CENTRE);
+
+   model_ledger_use("raster/centroid-is-first-sample");
+   return raster_sample_location(shading, ffs(coverage) - 1);
 }
 
 static struct raster_points
@@ -264,6 +267,9 @@ raster_ld_var_special(struct model_warp *warp, const struct model_instr *instr)
 
    if (name == FRAGMENT_W) {
       model_ledger_use("raster/fragment-w");
+      const struct raster_plane *plane = &shading->quads[0].primitive->inverse_w;
+      if (plane->a == 0 && plane->b == 0)
+         model_ledger_use("raster/constant-w-is-exact");
       components[0] = find_weights(shading, instr, &space)->inverse_w;
    } else if (name == FRAGMENT_Z) {
       model_ledger_use("raster/fragment-z");

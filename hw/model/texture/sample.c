@@ -189,6 +189,9 @@ check_helpers(const struct model_warp *warp, const struct model_instr *instr,
    uint32_t quads = lookup->lanes | lookup->lanes >> 1;
    quads = ((quads | quads >> 2) & FIRST_LANE_OF_QUADS) * 0xf;
 
+   if (quads & warp->discarded)
+      model_ledger_use("shader/demoted-lane-in-derivative");
+
    const uint32_t helpers = quads & warp->helpers;
    if (helpers & ~model_warp_living_lanes(warp)) {
       model_trap(warp->ctx, "derivative-without-helpers",
