@@ -51,6 +51,30 @@ TEST(a_fetch_without_a_sampler_is_zero)
    CHECK_EQ(scene_data(&scene)[0], 0);
 }
 
+static const struct {
+   const char *name;
+   float value;
+   int32_t as_signed;
+   uint32_t as_unsigned;
+} conversions[] = {
+   {"fraction", -1.75f, -1, 0},
+   {"below 2^31", 0x1.fffffep30f, 0x7fffff80, 0x7fffff80},
+   {"2^31", 0x1p31f, INT32_MAX, 0x80000000},
+   {"below 2^32", 0x1.fffffep31f, INT32_MAX, 0xffffff00},
+   {"2^32", 0x1p32f, INT32_MAX, UINT32_MAX},
+   {"minus infinity", -INFINITY, INT32_MIN, 0},
+   {"NaN", NAN, 0, 0},
+};
+
+TEST_EACH(conversion_saturates, conversions)
+{
+   set_up(&program_convert);
+   scene.uniforms.colour[0] = row->value;
+   CHECK_DONE(scene_compute(&scene));
+   CHECK_EQ((int32_t)scene_data(&scene)[0], row->as_signed);
+   CHECK_EQ(scene_data(&scene)[1], row->as_unsigned);
+}
+
 TEST(every_workgroup_runs_once)
 {
    set_up(&program_atomic_count);

@@ -50,10 +50,7 @@ maximum(struct model_operands x)
 static ALWAYS_INLINE bool
 holds(struct model_operands x)
 {
-   return x.mode & (A < B    ? MODEL_LESS
-                    : A == B ? MODEL_EQUAL
-                    : A > B  ? MODEL_GREATER
-                             : MODEL_UNORDERED);
+   return x.mode & model_float_order(A, B);
 }
 
 static ALWAYS_INLINE uint32_t
@@ -90,10 +87,14 @@ flush(struct model_operands x)
 static ALWAYS_INLINE uint32_t
 to_integer(struct model_operands x, float value)
 {
-   const double highest = (double)((INT64_C(1) << (x.bits - x.is_signed)) - 1);
-   const double lowest = x.is_signed ? -highest - 1 : 0;
-   const double whole = model_round_to_integer(value, x.mode);
-   return isnan(value) ? 0 : (int64_t)CLAMP(whole, lowest, highest);
+   /* In single precision, which vectorises. It holds the limit exactly, but not one less. */
+   const float limit = (float)(INT64_C(1) << (x.bits - x.is_signed));
+   const float lowest = x.is_signed ? -limit : 0;
+   const float whole = model_round_to_integer(value, x.mode);
+
+   const float inside = whole < limit ? MAX2(whole, lowest) : 0;
+   const uint32_t converted = x.is_signed ? (uint32_t)(int32_t)inside : (uint32_t)inside;
+   return whole >= limit ? UINT32_MAX >> (32 - x.bits + x.is_signed) : converted;
 }
 
 static ALWAYS_INLINE uint32_t

@@ -8,6 +8,7 @@ static uint32_t
 nonzero_lanes(const union model_lanes *row)
 {
    uint32_t lanes = 0;
+#pragma GCC unroll 1
    for (unsigned l = 0; l < MODEL_LANES; l++)
       lanes |= (uint32_t)(row->u[l] != 0) << l;
    return lanes;
@@ -72,18 +73,18 @@ clper(struct model_warp *warp, const struct model_step *step)
 }
 
 /* The lanes go on as helpers, whatever ISA.xml says: Mesa 26 uses DISCARD to demote. */
-static void
+MODEL_VECTORISED static void
 discard(struct model_warp *warp, const struct model_step *step)
 {
    const uint32_t orders = model_comparison(step->instr);
-   u_foreach_bit(l, warp->active) {
-      const float a = warp->reg[step->src[0]].f[l], b = warp->reg[step->src[1]].f[l];
-      if (orders & (a < b    ? MODEL_LESS
-                    : a == b ? MODEL_EQUAL
-                    : a > b  ? MODEL_GREATER
-                             : MODEL_UNORDERED))
-         warp->discarded |= BITFIELD_BIT(l);
-   }
+   const float *a = warp->reg[step->src[0]].f, *b = warp->reg[step->src[1]].f;
+
+   union model_lanes holds;
+#pragma GCC unroll 1
+   for (unsigned l = 0; l < MODEL_LANES; l++)
+      holds.u[l] = orders & model_float_order(a[l], b[l]);
+
+   warp->discarded |= nonzero_lanes(&holds) & warp->active;
    warp->helpers |= warp->discarded;
 }
 

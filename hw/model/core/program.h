@@ -168,5 +168,5 @@ model_spread_scalar(const struct model_warp *warp, struct model_scalar scalar,
    if (scalar.kind == MODEL_SOURCE_SPECIAL && scalar.value == 2 * MODEL_SPECIAL(3, LANE_ID))
       row->uv = (model_u32x16){0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
    else
-      row->uv = (model_u32x16){0} + model_scalar_value(warp, scalar);
+      model_fill_lanes(row, model_scalar_value(warp, scalar));
 }

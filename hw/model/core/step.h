@@ -91,6 +91,12 @@ enum model_order {
    MODEL_UNORDERED = 1 << 3,
 };
 
+static ALWAYS_INLINE enum model_order
+model_float_order(float a, float b)
+{
+   return a < b ? MODEL_LESS : a == b ? MODEL_EQUAL : a > b ? MODEL_GREATER : MODEL_UNORDERED;
+}
+
 /* The mode of a comparison: the orders that satisfy it, and above them its result type. */
 static inline uint32_t
 model_comparison(const struct model_instr *instr)

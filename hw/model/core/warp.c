@@ -25,6 +25,7 @@ MODEL_VECTORISED static void
 activate(struct model_warp *warp, uint32_t lanes)
 {
    warp->active = lanes;
+#pragma GCC unroll 1
    for (unsigned l = 0; l < MODEL_LANES; l++)
       warp->active_lanes.u[l] = -(lanes >> l & 1);
 }
@@ -74,7 +75,7 @@ model_warp_init(struct model_warp *warp, struct model_context *ctx,
                 const struct model_shader *shader, uint32_t lanes)
 {
    u_foreach_bit64(r, shader->program->registers)
-      warp->reg[r].uv = (model_u32x16){0} + MODEL_POISON;
+      model_fill_lanes(&warp->reg[r], MODEL_POISON);
 
    warp->ctx = ctx;
    warp->shader = shader;

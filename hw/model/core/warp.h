@@ -47,6 +47,15 @@ union model_lanes {
    model_f32x16 fv;
 };
 
+/* As a loop, because GCC fills a vector that is wider than the host's one word at a time. */
+static inline void
+model_fill_lanes(union model_lanes *out, uint32_t value)
+{
+#pragma GCC unroll 1
+   for (unsigned l = 0; l < MODEL_LANES; l++)
+      out->u[l] = value;
+}
+
 /* Lanes that will go on together from the start of a block. */
 struct model_lane_group {
    uint32_t block;

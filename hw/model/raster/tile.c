@@ -180,7 +180,9 @@ convert_colours(const struct raster_target *target, const union raster_words *in
          if (target->swizzle[c] <= MALI_CHANNEL_A)
             swizzled.c[c] = colours.c[target->swizzle[c]];
          else
-            swizzled.c[c].fv = (model_f32x16){0} + (float)(target->swizzle[c] == MALI_CHANNEL_1);
+            model_fill_lanes(&swizzled.c[c], target->swizzle[c] == MALI_CHANNEL_1
+                                                ? model_number_one(MODEL_NUMBER_FLOAT)
+                                                : 0);
       }
       model_format_encode_lanes(&target->memory, &swizzled, &colours);
       out->warps[w] = colours.c[0];

@@ -29,12 +29,6 @@ model_has_lane(uint32_t lanes, unsigned l)
 }
 
 static inline void
-model_fill_lanes(union model_lanes *out, uint32_t value)
-{
-   vector_foreach_lane(l) out->u[l] = value;
-}
-
-static inline void
 model_fill_some_lanes(union model_lanes *out, uint32_t lanes, uint32_t value)
 {
    vector_foreach_lane(l) out->u[l] = model_has_lane(lanes, l) ? value : out->u[l];
