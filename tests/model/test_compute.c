@@ -86,6 +86,19 @@ TEST(every_workgroup_runs_once)
    CHECK_EQ(scene_data(&scene)[0], 37 * 101 * 7 * 3);
 }
 
+TEST(the_seed_chooses_the_order_of_warps)
+{
+   set_up(&program_store_id);
+   scene.compute.workgroup_size_x = 4 * SCENE_THREADS;
+
+   unsigned last_warps = 0;
+   for (model_options.seed = 0; model_options.seed < 32; model_options.seed++) {
+      CHECK_DONE(scene_compute(&scene));
+      last_warps |= 1u << scene_data(&scene)[0] / SCENE_THREADS;
+   }
+   CHECK_EQ(last_warps, 0xf);
+}
+
 TEST(counters_follow_the_program)
 {
    set_up(&program_increment);
