@@ -41,6 +41,10 @@ struct valk_binary_info {
 
    struct valk_code_info code;
    struct valk_uniform_map uniforms;
+
+   /* Zeros in any other stage. */
+   struct valk_vertex_info vertex;
+   struct valk_fragment_info fragment;
 };
 
 struct valk_binary {
@@ -93,6 +97,20 @@ struct valk_dump {
 enum valk_status valk_compile_nir(nir_shader *nir, const struct valk_shader_key *key,
                                   const struct valk_dump *dump, struct valk_binary **binary,
                                   struct valk_diagnostic *diagnostic);
+
+struct valk_stage_source {
+   nir_shader *nir;
+   const struct valk_shader_key *key;
+};
+
+/* As valk_compile_nir, for a vertex shader and a fragment shader that are linked to each other.
+ * fragment->nir may be NULL. *fragment_binary then is too, unless clip distances call for one.
+ */
+enum valk_status valk_compile_stages(const struct valk_stage_source *vertex,
+                                     const struct valk_stage_source *fragment,
+                                     struct valk_binary **vertex_binary,
+                                     struct valk_binary **fragment_binary,
+                                     struct valk_diagnostic *diagnostic);
 
 struct valk_uniform_values {
    const void *push_constants; /* VALK_MAX_PUSH_CONSTANTS_B bytes */

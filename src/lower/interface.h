@@ -12,6 +12,7 @@
 
 #include "hw/g57/descriptors.h"
 #include "hw/g57/limits.h"
+#include "src/lower/stages.h"
 
 #define VALK_MAX_SETS             8
 #define VALK_MAX_PUSH_CONSTANTS_B 256
@@ -20,6 +21,10 @@
 #define VALK_DRIVER_TABLE   0
 #define VALK_SET_TABLE(set) ((set) + 1)
 #define VALK_TABLE_COUNT    VALK_SET_TABLE(VALK_MAX_SETS)
+
+/* After those, a draw has an Attribute descriptor for each location, and the Buffers they name. */
+#define VALK_ATTRIBUTE_TABLE     VALK_TABLE_COUNT
+#define VALK_VERTEX_BUFFER_TABLE (VALK_TABLE_COUNT + 1)
 
 /* The driver's table opens with a valid sampler, without which a texel fetch returns zero. The
  * Buffer descriptors of dynamic buffers follow it.
@@ -76,6 +81,9 @@ struct valk_shader_key {
 
    /* Whether base_workgroup can be anything but zero. */
    bool dispatch_base;
+
+   struct valk_vertex_key vertex;
+   struct valk_fragment_key fragment;
 };
 
 /* Addresses are the GPU's, which fit a word. */
@@ -91,6 +99,20 @@ struct valk_system_values {
 
    /* Slot 0 of each table. */
    uint32_t table_address[VALK_TABLE_COUNT];
+
+   /* The vertex shader applies the viewport. */
+   float viewport_scale[3];
+   float viewport_offset[3];
+   float blend_constants[4];
+
+   /* The hardware's vertex id includes base_vertex. Its instance id starts at 0. */
+   uint32_t base_vertex;
+   uint32_t base_instance;
+   uint32_t draw_index;
+
+   /* A draw runs once for each layer that it reaches. Under multiview that is the view. */
+   uint32_t layer;
+   uint32_t view_index;
 };
 
 enum valk_uniform_source {
