@@ -34,11 +34,20 @@ struct valk_code_info {
    struct valk_code_statistics statistics;
 };
 
-/* Appends the code, with the padding that instruction prefetch needs. `nir` is left unusable.
+/* The second program of a vertex shader, or zeros. The first one's statistics count both. */
+struct valk_varying_code {
+   uint32_t offset_B;
+   uint32_t registers;
+   uint32_t preload;
+};
+
+/* Writes the code, with the padding that instruction prefetch needs. `nir` is left unusable.
  * Returns false if the shader spills more than the code can address.
+ *
+ * A frame shader has an ATEST only if it writes depth or stencil.
  */
-bool valk_backend_compile(struct nir_shader *nir, struct util_dynarray *code,
-                          struct valk_code_info *info);
+bool valk_backend_compile(struct nir_shader *nir, bool is_frame_shader, struct util_dynarray *code,
+                          struct valk_code_info *info, struct valk_varying_code *varying);
 
 void valk_backend_disassemble(FILE *out, const void *code, size_t size_B);
 

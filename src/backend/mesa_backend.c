@@ -20,6 +20,8 @@
 /* A spill is addressed by an instruction's immediate alone. */
 #define SPILL_REACH_B (INT16_MAX + 1)
 
+#define VARYING_SLOT_B 16
+
 static nir_shader_compiler_options options;
 
 static void
@@ -76,6 +78,46 @@ equivalent(nir_builder *b, const nir_intrinsic_instr *intr)
       return nir_read_invocation(b, src[0].ssa, src[1].ssa);
    default:
       return NULL;
+   }
+}
+
+/* The back end finds a varying by its slot and component. no_varying keeps a load out of its table
+ * of formats, which has no use here and cannot take a slot that is partly flat.
+ */
+static bool
+name_slot(nir_intrinsic_instr *intr)
+{
+   nir_io_semantics semantics = nir_intrinsic_io_semantics(intr);
+   semantics.location += nir_intrinsic_base(intr) / VARYING_SLOT_B;
+   semantics.no_varying = intr->intrinsic != nir_intrinsic_store_output;
+   nir_intrinsic_set_io_semantics(intr, semantics);
+   nir_intrinsic_set_component(intr, nir_intrinsic_base(intr) % VARYING_SLOT_B / 4);
+   nir_intrinsic_set_base(intr, 0);
+   return true;
+}
+
+static bool
+rename_stage_intrinsic(nir_builder *b, nir_intrinsic_instr *intr, void *data)
+{
+   switch (intr->intrinsic) {
+   case nir_intrinsic_load_input:
+   case nir_intrinsic_load_interpolated_input:
+      return name_slot(intr);
+   case nir_intrinsic_store_output:
+      if (b->shader->info.stage == MESA_SHADER_VERTEX)
+         return name_slot(intr);
+      b->shader->info.outputs_written |= BITFIELD64_BIT(nir_intrinsic_io_semantics(intr).location);
+      return false;
+
+   /* These are its names for DISCARD. */
+   case nir_intrinsic_demote:
+      intr->intrinsic = nir_intrinsic_terminate;
+      return true;
+   case nir_intrinsic_demote_if:
+      intr->intrinsic = nir_intrinsic_terminate_if;
+      return true;
+   default:
+      return false;
    }
 }
 
@@ -138,16 +180,30 @@ gather_statistics(const struct pan_shader_info *info)
 }
 
 bool
-valk_backend_compile(nir_shader *nir, struct util_dynarray *code, struct valk_code_info *info)
+valk_backend_compile(nir_shader *nir, bool is_frame_shader, struct util_dynarray *code,
+                     struct valk_code_info *info, struct valk_varying_code *varying)
 {
+   /* For a vertex shader this stays empty, or a third program would be made, without PointSize. */
+   nir->info.outputs_written = 0;
+   nir_shader_intrinsics_pass(nir, rename_stage_intrinsic, nir_metadata_control_flow, NULL);
    NIR_PASS(_, nir, nir_shader_intrinsics_pass, rename_intrinsic, nir_metadata_control_flow, NULL);
 
    const uint32_t least_scratch_B = make_way_for_spills(nir);
 
    /* Otherwise it would branch sixteen ways around handles that are already uniform. */
    BITSET_ZERO(nir->info.images_used);
+   nir->info.inputs_read_indirectly = nir->info.outputs_accessed_indirectly = 0;
 
-   const struct panfrost_compile_inputs inputs = {.gpu_id = G57_GPU_ID, .optimized = true};
+   const bool is_fragment = nir->info.stage == MESA_SHADER_FRAGMENT;
+   const struct panfrost_compile_inputs inputs = {
+      .gpu_id = G57_GPU_ID,
+      .optimized = true,
+      .is_blit = is_fragment && is_frame_shader,
+      .valhall.use_ld_var_buf = true,
+
+      /* Any count above one makes LD_TILE name the sample being shaded. */
+      .blend.nr_samples = is_fragment && nir->info.fs.uses_sample_shading ? 2 : 1,
+   };
    struct pan_shader_info result = {0};
    bifrost_compile_shader_nir(nir, &inputs, code, &result);
 
@@ -157,6 +213,12 @@ valk_backend_compile(nir_shader *nir, struct util_dynarray *code, struct valk_co
       .scratch_B = MAX2(result.tls_size, least_scratch_B),
       .statistics = gather_statistics(&result),
    };
+   *varying = (struct valk_varying_code){0};
+   if (nir->info.stage == MESA_SHADER_VERTEX && result.vs.secondary_enable) {
+      *varying =
+         (struct valk_varying_code){result.vs.secondary_offset, result.vs.secondary_work_reg_count,
+                                    result.vs.secondary_preload >> 48};
+   }
    return result.tls_size <= SPILL_REACH_B;
 }
 

@@ -113,6 +113,7 @@ compile_nir(nir_shader *nir, const struct valk_compile_options *options,
       .dispatch_base = flags & VALK_COMPILE_DISPATCH_BASE,
    };
    const struct valk_dump dump = {options->dump, options->dump_user, options->dump_step};
+   valk_infer_pipeline(nir, &key);
 
    return valk_infer_layout(nir, options->bindings, options->binding_count, &key, diagnostic)
              ?: valk_compile_nir(nir, &key, &dump, binary, diagnostic);

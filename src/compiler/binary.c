@@ -5,7 +5,7 @@
 #include "src/compiler/diagnostic.h"
 #include "util/crc32.h"
 
-#define FILE_VERSION 1
+#define FILE_VERSION 2
 
 static const char file_magic[8] = VALK_BINARY_MAGIC;
 
@@ -13,6 +13,12 @@ struct file_header {
    char magic[8];
    uint32_t version;
    uint32_t checksum;
+};
+
+/* How much of valk_binary_info a file has. Each version has added fields that were zero before. */
+static const size_t info_size_B[FILE_VERSION + 1] = {
+   [1] = offsetof(struct valk_binary_info, vertex),
+   [2] = sizeof(struct valk_binary_info),
 };
 
 void
@@ -26,6 +32,35 @@ valk_binary_code(const struct valk_binary *binary, size_t *size)
 {
    *size = binary->info.code_size_B;
    return binary->image;
+}
+
+static uint32_t
+count_varying_instructions(const struct valk_binary *binary)
+{
+   uint32_t count = 0;
+   for (uint32_t offset_B = binary->info.vertex.varying_code_offset_B;
+        offset_B != 0 && offset_B < binary->info.code_size_B; offset_B += sizeof(uint64_t))
+      count += memcmp(binary->image + offset_B, &(uint64_t){0}, sizeof(uint64_t)) != 0;
+   return count;
+}
+
+static int
+vertex_statistic(const struct valk_binary *binary, size_t index, struct valk_statistic *statistic)
+{
+   const struct valk_vertex_info *vertex = &binary->info.vertex;
+   const struct valk_statistic all[] = {
+      {"Varying instructions", "Those of the instructions that are the varying shader's",
+       count_varying_instructions(binary), true},
+      {"Varying registers", "Registers for each thread of the varying shader",
+       vertex->varying_registers, true},
+      {"Varying bytes", "What each visible vertex passes to the fragment shader",
+       vertex->varyings_B, true},
+   };
+
+   if (binary->info.stage != MESA_SHADER_VERTEX || index >= ARRAY_SIZE(all))
+      return 0;
+   *statistic = all[index];
+   return 1;
 }
 
 int
@@ -53,7 +88,7 @@ valk_binary_statistic(const struct valk_binary *binary, size_t index,
    };
 
    if (index >= ARRAY_SIZE(all))
-      return 0;
+      return vertex_statistic(binary, index - ARRAY_SIZE(all), statistic);
    *statistic = all[index];
    return 1;
 }
@@ -67,7 +102,16 @@ valk_binary_disassemble(const struct valk_binary *binary)
    if (out == NULL)
       return NULL;
 
-   valk_backend_disassemble(out, binary->image, binary->info.code_size_B);
+   const uint32_t end_B = binary->info.code_size_B;
+   const uint32_t second_B = binary->info.vertex.varying_code_offset_B ?: end_B;
+   if (binary->info.stage == MESA_SHADER_VERTEX)
+      fputs("Position shader:\n", out);
+   valk_backend_disassemble(out, binary->image, second_B);
+   if (second_B < end_B) {
+      fputs("Varying shader:\n", out);
+      valk_backend_disassemble(out, binary->image + second_B, end_B - second_B);
+   }
+
    if (fclose(out) == 0)
       return text;
    free(text);
@@ -94,6 +138,8 @@ is_consistent(const struct valk_binary_info *info, size_t image_B)
 {
    if (info->image_size_B != image_B || info->constants_offset_B > image_B ||
        info->code_size_B > info->constants_offset_B || info->code_size_B % 8 != 0 ||
+       info->vertex.varying_code_offset_B > info->code_size_B ||
+       info->vertex.varying_code_offset_B % G57_CODE_ALIGNMENT_B != 0 ||
        info->uniforms.count > G57_FAU_WORDS || info->table_mask >> VALK_TABLE_COUNT != 0)
       return false;
 
@@ -102,6 +148,13 @@ is_consistent(const struct valk_binary_info *info, size_t image_B)
          return false;
    }
    return true;
+}
+
+static enum valk_status
+report_damage(struct valk_diagnostic *diagnostic)
+{
+   return valk_diagnose(diagnostic, VALK_ERROR_CORRUPT, "binary",
+                        "the binary is damaged or cut off");
 }
 
 enum valk_status
@@ -114,23 +167,26 @@ valk_binary_deserialize(const void *data, size_t size, struct valk_binary **bina
       return valk_diagnose(diagnostic, VALK_ERROR_CORRUPT, "binary", "this is not a Valk binary");
 
    memcpy(&header, data, sizeof(header));
-   if (header.version != FILE_VERSION) {
+   if (header.version == 0 || header.version > FILE_VERSION) {
       return valk_diagnose(diagnostic, VALK_ERROR_CORRUPT, "binary",
-                           "the binary has version %u, and this Valk reads version %u",
+                           "the binary has version %u, and this Valk reads versions 1 to %u",
                            header.version, FILE_VERSION);
    }
 
-   const size_t body_B = size - sizeof(header);
-   struct valk_binary *copy = malloc(MAX2(body_B, sizeof(*copy)));
+   const uint8_t *body = (const uint8_t *)data + sizeof(header);
+   const size_t body_B = size - sizeof(header), info_B = info_size_B[header.version];
+   if (body_B < info_B || util_hash_crc32(body, body_B) != header.checksum)
+      return report_damage(diagnostic);
+
+   struct valk_binary *copy = calloc(1, sizeof(*copy) + body_B - info_B);
    if (copy == NULL)
       return valk_diagnose(diagnostic, VALK_ERROR_OUT_OF_MEMORY, "memory", "out of memory");
 
-   memcpy(copy, (const uint8_t *)data + sizeof(header), body_B);
-   if (body_B < sizeof(*copy) || util_hash_crc32(copy, body_B) != header.checksum ||
-       !is_consistent(&copy->info, body_B - sizeof(*copy))) {
+   memcpy(&copy->info, body, info_B);
+   memcpy(copy->image, body + info_B, body_B - info_B);
+   if (!is_consistent(&copy->info, body_B - info_B)) {
       free(copy);
-      return valk_diagnose(diagnostic, VALK_ERROR_CORRUPT, "binary",
-                           "the binary is damaged or cut off");
+      return report_damage(diagnostic);
    }
 
    *binary = copy;

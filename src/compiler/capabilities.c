@@ -22,6 +22,17 @@ const uint32_t valk_capabilities[] = {
    SpvCapabilityDemoteToHelperInvocation,
    SpvCapabilityUniformDecoration,
 
+   /* Drawing */
+   SpvCapabilityClipDistance,
+   SpvCapabilityDrawParameters,
+   SpvCapabilityInterpolationFunction,
+   SpvCapabilitySampleRateShading,
+   SpvCapabilityShaderLayer,
+   SpvCapabilityShaderViewportIndex,
+   SpvCapabilityShaderViewportIndexLayerEXT,
+   SpvCapabilityStencilExportEXT,
+   SpvCapabilityStorageInputOutput16,
+
    /* Numbers */
    SpvCapabilityInt8,
    SpvCapabilityInt16,
@@ -72,6 +83,8 @@ const uint32_t valk_capabilities[] = {
    SpvCapabilitySampledImageArrayNonUniformIndexing,
    SpvCapabilityStorageImageArrayDynamicIndexing,
    SpvCapabilityStorageImageArrayNonUniformIndexing,
+   SpvCapabilityInputAttachmentArrayDynamicIndexing,
+   SpvCapabilityInputAttachmentArrayNonUniformIndexing,
    SpvCapabilityUniformTexelBufferArrayDynamicIndexing,
    SpvCapabilityUniformTexelBufferArrayNonUniformIndexing,
    SpvCapabilityStorageTexelBufferArrayDynamicIndexing,

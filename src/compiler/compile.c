@@ -4,7 +4,7 @@
 #include "src/compiler/compiler.h"
 #include "src/compiler/debug.h"
 #include "src/compiler/diagnostic.h"
-#include "src/lower/lower.h"
+#include "src/compiler/summary.h"
 #include "util/u_dynarray.h"
 
 #define CONSTANTS_ALIGNMENT_B 16
@@ -80,85 +80,26 @@ lower(nir_shader *nir, struct valk_lowering *state, const struct valk_dump *dump
    return true;
 }
 
-/* Merged workgroups share a warp, which shows in lane numbers and in what is uniform. */
-static bool
-needs_own_warps(const nir_instr *instr)
-{
-   if (instr->type == nir_instr_type_tex) {
-      /* NIR folds a constant handle into the instruction. */
-      const nir_tex_instr *tex = nir_instr_as_tex(instr);
-      return nir_tex_instr_src_index(tex, nir_tex_src_texture_offset) >= 0 ||
-             nir_tex_instr_src_index(tex, nir_tex_src_sampler_offset) >= 0;
-   }
-   if (instr->type != nir_instr_type_intrinsic)
-      return false;
-
-   const nir_intrinsic_instr *intr = nir_instr_as_intrinsic(instr);
-   if (intr->intrinsic == nir_intrinsic_load_buffer_g57 || nir_intrinsic_has_image_dim(intr))
-      return !nir_src_is_const(intr->src[0]);
-   return intr->intrinsic == nir_intrinsic_barrier || intr->intrinsic == nir_intrinsic_ballot ||
-          intr->intrinsic == nir_intrinsic_shuffle ||
-          intr->intrinsic == nir_intrinsic_load_subgroup_invocation;
-}
-
-static bool
-reads_texture(const nir_instr *instr)
-{
-   return instr->type == nir_instr_type_tex ||
-          (instr->type == nir_instr_type_intrinsic &&
-           nir_instr_as_intrinsic(instr)->intrinsic == nir_intrinsic_image_load);
-}
-
-static uint32_t
-gather_flags(nir_shader *nir, const struct valk_uniform_map *uniforms)
-{
-   uint32_t flags = nir->info.shared_size == 0 ? VALK_BINARY_MERGES_WORKGROUPS : 0;
-   nir_foreach_block(block, nir_shader_get_entrypoint(nir)) {
-      nir_foreach_instr(instr, block) {
-         if (needs_own_warps(instr))
-            flags &= ~VALK_BINARY_MERGES_WORKGROUPS;
-         if (reads_texture(instr))
-            flags |= VALK_BINARY_READS_TEXTURES;
-      }
-   }
-
-   if (valk_find_system_value(uniforms,
-                              offsetof(struct valk_system_values, push_constants_address)) >= 0)
-      flags |= VALK_BINARY_INDEXES_PUSH_CONSTANTS;
-   return flags;
-}
-
-static enum valk_denormals
-choose_denormals(unsigned float_controls)
-{
-   if (nir_is_denorm_flush_to_zero(float_controls, 16))
-      return VALK_DENORMALS_FLUSH_ALL;
-   return nir_is_denorm_flush_to_zero(float_controls, 32) ? VALK_DENORMALS_FLUSH_32
-                                                          : VALK_DENORMALS_PRESERVE;
-}
-
 /* Returns NULL, and says why in `state`, if it cannot. */
 static struct valk_binary *
 assemble(nir_shader *nir, struct valk_lowering *state)
 {
-   const uint16_t *size = nir->info.workgroup_size;
-   struct valk_binary_info info = {
-      .stage = nir->info.stage,
-      .flags = gather_flags(nir, &state->uniforms),
-      .workgroup_size = {size[0], size[1], size[2]},
-      .shared_B = nir->info.shared_size,
-      .denormals = choose_denormals(nir->info.float_controls_execution_mode),
-      .table_mask = state->table_mask,
-      .uniforms = state->uniforms,
-   };
-
+   struct valk_binary_info info = valk_summarize(nir, state);
+   struct valk_varying_code varying;
    struct util_dynarray code;
    util_dynarray_init(&code, nir);
-   if (!valk_backend_compile(nir, &code, &info.code)) {
+   if (!valk_backend_compile(nir, state->key->fragment.is_frame_shader, &code, &info.code,
+                             &varying)) {
       valk_refuse(state, VALK_ERROR_LIMIT, "spill-size",
                   "the shader keeps more values alive than its spills can address");
       return NULL;
    }
+
+   /* Nothing is left of a varying shader whose stores an endless loop keeps it from. */
+   info.vertex.varyings_B = varying.offset_B != 0 ? info.vertex.varyings_B : 0;
+   info.vertex.varying_code_offset_B = varying.offset_B;
+   info.vertex.varying_registers = varying.registers;
+   info.vertex.varying_preload = varying.preload;
 
    info.code_size_B = code.size;
    info.constants_offset_B = align(code.size, CONSTANTS_ALIGNMENT_B);
@@ -178,23 +119,78 @@ assemble(nir_shader *nir, struct valk_lowering *state)
    return binary;
 }
 
-enum valk_status
-valk_compile_nir(nir_shader *nir, const struct valk_shader_key *key, const struct valk_dump *dump,
-                 struct valk_binary **binary, struct valk_diagnostic *diagnostic)
+static struct valk_lowering
+begin_lowering(const struct valk_shader_key *key)
 {
-   struct valk_lowering state = {
+   return (struct valk_lowering){
       .key = key,
       .no_merging = valk_debug_flags() & VALK_DEBUG_NO_MERGE,
       .no_descriptor_words = valk_debug_flags() & VALK_DEBUG_NO_PUSH,
    };
+}
 
-   *binary = lower(nir, &state, dump) ? assemble(nir, &state) : NULL;
-   if (state.status != VALK_OK)
-      return valk_diagnose(diagnostic, state.status, state.rule, "%s", state.cause);
+static enum valk_status
+compile(nir_shader *nir, struct valk_lowering *state, const struct valk_dump *dump,
+        struct valk_binary **binary, struct valk_diagnostic *diagnostic)
+{
+   /* A shader that was built for no compiler in particular has none. */
+   nir->options = valk_nir_options();
+
+   *binary = lower(nir, state, dump) ? assemble(nir, state) : NULL;
+   if (state->status != VALK_OK)
+      return valk_diagnose(diagnostic, state->status, state->rule, "%s", state->cause);
 
    if (*binary != NULL && !show_code(*binary, dump)) {
       valk_binary_destroy(*binary);
       *binary = NULL;
    }
    return VALK_OK;
+}
+
+enum valk_status
+valk_compile_nir(nir_shader *nir, const struct valk_shader_key *key, const struct valk_dump *dump,
+                 struct valk_binary **binary, struct valk_diagnostic *diagnostic)
+{
+   struct valk_lowering state = begin_lowering(key);
+   return compile(nir, &state, dump, binary, diagnostic);
+}
+
+static enum valk_status
+compile_fragment(nir_shader *nir, struct valk_lowering *state, struct valk_binary **binary,
+                 struct valk_diagnostic *diagnostic)
+{
+   if (nir != NULL)
+      return compile(nir, state, NULL, binary, diagnostic);
+   if (state->clip_distances == 0)
+      return VALK_OK;
+
+   nir = nir_builder_init_simple_shader(MESA_SHADER_FRAGMENT, NULL, "clipping").shader;
+   const enum valk_status status = compile(nir, state, NULL, binary, diagnostic);
+   ralloc_free(nir);
+   return status;
+}
+
+/* The fragment shader goes first, as what is left of its inputs decides what the varyings are. */
+enum valk_status
+valk_compile_stages(const struct valk_stage_source *vertex,
+                    const struct valk_stage_source *fragment, struct valk_binary **vertex_binary,
+                    struct valk_binary **fragment_binary, struct valk_diagnostic *diagnostic)
+{
+   *vertex_binary = *fragment_binary = NULL;
+
+   struct valk_lowering reader = begin_lowering(fragment->key);
+   reader.clip_distances = vertex->nir->info.clip_distance_array_size;
+   enum valk_status status = compile_fragment(fragment->nir, &reader, fragment_binary, diagnostic);
+   if (status != VALK_OK)
+      return status;
+
+   struct valk_lowering writer = begin_lowering(vertex->key);
+   writer.is_linked = true;
+   writer.varyings = reader.varyings;
+   status = compile(vertex->nir, &writer, NULL, vertex_binary, diagnostic);
+   if (status != VALK_OK) {
+      valk_binary_destroy(*fragment_binary);
+      *fragment_binary = NULL;
+   }
+   return status;
 }

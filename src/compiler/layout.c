@@ -121,3 +121,41 @@ valk_infer_layout(nir_shader *nir, const struct valk_binding *listed, size_t cou
    }
    return place_bindings(&layout, key);
 }
+
+static enum pipe_format
+target_format(const glsl_type *type)
+{
+   switch (nir_alu_type_get_base_type(nir_get_nir_type_for_glsl_type(type))) {
+   case nir_type_int:
+      return PIPE_FORMAT_R8G8B8A8_SINT;
+   case nir_type_uint:
+      return PIPE_FORMAT_R8G8B8A8_UINT;
+   default:
+      return PIPE_FORMAT_R8G8B8A8_UNORM;
+   }
+}
+
+static void
+add_targets(const nir_variable *output, struct valk_fragment_key *key)
+{
+   const glsl_type *type = glsl_without_array(output->type);
+   if (output->data.location < FRAG_RESULT_DATA0 || !glsl_type_is_numeric(type))
+      return;
+
+   for (unsigned i = 0; i < glsl_count_attribute_slots(output->type, false); i++)
+      key->targets[output->data.location - FRAG_RESULT_DATA0 + i].format = target_format(type);
+}
+
+void
+valk_infer_pipeline(nir_shader *nir, struct valk_shader_key *key)
+{
+   for (unsigned i = 0; i < VALK_MAX_ATTRIBUTES; i++)
+      key->vertex.attributes[i].components = 4;
+
+   nir_foreach_shader_out_variable(output, nir) {
+      if (nir->info.stage == MESA_SHADER_FRAGMENT)
+         add_targets(output, &key->fragment);
+      else if (output->data.location == VARYING_SLOT_PSIZ)
+         key->vertex.draws_points = true;
+   }
+}

@@ -10,3 +10,8 @@
  */
 enum valk_status valk_infer_layout(nir_shader *nir, const struct valk_binding *listed, size_t count,
                                    struct valk_shader_key *key, struct valk_diagnostic *diagnostic);
+
+/* Assumes the plainest pipeline that a vertex or fragment shader suits: attributes of four
+ * components, points if it writes their size, and unblended RGBA8 targets of one sample.
+ */
+void valk_infer_pipeline(nir_shader *nir, struct valk_shader_key *key);

@@ -10,6 +10,7 @@ compiler_files = files(
   'frontend.c',
   'layout.c',
   'specialization.c',
+  'summary.c',
   'uniforms.c',
 )
 compiler_deps = [dep_spirv, dep_lower, dep_backend]

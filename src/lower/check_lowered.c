@@ -23,9 +23,66 @@ is_g57_access(nir_intrinsic_op op)
    }
 }
 
-static bool
-is_allowed(const nir_intrinsic_instr *intr)
+bool
+valk_is_derivative(const nir_intrinsic_instr *intr)
 {
+   switch (intr->intrinsic) {
+   case nir_intrinsic_ddx:
+   case nir_intrinsic_ddx_fine:
+   case nir_intrinsic_ddx_coarse:
+   case nir_intrinsic_ddy:
+   case nir_intrinsic_ddy_fine:
+   case nir_intrinsic_ddy_coarse:
+      return true;
+   default:
+      return false;
+   }
+}
+
+/* MESA_SHADER_NONE for an intrinsic that does not belong to one stage. */
+static gl_shader_stage
+stage_of(const nir_intrinsic_instr *intr)
+{
+   switch (intr->intrinsic) {
+   case nir_intrinsic_load_local_invocation_id:
+   case nir_intrinsic_load_workgroup_id:
+   case nir_intrinsic_load_global_invocation_id:
+      return MESA_SHADER_COMPUTE;
+   case nir_intrinsic_load_vertex_id:
+   case nir_intrinsic_load_instance_id:
+   case nir_intrinsic_load_attribute_pan:
+      return MESA_SHADER_VERTEX;
+   case nir_intrinsic_load_barycentric_pixel:
+   case nir_intrinsic_load_barycentric_centroid:
+   case nir_intrinsic_load_barycentric_sample:
+   case nir_intrinsic_load_barycentric_at_sample:
+   case nir_intrinsic_load_barycentric_at_offset:
+   case nir_intrinsic_load_input:
+   case nir_intrinsic_load_interpolated_input:
+   case nir_intrinsic_load_pixel_coord:
+   case nir_intrinsic_load_frag_coord_zw_pan:
+   case nir_intrinsic_load_point_coord:
+   case nir_intrinsic_load_front_face:
+   case nir_intrinsic_load_sample_id:
+   case nir_intrinsic_load_sample_mask:
+   case nir_intrinsic_load_sample_mask_in:
+   case nir_intrinsic_load_sample_positions_pan:
+   case nir_intrinsic_load_converted_output_pan:
+   case nir_intrinsic_store_combined_output_pan:
+   case nir_intrinsic_demote:
+   case nir_intrinsic_demote_if:
+      return MESA_SHADER_FRAGMENT;
+   default:
+      return valk_is_derivative(intr) ? MESA_SHADER_FRAGMENT : MESA_SHADER_NONE;
+   }
+}
+
+static bool
+is_allowed(const nir_intrinsic_instr *intr, gl_shader_stage stage)
+{
+   if (stage_of(intr) != MESA_SHADER_NONE)
+      return stage_of(intr) == stage;
+
    switch (intr->intrinsic) {
    case nir_intrinsic_global_atomic_g57:
    case nir_intrinsic_global_atomic_swap_g57:
@@ -38,14 +95,14 @@ is_allowed(const nir_intrinsic_instr *intr)
       return (intr->intrinsic == nir_intrinsic_image_load ? intr->def.bit_size <= 32
                                                           : nir_src_bit_size(intr->src[3]) == 32);
    case nir_intrinsic_barrier:
-      return nir_intrinsic_execution_scope(intr) != SCOPE_INVOCATION &&
-             nir_intrinsic_execution_scope(intr) <= SCOPE_WORKGROUP &&
-             nir_intrinsic_execution_scope(intr) != SCOPE_SHADER_CALL;
+      return nir_intrinsic_execution_scope(intr) == SCOPE_NONE ||
+             nir_intrinsic_execution_scope(intr) == SCOPE_SUBGROUP ||
+             (nir_intrinsic_execution_scope(intr) == SCOPE_WORKGROUP &&
+              stage == MESA_SHADER_COMPUTE);
+   case nir_intrinsic_store_output:
+      return stage != MESA_SHADER_COMPUTE;
    case nir_intrinsic_load_fau_g57:
    case nir_intrinsic_image_texel_address:
-   case nir_intrinsic_load_local_invocation_id:
-   case nir_intrinsic_load_workgroup_id:
-   case nir_intrinsic_load_global_invocation_id:
    case nir_intrinsic_load_subgroup_invocation:
    case nir_intrinsic_ballot:
    case nir_intrinsic_shuffle:
@@ -56,7 +113,7 @@ is_allowed(const nir_intrinsic_instr *intr)
 }
 
 static const char *
-leftover(nir_instr *instr)
+leftover(nir_instr *instr, gl_shader_stage stage)
 {
    switch (instr->type) {
    case nir_instr_type_deref:
@@ -74,7 +131,7 @@ leftover(nir_instr *instr)
                 : "a minimum level of detail";
    case nir_instr_type_intrinsic: {
       const nir_intrinsic_instr *intr = nir_instr_as_intrinsic(instr);
-      return is_allowed(intr) ? NULL : nir_intrinsic_infos[intr->intrinsic].name;
+      return is_allowed(intr, stage) ? NULL : nir_intrinsic_infos[intr->intrinsic].name;
    }
    default:
       return NULL;
@@ -84,7 +141,7 @@ leftover(nir_instr *instr)
 static bool
 check_instr(nir_builder *b, nir_instr *instr, void *state)
 {
-   const char *what = leftover(instr);
+   const char *what = leftover(instr, b->shader->info.stage);
    if (what != NULL)
       valk_refuse(state, VALK_ERROR_UNSUPPORTED, "not-lowered", "the G57 has no way to run %s",
                   what);

@@ -14,12 +14,30 @@
 /* A pointer into a buffer is a descriptor's handle and an offset. */
 #define VALK_BUFFER_ADDRESS_FORMAT nir_address_format_32bit_index_offset
 
+/* What passes from a vertex shader to a fragment shader, by location. */
+struct valk_varyings {
+   uint8_t components[VARYING_SLOT_MAX];          /* a mask; these lie side by side, a word each */
+   uint8_t without_perspective[VARYING_SLOT_MAX]; /* a mask */
+   uint16_t offset_B[VARYING_SLOT_MAX];
+   uint32_t size_B;
+};
+
 struct valk_lowering {
    const struct valk_shader_key *key;
    bool no_merging;
    bool no_descriptor_words;
 
+   /* For a fragment shader: how many the vertex shader writes. */
+   unsigned clip_distances;
+
+   /* A fragment shader lays these out. A vertex shader is given them if it is linked to one, and
+    * otherwise keeps all that it writes.
+    */
+   struct valk_varyings varyings;
+   bool is_linked;
+
    /* What the passes find. The masks have a bit for each resource table. */
+   bool chooses_layer;
    uint32_t table_mask;
    uint32_t buffer_table_mask;
    struct valk_uniform_map uniforms;
@@ -50,6 +68,13 @@ valk_pass_fn valk_check_interface, valk_lower_coherence, valk_lower_variables,
    valk_lower_system_values, valk_optimize, valk_merge_accesses, valk_lower_push_constants,
    valk_split_accesses, valk_lower_buffers, valk_lower_segments, valk_lower_subgroups,
    valk_lower_arithmetic, valk_pack_uniforms, valk_fold_immediates, valk_check_lowered;
+
+/* These do nothing outside their stage. */
+valk_pass_fn valk_lower_io, valk_lower_input_attachments, valk_lower_fragment_values,
+   valk_lower_clipping, valk_lower_fragment_outputs, valk_lower_blending, valk_lower_vertex_outputs,
+   valk_lower_attributes, valk_pack_varyings, valk_lower_termination;
+
+bool valk_is_derivative(const nir_intrinsic_instr *intr);
 
 /* Copy propagation, constant folding and the removal of what is dead or repeated, once each. */
 bool valk_tidy(nir_shader *nir);

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * The hardware preloads the local, workgroup and global ids, and knows each lane's number. The
- * workgroup count and base come from the driver, and the rest is arithmetic. This runs after shared
- * memory is laid out, because clearing that takes the local index.
+ * workgroup count and base come from the driver, as do the parameters of a draw, and the rest is
+ * arithmetic. This runs after shared memory is laid out, because clearing that takes the local
+ * index.
  */
 
 #include "src/lower/lower.h"
@@ -17,6 +18,18 @@ replacement(nir_builder *b, const nir_intrinsic_instr *intr)
       return valk_system_value(b, 3, num_workgroups);
    case nir_intrinsic_load_base_workgroup_id:
       return valk_system_value(b, 3, base_workgroup);
+   case nir_intrinsic_load_first_vertex:
+      return valk_system_value(b, 1, base_vertex);
+   case nir_intrinsic_load_base_instance:
+      return valk_system_value(b, 1, base_instance);
+   case nir_intrinsic_load_draw_id:
+      return valk_system_value(b, 1, draw_index);
+   case nir_intrinsic_load_layer_id:
+      return valk_system_value(b, 1, layer);
+   case nir_intrinsic_load_view_index:
+      return valk_system_value(b, 1, view_index);
+   case nir_intrinsic_load_blend_const_color_rgba:
+      return valk_system_value(b, 4, blend_constants);
    case nir_intrinsic_load_subgroup_size:
       return nir_imm_int(b, G57_WARP_SIZE);
    case nir_intrinsic_load_num_subgroups:

@@ -3,6 +3,8 @@
  * Leaves no Private or Function variable. Loops are unrolled first, since that makes most indices
  * constant and the arrays registers. Of the arrays still indexed, one that never changes becomes
  * constant data, a small one a tree of branches, and any other a range of scratch.
+ *
+ * Outputs are among them until the shader ends, where each is copied out once.
  */
 
 #include "src/lower/lower.h"
@@ -43,6 +45,10 @@ bool
 valk_lower_variables(nir_shader *nir, struct valk_lowering *state)
 {
    NIR_PASS(_, nir, nir_lower_system_values);
+   if (nir->info.stage != MESA_SHADER_COMPUTE) {
+      nir_lower_io_to_temporaries(nir, nir_shader_get_entrypoint(nir), true, false);
+      NIR_PASS(_, nir, nir_split_var_copies);
+   }
    NIR_PASS(_, nir, nir_lower_global_vars_to_local);
    NIR_PASS(_, nir, nir_lower_var_copies);
    NIR_PASS(_, nir, nir_lower_vars_to_ssa);

@@ -12,9 +12,13 @@
 
 #define VALK_MAX_ATTRIBUTES 16
 #define VALK_MAX_TARGETS    8
+#define VALK_MAX_SAMPLES    4
 
 /* LD_VAR_BUF's offset has 8 bits. Clip distances take their share. */
 #define VALK_MAX_VARYINGS_B 256
+
+/* No varying crosses from one row to the next, and a vertex has whole rows. */
+#define VALK_VARYING_ROW_B 16
 
 /*
  * The shader finds the element itself: VertexIndex, or the instance divided by `divisor`, plus

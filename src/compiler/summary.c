@@ -1,0 +1,160 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "src/compiler/summary.h"
+
+#include "panfrost/util/pan_ir.h"
+#include "src/lower/io.h"
+
+/* Merged workgroups share a warp, which shows in lane numbers and in what is uniform. */
+static bool
+needs_own_warps(const nir_instr *instr)
+{
+   if (instr->type == nir_instr_type_tex) {
+      /* NIR folds a constant handle into the instruction. */
+      const nir_tex_instr *tex = nir_instr_as_tex(instr);
+      return nir_tex_instr_src_index(tex, nir_tex_src_texture_offset) >= 0 ||
+             nir_tex_instr_src_index(tex, nir_tex_src_sampler_offset) >= 0;
+   }
+   if (instr->type != nir_instr_type_intrinsic)
+      return false;
+
+   const nir_intrinsic_instr *intr = nir_instr_as_intrinsic(instr);
+   if (intr->intrinsic == nir_intrinsic_load_buffer_g57 || nir_intrinsic_has_image_dim(intr))
+      return !nir_src_is_const(intr->src[0]);
+   return intr->intrinsic == nir_intrinsic_barrier || intr->intrinsic == nir_intrinsic_ballot ||
+          intr->intrinsic == nir_intrinsic_shuffle ||
+          intr->intrinsic == nir_intrinsic_load_subgroup_invocation;
+}
+
+static bool
+reads_texture(const nir_instr *instr)
+{
+   return instr->type == nir_instr_type_tex ||
+          (instr->type == nir_instr_type_intrinsic &&
+           nir_instr_as_intrinsic(instr)->intrinsic == nir_intrinsic_image_load);
+}
+
+static uint32_t
+gather_flags(nir_shader *nir, const struct valk_uniform_map *uniforms)
+{
+   const bool may_merge = nir->info.stage == MESA_SHADER_COMPUTE && nir->info.shared_size == 0;
+   uint32_t flags = may_merge ? VALK_BINARY_MERGES_WORKGROUPS : 0;
+   nir_foreach_block(block, nir_shader_get_entrypoint(nir)) {
+      nir_foreach_instr(instr, block) {
+         if (needs_own_warps(instr))
+            flags &= ~VALK_BINARY_MERGES_WORKGROUPS;
+         if (reads_texture(instr))
+            flags |= VALK_BINARY_READS_TEXTURES;
+      }
+   }
+
+   if (valk_find_system_value(uniforms,
+                              offsetof(struct valk_system_values, push_constants_address)) >= 0)
+      flags |= VALK_BINARY_INDEXES_PUSH_CONSTANTS;
+   return flags;
+}
+
+static enum valk_denormals
+choose_denormals(unsigned float_controls)
+{
+   if (nir_is_denorm_flush_to_zero(float_controls, 16))
+      return VALK_DENORMALS_FLUSH_ALL;
+   return nir_is_denorm_flush_to_zero(float_controls, 32) ? VALK_DENORMALS_FLUSH_32
+                                                          : VALK_DENORMALS_PRESERVE;
+}
+
+static bool
+note_vertex_intrinsic(nir_builder *b, nir_intrinsic_instr *intr, void *data)
+{
+   struct valk_vertex_info *vertex = data;
+   if (intr->intrinsic == nir_intrinsic_load_attribute_pan)
+      vertex->attribute_mask |= BITFIELD_BIT(valk_location(intr) - VERT_ATTRIB_GENERIC0);
+   if (intr->intrinsic == nir_intrinsic_store_output && valk_location(intr) == VARYING_SLOT_PSIZ)
+      vertex->flags |= VALK_VERTEX_WRITES_POINT_SIZE;
+   return false;
+}
+
+static struct valk_vertex_info
+summarize_vertex(nir_shader *nir, const struct valk_lowering *state)
+{
+   struct valk_vertex_info vertex = {
+      .flags = state->chooses_layer ? VALK_VERTEX_CHOOSES_LAYER : 0,
+      .varyings_B = state->varyings.size_B,
+   };
+   nir_shader_intrinsics_pass(nir, note_vertex_intrinsic, nir_metadata_all, &vertex);
+   return vertex;
+}
+
+static uint32_t
+fragment_flags_of(const nir_intrinsic_instr *intr)
+{
+   switch (intr->intrinsic) {
+   case nir_intrinsic_store_combined_output_pan:
+      return (nir_intrinsic_component(intr) & PAN_WRITEOUT_Z ? VALK_FRAGMENT_WRITES_DEPTH : 0) |
+             (nir_intrinsic_component(intr) & PAN_WRITEOUT_S ? VALK_FRAGMENT_WRITES_STENCIL : 0);
+   case nir_intrinsic_store_output:
+      return valk_location(intr) == FRAG_RESULT_SAMPLE_MASK ? VALK_FRAGMENT_CHANGES_COVERAGE : 0;
+   case nir_intrinsic_demote:
+   case nir_intrinsic_demote_if:
+      return VALK_FRAGMENT_CHANGES_COVERAGE;
+   case nir_intrinsic_load_input:
+      return VALK_FRAGMENT_READS_FLAT;
+   case nir_intrinsic_shuffle:
+      return VALK_FRAGMENT_NEEDS_HELPERS;
+   default:
+      return valk_is_derivative(intr)                     ? VALK_FRAGMENT_NEEDS_HELPERS
+             : nir_intrinsic_writes_external_memory(intr) ? VALK_FRAGMENT_WRITES_MEMORY
+                                                          : 0;
+   }
+}
+
+static bool
+note_fragment_instr(nir_builder *b, nir_instr *instr, void *data)
+{
+   struct valk_fragment_info *fragment = data;
+   if (instr->type == nir_instr_type_tex &&
+       nir_tex_instr_has_implicit_derivative(nir_instr_as_tex(instr)))
+      fragment->flags |= VALK_FRAGMENT_NEEDS_HELPERS;
+   if (instr->type != nir_instr_type_intrinsic)
+      return false;
+
+   const nir_intrinsic_instr *intr = nir_instr_as_intrinsic(instr);
+   fragment->flags |= fragment_flags_of(intr);
+   if (intr->intrinsic == nir_intrinsic_load_converted_output_pan)
+      fragment->loaded_targets |= BITFIELD_BIT(valk_location(intr) - FRAG_RESULT_DATA0);
+   if (intr->intrinsic == nir_intrinsic_store_output && valk_location(intr) >= FRAG_RESULT_DATA0)
+      fragment->written_targets |= BITFIELD_BIT(valk_location(intr) - FRAG_RESULT_DATA0);
+   return false;
+}
+
+static struct valk_fragment_info
+summarize_fragment(nir_shader *nir)
+{
+   struct valk_fragment_info fragment = {
+      .flags = (nir->info.fs.early_fragment_tests ? VALK_FRAGMENT_TESTS_EARLY : 0) |
+               (nir->info.fs.uses_sample_shading ? VALK_FRAGMENT_RUNS_PER_SAMPLE : 0),
+   };
+   nir_shader_instructions_pass(nir, note_fragment_instr, nir_metadata_all, &fragment);
+   return fragment;
+}
+
+struct valk_binary_info
+valk_summarize(nir_shader *nir, const struct valk_lowering *state)
+{
+   const uint16_t *size = nir->info.workgroup_size;
+   struct valk_binary_info info = {
+      .stage = nir->info.stage,
+      .flags = gather_flags(nir, &state->uniforms),
+      .workgroup_size = {size[0], size[1], size[2]},
+      .shared_B = nir->info.shared_size,
+      .denormals = choose_denormals(nir->info.float_controls_execution_mode),
+      .table_mask = state->table_mask,
+      .uniforms = state->uniforms,
+   };
+
+   if (nir->info.stage == MESA_SHADER_VERTEX)
+      info.vertex = summarize_vertex(nir, state);
+   else if (nir->info.stage == MESA_SHADER_FRAGMENT)
+      info.fragment = summarize_fragment(nir);
+   return info;
+}

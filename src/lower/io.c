@@ -1,0 +1,121 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "src/lower/io.h"
+
+#define ROW_COMPONENTS 4
+#define ROWS           (VALK_MAX_VARYINGS_B / VALK_VARYING_ROW_B)
+
+static bool
+take_output(nir_builder *b, nir_intrinsic_instr *store, void *data)
+{
+   struct valk_outputs *outputs = data;
+   if (store->intrinsic != nir_intrinsic_store_output)
+      return false;
+
+   nir_def **components = nir_intrinsic_io_semantics(store).dual_source_blend_index
+                             ? outputs->second_source
+                             : outputs->at[valk_location(store)];
+   b->cursor = nir_before_instr(&store->instr);
+   u_foreach_bit(c, nir_intrinsic_write_mask(store)) {
+      if (!nir_scalar_is_undef(nir_scalar_resolved(store->src[0].ssa, c)))
+         components[nir_intrinsic_component(store) + c] = nir_channel(b, store->src[0].ssa, c);
+   }
+   nir_instr_remove(&store->instr);
+   return true;
+}
+
+nir_builder
+valk_take_outputs(nir_shader *nir, struct valk_outputs *outputs)
+{
+   *outputs = (struct valk_outputs){0};
+   nir_shader_intrinsics_pass(nir, take_output, nir_metadata_control_flow, outputs);
+
+   /* Or NIR would later drop a store that the driver has been promised. */
+   nir_lower_undef_to_zero(nir);
+
+   nir_function_impl *impl = nir_shader_get_entrypoint(nir);
+   nir_metadata_preserve(impl, nir_metadata_control_flow);
+   return nir_builder_at(nir_after_impl(impl));
+}
+
+unsigned
+valk_written_components(nir_def *const components[4])
+{
+   unsigned mask = 0;
+   for (unsigned c = 0; c < 4; c++)
+      mask |= components[c] != NULL ? BITFIELD_BIT(c) : 0;
+   return mask;
+}
+
+nir_def *
+valk_fill_vec4(nir_builder *b, nir_def *const components[4], nir_def *last)
+{
+   nir_def *zero = nir_imm_int(b, 0);
+   return nir_vec4(b, components[0] ?: zero, components[1] ?: zero, components[2] ?: zero,
+                   components[3] ?: last);
+}
+
+nir_intrinsic_instr *
+valk_store_output(nir_builder *b, unsigned location, nir_def *value, nir_alu_type type)
+{
+   return nir_store_output(b, value, nir_imm_int(b, 0), .src_type = type,
+                           .io_semantics = {.location = location, .num_slots = 1});
+}
+
+unsigned
+valk_used_span(nir_intrinsic_instr *load)
+{
+   const unsigned used = nir_def_components_read(&load->def) << nir_intrinsic_component(load);
+   return used == 0 ? 0 : BITFIELD_MASK(util_last_bit(used)) & ~BITFIELD_MASK(ffs(used) - 1);
+}
+
+void
+valk_replace_load(nir_builder *b, nir_intrinsic_instr *load, nir_def *value, unsigned first,
+                  nir_def *rest)
+{
+   nir_def *components[4];
+   for (unsigned i = 0; i < load->def.num_components; i++) {
+      const unsigned c = nir_intrinsic_component(load) + i;
+      if (value != NULL && c >= first && c - first < value->num_components)
+         components[i] = nir_channel(b, value, c - first);
+      else
+         components[i] = rest != NULL ? nir_channel(b, rest, c) : nir_imm_int(b, 0);
+   }
+   nir_def_replace(&load->def, nir_vec(b, components, load->def.num_components));
+}
+
+/* The widest go first, each into the first row with room. That leaves each aligned to its size. */
+void
+valk_place_varyings(struct valk_lowering *state)
+{
+   struct valk_varyings *varyings = &state->varyings;
+   uint8_t filled[VARYING_SLOT_MAX] = {0};
+
+   for (unsigned width = ROW_COMPONENTS; width > 0; width--) {
+      for (unsigned location = 0; location < VARYING_SLOT_MAX; location++) {
+         if (util_bitcount(varyings->components[location]) != width)
+            continue;
+
+         unsigned row = 0;
+         while (filled[row] + width > ROW_COMPONENTS)
+            row++;
+         varyings->offset_B[location] = row * VALK_VARYING_ROW_B + filled[row] * 4;
+         varyings->size_B = MAX2(varyings->size_B, (row + 1) * VALK_VARYING_ROW_B);
+         filled[row] += width;
+      }
+   }
+
+   if (varyings->size_B > VALK_MAX_VARYINGS_B) {
+      valk_refuse(state, VALK_ERROR_LIMIT, "VUID-RuntimeSpirv-Location-06272",
+                  "the varyings and clip distances take %u vectors of 4 components, and the limit "
+                  "is %u",
+                  varyings->size_B / VALK_VARYING_ROW_B, ROWS);
+   }
+}
+
+unsigned
+valk_varying_offset_B(const struct valk_varyings *varyings, unsigned location, unsigned component)
+{
+   return varyings->offset_B[location] +
+          4 * util_bitcount(varyings->components[location] & BITFIELD_MASK(component));
+}

@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * What the passes of inputs and outputs share. Once lower_io.c has run, each is one of NIR's own
+ * intrinsics, of words, that names its location in its semantics and has an offset of zero.
+ */
+
+#pragma once
+
+#include "src/lower/lower.h"
+
+/* The value that a shader leaves in each component of each location, or NULL. */
+struct valk_outputs {
+   nir_def *at[VARYING_SLOT_MAX][4];
+   nir_def *second_source[4]; /* of dual-source blending */
+};
+
+/* Removes the stores of outputs, and returns a builder at the end of the shader. */
+nir_builder valk_take_outputs(nir_shader *nir, struct valk_outputs *outputs);
+
+/* A bit for each component that is not NULL. */
+unsigned valk_written_components(nir_def *const components[4]);
+
+/* Zero stands for what is missing, and `last` for a missing fourth component. */
+nir_def *valk_fill_vec4(nir_builder *b, nir_def *const components[4], nir_def *last);
+
+nir_intrinsic_instr *valk_store_output(nir_builder *b, unsigned location, nir_def *value,
+                                       nir_alu_type type);
+
+/* The components of its location from the first that is used of a load to the last. */
+unsigned valk_used_span(nir_intrinsic_instr *load);
+
+/* Replaces a load by `value`, which starts at component `first` of the location. `rest` has the
+ * location's other components, and may be NULL if those are not used.
+ */
+void valk_replace_load(nir_builder *b, nir_intrinsic_instr *load, nir_def *value, unsigned first,
+                       nir_def *rest);
+
+/* Gives the components in state->varyings their offsets, or refuses the shader. */
+void valk_place_varyings(struct valk_lowering *state);
+unsigned valk_varying_offset_B(const struct valk_varyings *varyings, unsigned location,
+                               unsigned component);
+
+static inline unsigned
+valk_location(const nir_intrinsic_instr *intr)
+{
+   return nir_intrinsic_io_semantics(intr).location;
+}
+
+static inline bool
+valk_is_input_load(const nir_intrinsic_instr *intr)
+{
+   return intr->intrinsic == nir_intrinsic_load_input ||
+          intr->intrinsic == nir_intrinsic_load_interpolated_input;
+}
+
+static inline bool
+valk_is_varying(unsigned location)
+{
+   return location >= VARYING_SLOT_VAR0 || location == VARYING_SLOT_CLIP_DIST0 ||
+          location == VARYING_SLOT_CLIP_DIST1;
+}

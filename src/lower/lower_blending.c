@@ -1,0 +1,107 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Blends, masks and applies the logic operation in the shader, for the targets where the blender
+ * cannot. LD_TILE reads one sample, so with several the shader must then run for each. Its inputs
+ * have been lowered by now, and stay where they were interpolated.
+ */
+
+#include "compiler/nir/nir_format_convert.h"
+#include "compiler/nir/nir_lower_blend.h"
+#include "src/lower/io.h"
+
+/* NIR takes the channels of a format in the order of memory to be red, green, blue and alpha. */
+static enum pipe_format
+with_alpha_last(enum pipe_format format)
+{
+   switch (format) {
+   case PIPE_FORMAT_A1B5G5R5_UNORM:
+   case PIPE_FORMAT_A1R5G5B5_UNORM:
+      return PIPE_FORMAT_R5G5B5A1_UNORM;
+   case PIPE_FORMAT_A8_UNORM:
+      return PIPE_FORMAT_R8G8B8A8_UNORM;
+   default:
+      return format;
+   }
+}
+
+static nir_lower_blend_channel
+describe_channel(struct valk_blend_channel channel)
+{
+   return (nir_lower_blend_channel){channel.function, channel.source, channel.destination};
+}
+
+static void
+load_tile(nir_builder *b, nir_intrinsic_instr *load, const struct valk_target_key *target)
+{
+   nir_def_replace(&load->def,
+                   nir_load_converted_output_pan(b, 4, 32, nir_imm_int(b, (int)target->conversion),
+                                                 .dest_type = nir_intrinsic_dest_type(load),
+                                                 .io_semantics = nir_intrinsic_io_semantics(load)));
+}
+
+static void
+complete_colour(nir_builder *b, nir_intrinsic_instr *store, const struct valk_fragment_key *key,
+                const struct valk_target_key *target)
+{
+   nir_def *colour = store->src[0].ssa;
+
+   /* A logic operation leaves the right low bits, but the blender clamps what does not fit. */
+   if (key->has_logic_op && util_format_is_pure_sint(target->format)) {
+      unsigned bits[4];
+      for (unsigned c = 0; c < 4; c++)
+         bits[c] = util_format_description(target->format)->channel[c].size;
+      colour = nir_format_sign_extend_ivec(b, colour, bits);
+   }
+
+   store->num_components = 4;
+   nir_intrinsic_set_write_mask(store, 0xf);
+   nir_src_rewrite(&store->src[0], nir_pad_vector_imm_int(b, colour, 0, 4));
+}
+
+static bool
+finish_access(nir_builder *b, nir_intrinsic_instr *intr, void *data)
+{
+   const struct valk_fragment_key *key = data;
+   const bool is_load = intr->intrinsic == nir_intrinsic_load_output;
+   if ((!is_load && intr->intrinsic != nir_intrinsic_store_output) ||
+       valk_location(intr) < FRAG_RESULT_DATA0)
+      return false;
+
+   const struct valk_target_key *target = &key->targets[valk_location(intr) - FRAG_RESULT_DATA0];
+   b->cursor = nir_before_instr(&intr->instr);
+   if (is_load)
+      load_tile(b, intr, target);
+   else if (target->blends_in_shader)
+      complete_colour(b, intr, key, target);
+   return target->blends_in_shader;
+}
+
+bool
+valk_lower_blending(nir_shader *nir, struct valk_lowering *state)
+{
+   if (nir->info.stage != MESA_SHADER_FRAGMENT)
+      return false;
+
+   const struct valk_fragment_key *key = &state->key->fragment;
+   nir_lower_blend_options options = {
+      .logicop_enable = key->has_logic_op,
+      .logicop_func = key->logic_op,
+   };
+   for (unsigned i = 0; i < VALK_MAX_TARGETS; i++) {
+      const struct valk_target_key *target = &key->targets[i];
+      if (target->blends_in_shader) {
+         options.format[i] = with_alpha_last(target->format);
+         options.rt[i] = (nir_lower_blend_rt){describe_channel(target->colour),
+                                              describe_channel(target->alpha), target->write_mask};
+      }
+   }
+
+   const bool shaded_samples = nir->info.fs.uses_sample_shading;
+   if (!nir_lower_blend(nir, &options))
+      return false;
+
+   if (!key->is_multisampled)
+      nir->info.fs.uses_sample_shading = shaded_samples;
+   nir_shader_intrinsics_pass(nir, finish_access, nir_metadata_control_flow, (void *)key);
+   return true;
+}
