@@ -19,7 +19,7 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = ROOT / "build"
 EXIT_SURPRISE, EXIT_USAGE, EXIT_UNFINISHED = 1, 2, 3
 
-VULKAN_ARGUMENTS = ["--deqp-shadercache=disable", "--deqp-compute-only=enable"]
+VULKAN_ARGUMENTS = ["--deqp-shadercache=disable"]
 GLES_ARGUMENTS = ["--deqp-surface-type=pbuffer", "--deqp-visibility=hidden",
                   "--deqp-surface-width=256", "--deqp-surface-height=256",
                   "--deqp-gl-config-name=rgba8888d24s8ms0"]

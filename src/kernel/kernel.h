@@ -50,6 +50,9 @@ enum valk_bo_flags {
 
    /* Mapped from the start, as if by valk_bo_map(). */
    VALK_BO_MAPPED = 1 << 1,
+
+   /* It takes memory as the GPU touches it, and cannot be mapped. */
+   VALK_BO_GROWS = 1 << 2,
 };
 
 /* A buffer object. It starts as zeros, and the GPU can reach it until it is destroyed. */
@@ -85,7 +88,8 @@ struct valk_kernel_chain {
 
    /*
     * The buffer that holds the jobs, and the only one named to the kernel, which fences each named
-    * buffer as written. The caller keeps all others alive until the chain has ended.
+    * buffer as written. The caller keeps all others alive until the chain has ended. NULL lets the
+    * chain overlap another whose jobs are in the same buffer.
     */
    const struct valk_bo *job_bo;
 
@@ -97,6 +101,9 @@ struct valk_kernel_chain {
    uint32_t signal;
 
    bool writes_timestamps;
+
+   /* Fragment jobs have a slot of their own, where no other job runs. */
+   bool is_fragment;
 };
 
 /* The kernel cleans and invalidates the GPU's caches before and after the chain. */

@@ -122,7 +122,8 @@ valk_bo_create(const struct valk_kernel *kernel, uint64_t size_B, enum valk_bo_f
 
    struct drm_panfrost_create_bo request = {
       .size = align64(size_B, VALK_KERNEL_PAGE_B),
-      .flags = (flags & VALK_BO_EXECUTABLE) ? 0 : PANFROST_BO_NOEXEC,
+      .flags = ((flags & VALK_BO_EXECUTABLE) ? 0 : PANFROST_BO_NOEXEC) |
+               ((flags & VALK_BO_GROWS) ? PANFROST_BO_HEAP : 0),
    };
    if (drmIoctl(kernel->fd, DRM_IOCTL_PANFROST_CREATE_BO, &request) != 0)
       return -errno;
@@ -208,9 +209,10 @@ valk_kernel_submit(const struct valk_kernel *kernel, const struct valk_kernel_ch
       .in_syncs = (uintptr_t)chain->waits,
       .in_sync_count = chain->wait_count,
       .out_sync = chain->signal,
-      .bo_handles = (uintptr_t)&chain->job_bo->handle,
-      .bo_handle_count = 1,
-      .requirements = chain->writes_timestamps ? PANFROST_JD_REQ_CYCLE_COUNT : 0,
+      .bo_handles = chain->job_bo != NULL ? (uintptr_t)&chain->job_bo->handle : 0,
+      .bo_handle_count = chain->job_bo != NULL,
+      .requirements = (chain->writes_timestamps ? PANFROST_JD_REQ_CYCLE_COUNT : 0) |
+                      (chain->is_fragment ? PANFROST_JD_REQ_FS : 0),
    };
    return status_of(drmIoctl(kernel->fd, DRM_IOCTL_PANFROST_SUBMIT, &request));
 }

@@ -12,8 +12,8 @@
 
 #define HEADER_NEXT_WORD 6
 
-static uint32_t
-copy_size_B(const struct valk_job *job)
+uint32_t
+valk_job_copy_size_B(const struct valk_job *job)
 {
    return align(VALK_JOB_FAU_OFFSET_B + job->word_count * sizeof(uint32_t), VALK_JOB_ALIGNMENT_B);
 }
@@ -22,7 +22,12 @@ void
 valk_add_job_needs(struct valk_job_needs *needs, const struct valk_job_list *list)
 {
    util_dynarray_foreach(&list->jobs, struct valk_job, job) {
-      needs->copies_B += copy_size_B(job);
+      if (job->type == MALI_JOB_TYPE_FRAGMENT) {
+         valk_add_frame_needs(needs, job, list);
+         continue;
+      }
+
+      needs->copies_B += valk_job_copy_size_B(job);
       needs->thread_scratch_B = MAX2(needs->thread_scratch_B, job->scratch_B);
       if (job->shared_B > 0) {
          needs->core_shared_B =
@@ -32,71 +37,95 @@ valk_add_job_needs(struct valk_job_needs *needs, const struct valk_job_list *lis
    }
 }
 
+struct valk_copy
+valk_take_room(struct valk_chain_builder *builder, uint32_t size_B)
+{
+   const uint32_t offset_B = builder->used_B;
+   builder->used_B += size_B;
+   assert(builder->used_B <= builder->bo->size_B);
+   return (struct valk_copy){(uint8_t *)builder->bo->map + offset_B,
+                             builder->bo->address + offset_B};
+}
+
+struct valk_chain *
+valk_start_chain(struct valk_chain_builder *builder, enum valk_chain_kind kind)
+{
+   struct valk_chain *chain = util_dynarray_grow(&builder->chains, struct valk_chain, 1);
+   if (chain == NULL)
+      return NULL;
+
+   *chain = (struct valk_chain){kind, builder->used_B};
+   builder->last_header = NULL;
+   builder->job_count = builder->last_barrier = builder->last_sharer = 0;
+   builder->last_job_patches = false;
+   builder->cost = 0;
+   return chain;
+}
+
+bool
+valk_link_job(struct valk_chain_builder *builder, struct valk_copy copy,
+              struct MALI_JOB_HEADER header)
+{
+   uint32_t *offset_B = util_dynarray_grow(builder->job_offsets, uint32_t, 1);
+   if (offset_B == NULL)
+      return false;
+   *offset_B = copy.address - builder->bo->address;
+
+   header.index = ++builder->job_count;
+   MALI_JOB_HEADER_pack((struct mali_job_header_packed *)copy.map, &header);
+   if (builder->last_header != NULL)
+      memcpy(&builder->last_header->opaque[HEADER_NEXT_WORD], &copy.address, sizeof(copy.address));
+   builder->last_header = (void *)copy.map;
+   return true;
+}
+
 /* Only the kernel's flush between chains is known to empty the texture cache. */
 static bool
 needs_new_chain(const struct valk_chain_builder *builder, const struct valk_job *job,
                 bool is_barrier)
 {
-   return builder->job_count == 0 || builder->job_count == LONGEST_CHAIN ||
-          builder->cost + job->cost > MOST_CHAIN_COST ||
+   return builder->job_count == 0 ||
+          util_dynarray_top_ptr(&builder->chains, struct valk_chain)->kind != VALK_CHAIN_COMPUTE ||
+          builder->job_count == LONGEST_CHAIN || builder->cost + job->cost > MOST_CHAIN_COST ||
           (job->reads_textures && (is_barrier || builder->last_barrier != 0));
-}
-
-static bool
-start_chain(struct valk_chain_builder *builder)
-{
-   struct valk_chain *chain = util_dynarray_grow(&builder->chains, struct valk_chain, 1);
-   if (chain == NULL)
-      return false;
-
-   *chain = (struct valk_chain){builder->used_B};
-   builder->last_header = NULL;
-   builder->job_count = builder->last_barrier = builder->last_sharer = 0;
-   builder->last_job_patches = false;
-   builder->cost = 0;
-   return true;
 }
 
 /*
  * The barrier bit orders only its own job, so those after it depend on that one. Jobs with shared
  * memory take turns, because they all use the same.
  */
-static void
-write_header(struct valk_chain_builder *builder, const struct valk_job *job, bool is_barrier,
-             struct mali_job_header_packed *header)
+static bool
+link_in_order(struct valk_chain_builder *builder, const struct valk_job *job, bool is_barrier,
+              struct valk_copy copy)
 {
-   const uint64_t address = builder->bo->address + builder->used_B;
-   const uint16_t previous = builder->job_count++;
+   const uint16_t previous = builder->job_count;
    is_barrier &= previous != 0;
 
-   pan_pack(header, JOB_HEADER, cfg)
-   {
-      cfg.type = job->type;
-      cfg.index = builder->job_count;
-      cfg.barrier = is_barrier;
-      cfg.suppress_prefetch = job->patches_next;
-      cfg.dependency_1 = builder->last_job_patches ? previous
-                         : is_barrier              ? 0
-                                                   : builder->last_barrier;
-      cfg.dependency_2 = job->shared_B > 0 ? builder->last_sharer : 0;
-   }
+   const struct MALI_JOB_HEADER header = {
+      .type = job->type,
+      .barrier = is_barrier,
+      .suppress_prefetch = job->patches_next,
+      .dependency_1 = builder->last_job_patches ? previous
+                      : is_barrier              ? 0
+                                                : builder->last_barrier,
+      .dependency_2 = job->shared_B > 0 ? builder->last_sharer : 0,
+   };
+   if (!valk_link_job(builder, copy, header))
+      return false;
 
-   if (builder->last_header != NULL)
-      memcpy(&builder->last_header->opaque[HEADER_NEXT_WORD], &address, sizeof(address));
-   builder->last_header = header;
    builder->last_job_patches = job->patches_next;
    if (is_barrier)
       builder->last_barrier = builder->job_count;
    if (job->shared_B > 0)
       builder->last_sharer = builder->job_count;
+   return true;
 }
 
 /* Jobs that overlap must agree on the size of a thread's scratch, so all use the largest. */
-static void
-write_compute(const struct valk_chain_builder *builder, const struct valk_job *job,
-              const uint32_t *words, uint8_t *copy)
+void
+valk_write_compute(const struct valk_chain_builder *builder, const struct valk_job *job,
+                   const struct valk_job_list *list, struct valk_copy copy)
 {
-   const uint64_t address = builder->bo->address + builder->used_B;
    const struct pan_tls_info storage = {
       .tls = {.ptr = builder->scratch_address,
               .size = job->scratch_B ? builder->thread_scratch_B : 0},
@@ -104,21 +133,41 @@ write_compute(const struct valk_chain_builder *builder, const struct valk_job *j
               .size = job->shared_B,
               .instances = job->shared_instances},
    };
-   GENX(pan_emit_tls)(&storage, (void *)(copy + VALK_JOB_STORAGE_OFFSET_B));
+   GENX(pan_emit_tls)(&storage, (void *)(copy.map + VALK_JOB_STORAGE_OFFSET_B));
 
-   uint32_t *fau = (uint32_t *)(copy + VALK_JOB_FAU_OFFSET_B);
+   uint32_t *fau = (uint32_t *)(copy.map + VALK_JOB_FAU_OFFSET_B);
    if (job->word_count > 0)
-      memcpy(fau, words + job->first_word, job->word_count * sizeof(*fau));
+      memcpy(fau, valk_words_at(list, job->first_word), job->word_count * sizeof(*fau));
    if (job->patches_next)
-      fau[job->target_word] = address + copy_size_B(job);
+      fau[job->target_word] = copy.address + valk_job_copy_size_B(job);
 
-   pan_section_pack(copy, COMPUTE_JOB, PAYLOAD, cfg)
+   pan_section_pack(copy.map, COMPUTE_JOB, PAYLOAD, cfg)
    {
       cfg = job->compute;
-      cfg.compute.thread_storage = address + VALK_JOB_STORAGE_OFFSET_B;
-      cfg.compute.fau = address + VALK_JOB_FAU_OFFSET_B;
+      cfg.compute.thread_storage = copy.address + VALK_JOB_STORAGE_OFFSET_B;
+      cfg.compute.fau = copy.address + VALK_JOB_FAU_OFFSET_B;
       cfg.compute.fau_count = DIV_ROUND_UP(job->word_count, 2);
    }
+}
+
+static bool
+append_job(struct valk_chain_builder *builder, const struct valk_job *job,
+           const struct valk_job_list *list, bool is_barrier)
+{
+   if (needs_new_chain(builder, job, is_barrier) && !valk_start_chain(builder, VALK_CHAIN_COMPUTE))
+      return false;
+
+   const struct valk_copy copy = valk_take_room(builder, valk_job_copy_size_B(job));
+   if (job->type == MALI_JOB_TYPE_COMPUTE) {
+      valk_write_compute(builder, job, list, copy);
+   } else if (job->type == MALI_JOB_TYPE_WRITE_VALUE) {
+      pan_section_pack(copy.map, WRITE_VALUE_JOB, PAYLOAD, cfg) cfg = job->write_value;
+      util_dynarray_top_ptr(&builder->chains, struct valk_chain)->writes_timestamps |=
+         job->write_value.type == MALI_WRITE_VALUE_TYPE_SYSTEM_TIMESTAMP;
+   }
+
+   builder->cost += job->cost;
+   return link_in_order(builder, job, is_barrier, copy);
 }
 
 bool
@@ -128,24 +177,10 @@ valk_append_jobs(struct valk_chain_builder *builder, const struct valk_job_list 
    bool is_first = true;
 
    util_dynarray_foreach(&list->jobs, struct valk_job, job) {
-      const bool is_barrier = job->is_barrier || is_first;
-      uint32_t *offset_B = util_dynarray_grow(builder->job_offsets, uint32_t, 1);
-      if (offset_B == NULL || (needs_new_chain(builder, job, is_barrier) && !start_chain(builder)))
+      if (job->type == MALI_JOB_TYPE_FRAGMENT
+             ? !valk_append_frame(builder, job, list, !is_first && job->frame.tiles_early)
+             : !append_job(builder, job, list, is_first || job->is_barrier))
          return false;
-
-      uint8_t *copy = (uint8_t *)builder->bo->map + builder->used_B;
-      write_header(builder, job, is_barrier, (void *)copy);
-      if (job->type == MALI_JOB_TYPE_COMPUTE) {
-         write_compute(builder, job, list->words.data, copy);
-      } else if (job->type == MALI_JOB_TYPE_WRITE_VALUE) {
-         pan_section_pack(copy, WRITE_VALUE_JOB, PAYLOAD, cfg) cfg = job->write_value;
-         util_dynarray_top_ptr(&builder->chains, struct valk_chain)->writes_timestamps |=
-            job->write_value.type == MALI_WRITE_VALUE_TYPE_SYSTEM_TIMESTAMP;
-      }
-
-      *offset_B = builder->used_B;
-      builder->used_B += copy_size_B(job);
-      builder->cost += job->cost;
       is_first = false;
    }
    return true;

@@ -11,25 +11,38 @@ struct valk_job_needs {
    uint64_t copies_B;
    uint32_t thread_scratch_B;
    uint64_t core_shared_B;
+   bool tiler_heaps;
 };
 
 void valk_add_job_needs(struct valk_job_needs *needs, const struct valk_job_list *list);
 
-struct valk_chain {
-   uint32_t first_offset_B;
-   bool writes_timestamps;
+enum valk_chain_kind {
+   VALK_CHAIN_COMPUTE, /* and write-value jobs */
+   VALK_CHAIN_TILING,
+   VALK_CHAIN_FRAGMENT,
 };
 
-/* Set the first five fields, and the rest to zero. Each chain must run after the one before. */
+struct valk_chain {
+   enum valk_chain_kind kind;
+   uint32_t first_offset_B;
+   bool writes_timestamps;
+
+   /* A tiling chain that need not wait for the fragment chain just before it. */
+   bool overlaps;
+};
+
+/* Set the first six fields, and the rest to zero. Each chain must run after the one before. */
 struct valk_chain_builder {
    const struct valk_bo *bo;
    uint64_t scratch_address;
    uint32_t thread_scratch_B;
    uint64_t shared_address;
+   uint64_t tiler_heaps_address;      /* two of VALK_TILER_HEAP_B */
    struct util_dynarray *job_offsets; /* gets a uint32_t for each job */
 
    struct util_dynarray chains; /* struct valk_chain */
    uint32_t used_B;
+   unsigned tiler_heap; /* the one that the last tiling chain filled */
 
    /* Of the open chain. Jobs are named by their index, and 0 is none. */
    struct mali_job_header_packed *last_header;
@@ -40,5 +53,30 @@ struct valk_chain_builder {
    bool last_job_patches;
 };
 
-/* Returns false if the host's memory ran out. */
+/* These and the functions below return false or NULL if the host's memory ran out. */
 bool valk_append_jobs(struct valk_chain_builder *builder, const struct valk_job_list *list);
+
+/* The rest is between chain.c and chain_frame.c. */
+
+struct valk_copy {
+   uint8_t *map;
+   uint64_t address;
+};
+
+/* `size_B` is a multiple of VALK_JOB_ALIGNMENT_B. */
+struct valk_copy valk_take_room(struct valk_chain_builder *builder, uint32_t size_B);
+
+struct valk_chain *valk_start_chain(struct valk_chain_builder *builder, enum valk_chain_kind kind);
+
+/* Writes the header of the open chain's next job, and gives it an index. */
+bool valk_link_job(struct valk_chain_builder *builder, struct valk_copy copy,
+                   struct MALI_JOB_HEADER header);
+
+uint32_t valk_job_copy_size_B(const struct valk_job *job);
+void valk_write_compute(const struct valk_chain_builder *builder, const struct valk_job *job,
+                        const struct valk_job_list *list, struct valk_copy copy);
+
+void valk_add_frame_needs(struct valk_job_needs *needs, const struct valk_job *job,
+                          const struct valk_job_list *list);
+bool valk_append_frame(struct valk_chain_builder *builder, const struct valk_job *job,
+                       const struct valk_job_list *list, bool may_overlap);

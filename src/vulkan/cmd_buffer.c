@@ -1,15 +1,18 @@
 /* SPDX-License-Identifier: MIT */
-/* A command buffer's life, its memory, and the order of its jobs. */
+/* A command buffer's life and its memory. */
 
 #include "src/vulkan/cmd_buffer.h"
 
+#include "src/vulkan/cmd_rendering.h"
 #include "src/vulkan/device.h"
 #include "valk_entrypoints.h"
 #include "vk_alloc.h"
 #include "vk_command_pool.h"
 #include "vk_log.h"
 
-#define UPLOAD_BLOCK_B (8u << 10)
+/* Each block is twice the one before, so that many small command buffers stay small. */
+#define FIRST_BLOCK_B   (2u << 10)
+#define BLOCK_DOUBLINGS 5
 
 /* That of the array of resource tables, which is the strictest. */
 #define UPLOAD_ALIGNMENT_B 64
@@ -21,14 +24,27 @@ heap_of(const struct valk_cmd_buffer *cmd)
 }
 
 static void
+free_state(struct valk_cmd_buffer *cmd)
+{
+   if (cmd->state != NULL)
+      util_dynarray_fini(&cmd->state->jobs_after_pass);
+   vk_free(&cmd->vk.pool->alloc, cmd->state);
+   cmd->state = NULL;
+   cmd->vk.dynamic_graphics_state.vi = NULL;
+   cmd->vk.dynamic_graphics_state.ms.sample_locations = NULL;
+}
+
+static void
 reset(struct vk_command_buffer *vk_cmd, VkCommandBufferResetFlags flags)
 {
    struct valk_cmd_buffer *cmd = container_of(vk_cmd, struct valk_cmd_buffer, vk);
+   free_state(cmd);
    vk_command_buffer_reset(vk_cmd);
    util_dynarray_foreach(&cmd->blocks, struct valk_block, block)
       valk_heap_free(heap_of(cmd), block);
 
-   struct util_dynarray *arrays[] = {&cmd->blocks, &cmd->list.jobs, &cmd->list.words};
+   struct util_dynarray *arrays[] = {&cmd->blocks,     &cmd->list.jobs,        &cmd->list.words,
+                                     &cmd->list.draws, &cmd->list.draw_states, &cmd->list.patchers};
    for (size_t i = 0; i < ARRAY_SIZE(arrays); i++) {
       if (flags & VK_COMMAND_BUFFER_RESET_RELEASE_RESOURCES_BIT)
          util_dynarray_fini(arrays[i]);
@@ -37,7 +53,7 @@ reset(struct vk_command_buffer *vk_cmd, VkCommandBufferResetFlags flags)
    }
 
    cmd->unused = (struct valk_block){0};
-   memset(&cmd->state, 0, sizeof(cmd->state));
+   cmd->barriers = 0;
 }
 
 static VkResult
@@ -69,19 +85,35 @@ const struct vk_command_buffer_ops valk_cmd_buffer_ops = {create, reset, destroy
 VKAPI_ATTR VkResult VKAPI_CALL
 valk_BeginCommandBuffer(VkCommandBuffer handle, const VkCommandBufferBeginInfo *info)
 {
-   vk_command_buffer_begin(vk_command_buffer_from_handle(handle), info);
+   VK_FROM_HANDLE(valk_cmd_buffer, cmd, handle);
+   vk_command_buffer_begin(&cmd->vk, info);
+
+   cmd->state =
+      vk_zalloc(&cmd->vk.pool->alloc, sizeof(*cmd->state), 8, VK_SYSTEM_ALLOCATION_SCOPE_OBJECT);
+   if (cmd->state == NULL)
+      return vk_command_buffer_set_error(&cmd->vk, VK_ERROR_OUT_OF_HOST_MEMORY);
+
+   cmd->vk.dynamic_graphics_state.vi = &cmd->state->graphics.vertex_input;
+   cmd->vk.dynamic_graphics_state.ms.sample_locations = &cmd->state->sample_locations;
+   cmd->state->graphics.dirty = VALK_DIRTY_ALL;
+   valk_inherit_rendering(cmd, info);
    return VK_SUCCESS;
 }
 
 VKAPI_ATTR VkResult VKAPI_CALL
 valk_EndCommandBuffer(VkCommandBuffer handle)
 {
-   return vk_command_buffer_end(vk_command_buffer_from_handle(handle));
+   VK_FROM_HANDLE(valk_cmd_buffer, cmd, handle);
+   free_state(cmd);
+   return vk_command_buffer_end(&cmd->vk);
 }
 
 static bool
-add_block(struct valk_cmd_buffer *cmd, uint32_t size_B)
+add_block(struct valk_cmd_buffer *cmd, uint32_t least_B)
 {
+   const uint32_t count = util_dynarray_num_elements(&cmd->blocks, struct valk_block);
+   const uint32_t size_B = MAX2(least_B, FIRST_BLOCK_B << MIN2(count, BLOCK_DOUBLINGS));
+
    struct valk_block *block = util_dynarray_grow(&cmd->blocks, struct valk_block, 1);
    const VkResult result = block == NULL
                               ? VK_ERROR_OUT_OF_HOST_MEMORY
@@ -94,82 +126,61 @@ add_block(struct valk_cmd_buffer *cmd, uint32_t size_B)
 }
 
 struct valk_block
-valk_cmd_upload(struct valk_cmd_buffer *cmd, const void *data, uint32_t size_B)
+valk_cmd_alloc(struct valk_cmd_buffer *cmd, uint32_t size_B)
 {
    const uint32_t taken_B = align(size_B, UPLOAD_ALIGNMENT_B);
-   if (size_B == 0 ||
-       (taken_B > cmd->unused.size_B && !add_block(cmd, MAX2(taken_B, UPLOAD_BLOCK_B))))
+   if (size_B == 0 || (taken_B > cmd->unused.size_B && !add_block(cmd, taken_B)))
       return (struct valk_block){0};
 
-   const struct valk_block piece = {cmd->unused.address, memcpy(cmd->unused.map, data, size_B),
-                                    size_B};
+   const struct valk_block piece = {cmd->unused.address, cmd->unused.map, size_B};
    cmd->unused.address += taken_B;
    cmd->unused.map = (uint8_t *)cmd->unused.map + taken_B;
    cmd->unused.size_B -= taken_B;
    return piece;
 }
 
+struct valk_block
+valk_cmd_upload(struct valk_cmd_buffer *cmd, const void *data, uint32_t size_B)
+{
+   const struct valk_block piece = valk_cmd_alloc(cmd, size_B);
+   if (piece.map != NULL)
+      memcpy(piece.map, data, size_B);
+   return piece;
+}
+
 struct valk_job *
 valk_cmd_add_job(struct valk_cmd_buffer *cmd, enum mali_job_type type)
 {
-   struct valk_job *job = util_dynarray_grow(&cmd->list.jobs, struct valk_job, 1);
-   if (job == NULL) {
-      vk_command_buffer_set_error(&cmd->vk, VK_ERROR_OUT_OF_HOST_MEMORY);
+   struct util_dynarray *jobs =
+      cmd->state->rendering.is_own ? &cmd->state->jobs_after_pass : &cmd->list.jobs;
+   struct valk_job *job = valk_cmd_grow(cmd, jobs, struct valk_job, 1);
+   if (job == NULL)
       return NULL;
-   }
 
-   *job = (struct valk_job){.type = type, .is_barrier = cmd->state.next_job_is_barrier};
-   cmd->state.next_job_is_barrier = false;
+   *job = (struct valk_job){.type = type, .is_barrier = cmd->barriers & VALK_BARRIER_JOB};
+   cmd->barriers &= ~VALK_BARRIER_JOB;
    return job;
+}
+
+uint32_t
+valk_cmd_add_uniforms(struct valk_cmd_buffer *cmd, const struct valk_program *program,
+                      const struct valk_uniform_values *values)
+{
+   const struct valk_uniform_map *map = &program->binary->info.uniforms;
+   const uint32_t first_word = util_dynarray_num_elements(&cmd->list.words, uint32_t);
+   uint32_t *words =
+      map->count > 0 ? valk_cmd_grow(cmd, &cmd->list.words, uint32_t, map->count) : NULL;
+   if (words != NULL)
+      valk_write_uniforms(map, values, words);
+   return first_word;
 }
 
 void
 valk_cmd_write_value(struct valk_cmd_buffer *cmd, uint64_t address, enum mali_write_value_type type,
                      uint64_t value)
 {
-   valk_cmd_barrier(cmd);
+   cmd->barriers |= VALK_BARRIER_JOB;
    struct valk_job *job = valk_cmd_add_job(cmd, MALI_JOB_TYPE_WRITE_VALUE);
    if (job != NULL)
       job->write_value = (struct MALI_WRITE_VALUE_JOB_PAYLOAD){address, type, value};
-}
-
-/* Layouts mean nothing to the hardware, and the chain decides about the texture cache. */
-VKAPI_ATTR void VKAPI_CALL
-valk_CmdPipelineBarrier2(VkCommandBuffer handle, const VkDependencyInfo *dependency)
-{
-   valk_cmd_barrier(valk_cmd_buffer_from_handle(handle));
-}
-
-static void
-append_secondary(struct valk_cmd_buffer *cmd, const struct valk_cmd_buffer *secondary)
-{
-   const uint32_t word_base = util_dynarray_num_elements(&cmd->list.words, uint32_t);
-   if (secondary->list.words.size > 0) {
-      void *words = util_dynarray_grow_bytes(&cmd->list.words, 1, secondary->list.words.size);
-      if (words == NULL) {
-         vk_command_buffer_set_error(&cmd->vk, VK_ERROR_OUT_OF_HOST_MEMORY);
-         return;
-      }
-      memcpy(words, secondary->list.words.data, secondary->list.words.size);
-   }
-
-   util_dynarray_foreach(&secondary->list.jobs, struct valk_job, original) {
-      struct valk_job *job = valk_cmd_add_job(cmd, original->type);
-      if (job == NULL)
-         return;
-
-      const bool is_barrier = job->is_barrier || original->is_barrier;
-      *job = *original;
-      job->is_barrier = is_barrier;
-      job->first_word += word_base;
-   }
-   cmd->state.next_job_is_barrier |= secondary->state.next_job_is_barrier;
-}
-
-VKAPI_ATTR void VKAPI_CALL
-valk_CmdExecuteCommands(VkCommandBuffer handle, uint32_t count, const VkCommandBuffer *secondaries)
-{
-   for (uint32_t i = 0; i < count; i++)
-      append_secondary(valk_cmd_buffer_from_handle(handle),
-                       valk_cmd_buffer_from_handle(secondaries[i]));
 }

@@ -2,40 +2,30 @@
 
 #pragma once
 
-#include "src/vulkan/descriptor_set.h"
-#include "src/vulkan/driver_limits.h"
+#include "src/vulkan/cmd_state.h"
 #include "src/vulkan/job.h"
-#include "src/vulkan/shader.h"
 #include "vk_command_buffer.h"
 
-struct valk_bound_set {
-   struct valk_block table;
-   struct valk_buffer_range dynamic_buffers[VALK_MAX_DYNAMIC_BUFFERS];
-};
+/* What the barriers since the last job or draw ask of the next. */
+enum valk_barrier {
+   VALK_BARRIER_JOB = 1 << 0,
 
-struct valk_cmd_state {
-   const struct valk_shader *shader;
-   struct valk_bound_set sets[VALK_MAX_SETS];
-   uint8_t push_constants[VALK_MAX_PUSH_CONSTANTS_B];
+   /* Tiling waits for the frame before. Fragment jobs always do. */
+   VALK_BARRIER_TILING = 1 << 1,
 
-   /* A layout has one set of pushed descriptors at most. Each may take two slots. */
-   uint8_t pushed_slots[2 * VALK_MAX_PUSH_DESCRIPTORS * G57_DESCRIPTOR_SIZE_B];
-
-   /* What was uploaded for the last dispatch, or 0 if it has gone stale. */
-   uint64_t resources;
-   struct valk_block driver_table;
-   uint64_t push_constants_address;
-
-   bool next_job_is_barrier;
+   /* Within a pass: the tiles go to memory before the next draw. */
+   VALK_BARRIER_DRAW = 1 << 2,
 };
 
 struct valk_cmd_buffer {
    struct vk_command_buffer vk;
    struct valk_job_list list;
-   struct valk_cmd_state state;
+   uint32_t barriers; /* enum valk_barrier */
 
-   /* GPU memory that the jobs only read: blocks of the device's heap, and what is left of the last.
-    */
+   /* NULL unless it is being recorded. */
+   struct valk_cmd_state *state;
+
+   /* GPU memory that jobs only read: blocks of the device's heap, and what is left of the last. */
    struct util_dynarray blocks;
    struct valk_block unused;
 };
@@ -44,23 +34,42 @@ VK_DEFINE_HANDLE_CASTS(valk_cmd_buffer, vk.base, VkCommandBuffer, VK_OBJECT_TYPE
 
 extern const struct vk_command_buffer_ops valk_cmd_buffer_ops;
 
-/* These three leave an error for vkEndCommandBuffer, and return NULL or zeros, if memory runs out.
- */
+/* If memory runs out, these leave an error for vkEndCommandBuffer and return NULL or zeros. */
 
+/* Aligned for any descriptor. */
+struct valk_block valk_cmd_alloc(struct valk_cmd_buffer *cmd, uint32_t size_B);
 struct valk_block valk_cmd_upload(struct valk_cmd_buffer *cmd, const void *data, uint32_t size_B);
+
+static inline void *
+valk_cmd_grow_bytes(struct valk_cmd_buffer *cmd, struct util_dynarray *array, size_t size_B)
+{
+   void *room = util_dynarray_grow_bytes(array, 1, size_B);
+   if (unlikely(room == NULL))
+      vk_command_buffer_set_error(&cmd->vk, VK_ERROR_OUT_OF_HOST_MEMORY);
+   return room;
+}
+
+#define valk_cmd_grow(cmd, array, type, count) \
+   ((type *)valk_cmd_grow_bytes(cmd, array, sizeof(type) * (count)))
+
+/* Within a pass, the job runs after it. */
 struct valk_job *valk_cmd_add_job(struct valk_cmd_buffer *cmd, enum mali_job_type type);
 
-/* With the FAU filled from `values`. `resources` is as the Shader Environment has it. */
-struct valk_job *valk_cmd_add_dispatch(struct valk_cmd_buffer *cmd,
-                                       const struct valk_program *program,
-                                       const struct valk_uniform_values *values, uint64_t resources,
-                                       const uint32_t counts[3]);
+/* Fills a FAU from `values`, and returns where in the list's words it starts. */
+uint32_t valk_cmd_add_uniforms(struct valk_cmd_buffer *cmd, const struct valk_program *program,
+                               const struct valk_uniform_values *values);
+
+/* `resources` is as the Shader Environment has it. */
+void valk_cmd_describe_dispatch(struct valk_cmd_buffer *cmd, struct valk_job *job,
+                                const struct valk_program *program,
+                                const struct valk_uniform_values *values, uint64_t resources,
+                                const uint32_t counts[3]);
 
 /* Orders the next job after all before it. */
 static inline void
 valk_cmd_barrier(struct valk_cmd_buffer *cmd)
 {
-   cmd->state.next_job_is_barrier = true;
+   cmd->barriers |= VALK_BARRIER_JOB | VALK_BARRIER_TILING;
 }
 
 /* Once every job before it has ended. */
@@ -70,6 +79,11 @@ void valk_cmd_write_value(struct valk_cmd_buffer *cmd, uint64_t address,
 /* The size is a multiple of 4. */
 void valk_cmd_fill(struct valk_cmd_buffer *cmd, uint64_t address, uint32_t size_B, uint32_t value);
 
-/* Uploads the bound shader's resource tables if they have changed, and says where each is. */
-void valk_cmd_flush_descriptors(struct valk_cmd_buffer *cmd, struct valk_uniform_values *values,
-                                struct valk_system_values *system);
+/* Uploads the array of resource tables. `shader` gives the layout, and the mask has each table. */
+void valk_cmd_upload_resources(struct valk_cmd_buffer *cmd, struct valk_bindings *bindings,
+                               const struct valk_shader *shader, uint32_t table_mask);
+
+/* Finds the values of a FAU in bindings whose resources are uploaded, and completes `system`. */
+void valk_cmd_gather_uniforms(struct valk_cmd_buffer *cmd, struct valk_bindings *bindings,
+                              const struct valk_program *program, struct valk_system_values *system,
+                              struct valk_uniform_values *values);

@@ -52,55 +52,47 @@ describe_grid(struct valk_job *job, const struct valk_gpu_info *gpu,
    job->shared_instances = util_next_power_of_two(MIN2(total, at_once));
 }
 
-struct valk_job *
-valk_cmd_add_dispatch(struct valk_cmd_buffer *cmd, const struct valk_program *program,
-                      const struct valk_uniform_values *values, uint64_t resources,
-                      const uint32_t counts[3])
+void
+valk_cmd_describe_dispatch(struct valk_cmd_buffer *cmd, struct valk_job *job,
+                           const struct valk_program *program,
+                           const struct valk_uniform_values *values, uint64_t resources,
+                           const uint32_t counts[3])
 {
    const struct valk_binary_info *info = &program->binary->info;
-   const uint32_t first_word = util_dynarray_num_elements(&cmd->list.words, uint32_t);
-   if (info->uniforms.count > 0) {
-      uint32_t *words = util_dynarray_grow(&cmd->list.words, uint32_t, info->uniforms.count);
-      if (words == NULL) {
-         vk_command_buffer_set_error(&cmd->vk, VK_ERROR_OUT_OF_HOST_MEMORY);
-         return NULL;
-      }
-      valk_write_uniforms(&info->uniforms, values, words);
-   }
-
-   struct valk_job *job = valk_cmd_add_job(cmd, MALI_JOB_TYPE_COMPUTE);
-   if (job == NULL)
-      return NULL;
-
-   job->first_word = first_word;
+   job->first_word = valk_cmd_add_uniforms(cmd, program, values);
    job->word_count = info->uniforms.count;
    job->scratch_B = info->code.scratch_B;
    job->reads_textures = info->flags & VALK_BINARY_READS_TEXTURES;
    job->compute.compute.shader = program->descriptor_address;
    job->compute.compute.resources = resources;
    describe_grid(job, &valk_device_from_vk(cmd->vk.base.device)->kernel.gpu, info, counts);
-   return job;
 }
 
 static bool
 has_code(const struct valk_cmd_buffer *cmd)
 {
-   return cmd->state.shader->program.binary->info.code_size_B > 0;
+   return cmd->state->compute_shader->program.binary->info.code_size_B > 0;
 }
 
 static struct valk_job *
 dispatch(struct valk_cmd_buffer *cmd, const uint32_t base[3], const uint32_t counts[3])
 {
-   const struct valk_program *program = &cmd->state.shader->program;
+   const struct valk_shader *shader = cmd->state->compute_shader;
+   struct valk_bindings *bindings = &cmd->state->compute_bindings;
+   if (bindings->resources == 0)
+      valk_cmd_upload_resources(cmd, bindings, shader, shader->program.binary->info.table_mask);
+
    struct valk_system_values system = {
       .num_workgroups = {counts[0], counts[1], counts[2]},
       .base_workgroup = {base[0], base[1], base[2]},
-      .constants_address = program->block.address + program->binary->info.constants_offset_B,
    };
-   struct valk_uniform_values values = {.system = &system};
+   struct valk_uniform_values values;
+   valk_cmd_gather_uniforms(cmd, bindings, &shader->program, &system, &values);
 
-   valk_cmd_flush_descriptors(cmd, &values, &system);
-   return valk_cmd_add_dispatch(cmd, program, &values, cmd->state.resources, counts);
+   struct valk_job *job = valk_cmd_add_job(cmd, MALI_JOB_TYPE_COMPUTE);
+   if (job != NULL)
+      valk_cmd_describe_dispatch(cmd, job, &shader->program, &values, bindings->resources, counts);
+   return job;
 }
 
 VKAPI_ATTR void VKAPI_CALL
@@ -123,7 +115,7 @@ valk_CmdDispatchIndirect(VkCommandBuffer handle, VkBuffer buffer, VkDeviceSize o
    struct valk_patch_arguments arguments = {.counts = valk_buffer_address(buffer, offset_B)};
    for (unsigned axis = 0; axis < 3; axis++) {
       const int word =
-         valk_find_system_value(&cmd->state.shader->program.binary->info.uniforms,
+         valk_find_system_value(&cmd->state->compute_shader->program.binary->info.uniforms,
                                 offsetof(struct valk_system_values, num_workgroups) + 4 * axis);
       arguments.uniform_words[axis] = word < 0 ? 0 : VALK_JOB_FAU_OFFSET_B / 4 + word;
    }

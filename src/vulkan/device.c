@@ -49,6 +49,17 @@ init_queues(struct valk_device *device, const VkDeviceCreateInfo *info)
    return VK_SUCCESS;
 }
 
+static void
+close_gpu(struct valk_device *device)
+{
+   finish_queues(device);
+   valk_meta_finish(device);
+   valk_heap_finish(&device->code_heap);
+   valk_heap_finish(&device->heap);
+   valk_shared_memory_finish(&device->shared_memory);
+   valk_kernel_close(&device->kernel);
+}
+
 static VkResult
 open_gpu(struct valk_device *device, struct valk_physical_device *physical,
          const VkDeviceCreateInfo *info)
@@ -73,8 +84,10 @@ open_gpu(struct valk_device *device, struct valk_physical_device *physical,
    valk_shared_memory_init(&device->shared_memory);
    valk_heap_init(&device->heap, &device->kernel, 0);
    valk_heap_init(&device->code_heap, &device->kernel, VALK_BO_EXECUTABLE);
-   valk_meta_init(&device->meta);
-   return VK_SUCCESS;
+   result = valk_meta_init(device);
+   if (result != VK_SUCCESS)
+      close_gpu(device);
+   return result;
 }
 
 VKAPI_ATTR VkResult VKAPI_CALL
@@ -115,12 +128,7 @@ valk_DestroyDevice(VkDevice handle, const VkAllocationCallbacks *allocator)
    if (device == NULL)
       return;
 
-   finish_queues(device);
-   valk_meta_finish(device);
-   valk_heap_finish(&device->code_heap);
-   valk_heap_finish(&device->heap);
-   valk_shared_memory_finish(&device->shared_memory);
-   valk_kernel_close(&device->kernel);
+   close_gpu(device);
    vk_device_finish(&device->vk);
    vk_free(&device->vk.alloc, device);
 }

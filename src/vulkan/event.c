@@ -103,5 +103,6 @@ VKAPI_ATTR void VKAPI_CALL
 valk_CmdWaitEvents2(VkCommandBuffer cmd, uint32_t count, const VkEvent *events,
                     const VkDependencyInfo *dependencies)
 {
-   valk_cmd_barrier(valk_cmd_buffer_from_handle(cmd));
+   for (uint32_t i = 0; i < count; i++)
+      valk_CmdPipelineBarrier2(cmd, &dependencies[i]);
 }

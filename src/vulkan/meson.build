@@ -12,7 +12,7 @@ entrypoints = custom_target(
 )
 
 meta_shaders = []
-foreach name : ['copy_bytes', 'copy_queries', 'copy_texels', 'fill', 'patch_dispatch']
+foreach name : ['copy_bytes', 'copy_queries', 'copy_texels', 'fill', 'patch_dispatch', 'patch_draws']
   meta_shaders += custom_target(
     input : 'meta' / name + '.comp',
     output : name + '.spv.h',
@@ -29,13 +29,27 @@ version = meson.project_version().split('.')
 products += shared_library(
   'vulkan_valk',
   files(
+    'blend.c',
     'buffer.c',
     'chain.c',
+    'chain_frame.c',
+    'cmd_barrier.c',
     'cmd_buffer.c',
     'cmd_copy_buffer.c',
     'cmd_copy_image.c',
     'cmd_descriptors.c',
     'cmd_dispatch.c',
+    'cmd_draw.c',
+    'cmd_draw_indirect.c',
+    'cmd_draw_state.c',
+    'cmd_execute.c',
+    'cmd_fragment_state.c',
+    'cmd_frames.c',
+    'cmd_meta.c',
+    'cmd_preload.c',
+    'cmd_rendering.c',
+    'cmd_vertex_input.c',
+    'cmd_viewport.c',
     'descriptor_layout.c',
     'descriptor_pool.c',
     'descriptor_set.c',
@@ -46,11 +60,14 @@ products += shared_library(
     'external_memory.c',
     'features.c',
     'format.c',
+    'frame_shader.c',
+    'graphics_key.c',
     'heap.c',
     'image.c',
     'instance.c',
     'meta.c',
     'physical_device.c',
+    'pipeline.c',
     'pipeline_cache.c',
     'program.c',
     'properties.c',
@@ -58,6 +75,7 @@ products += shared_library(
     'queue.c',
     'sampler.c',
     'shader.c',
+    'spirv.c',
     'view.c',
     'wsi.c',
   ),

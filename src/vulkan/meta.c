@@ -2,7 +2,8 @@
 
 #include "src/vulkan/meta.h"
 
-#include "src/vulkan/cmd_buffer.h"
+#include "pan_samples.h"
+#include "src/vulkan/cmd_meta.h"
 #include "src/vulkan/device.h"
 
 #include "copy_bytes.spv.h"
@@ -10,6 +11,7 @@
 #include "copy_texels.spv.h"
 #include "fill.spv.h"
 #include "patch_dispatch.spv.h"
+#include "patch_draws.spv.h"
 
 static const struct {
    const uint32_t *spirv;
@@ -25,12 +27,22 @@ static const struct {
    [VALK_META_FILL] = {fill, sizeof(fill), sizeof(struct valk_fill_arguments)},
    [VALK_META_PATCH_DISPATCH] = {patch_dispatch, sizeof(patch_dispatch),
                                  sizeof(struct valk_patch_arguments)},
+   [VALK_META_PATCH_DRAWS] = {patch_draws, sizeof(patch_draws),
+                              sizeof(struct valk_patch_draws_arguments)},
 };
 
-void
-valk_meta_init(struct valk_meta *meta)
+struct frame_shader {
+   struct list_head link;
+   struct valk_frame_shader_key key;
+   struct valk_program program;
+};
+
+VkResult
+valk_meta_init(struct valk_device *device)
 {
-   simple_mtx_init(&meta->lock, mtx_plain);
+   simple_mtx_init(&device->meta.lock, mtx_plain);
+   list_inithead(&device->meta.frame_shaders);
+   return valk_vk_meta_init(&device->vk, &device->meta.vk);
 }
 
 void
@@ -38,6 +50,13 @@ valk_meta_finish(struct valk_device *device)
 {
    for (unsigned shader = 0; shader < VALK_META_COUNT; shader++)
       valk_program_finish(&device->code_heap, &device->meta.programs[shader]);
+   list_for_each_entry_safe(struct frame_shader, shader, &device->meta.frame_shaders, link) {
+      valk_program_finish(&device->code_heap, &shader->program);
+      free(shader);
+   }
+
+   valk_heap_free(&device->heap, &device->meta.sample_positions);
+   vk_meta_device_finish(&device->vk, &device->meta.vk);
    simple_mtx_destroy(&device->meta.lock);
 }
 
@@ -59,15 +78,15 @@ prepare(struct valk_device *device, enum valk_meta_shader shader)
    return result;
 }
 
-struct valk_job *
-valk_meta_dispatch(struct valk_cmd_buffer *cmd, enum valk_meta_shader shader, const void *arguments,
-                   const uint32_t invocations[3])
+bool
+valk_meta_describe(struct valk_cmd_buffer *cmd, struct valk_job *job, enum valk_meta_shader shader,
+                   const void *arguments, const uint32_t invocations[3])
 {
    struct valk_device *device = valk_device_from_vk(cmd->vk.base.device);
    const VkResult result = prepare(device, shader);
    if (result != VK_SUCCESS) {
       vk_command_buffer_set_error(&cmd->vk, result);
-      return NULL;
+      return false;
    }
 
    const struct valk_program *program = &device->meta.programs[shader];
@@ -77,8 +96,79 @@ valk_meta_dispatch(struct valk_cmd_buffer *cmd, enum valk_meta_shader shader, co
 
    uint8_t push_constants[VALK_MAX_PUSH_CONSTANTS_B];
    memcpy(push_constants, arguments, sources[shader].arguments_B);
-   return valk_cmd_add_dispatch(cmd, program, &(struct valk_uniform_values){push_constants}, 0,
-                                counts);
+   valk_cmd_describe_dispatch(cmd, job, program, &(struct valk_uniform_values){push_constants}, 0,
+                              counts);
+   return true;
+}
+
+struct valk_job *
+valk_meta_dispatch(struct valk_cmd_buffer *cmd, enum valk_meta_shader shader, const void *arguments,
+                   const uint32_t invocations[3])
+{
+   struct valk_job *job = valk_cmd_add_job(cmd, MALI_JOB_TYPE_COMPUTE);
+   return job != NULL && valk_meta_describe(cmd, job, shader, arguments, invocations) ? job : NULL;
+}
+
+static VkResult
+find_frame_shader(struct valk_device *device, const struct valk_frame_shader_key *key,
+                  const struct valk_program **program)
+{
+   list_for_each_entry(struct frame_shader, known, &device->meta.frame_shaders, link) {
+      if (memcmp(&known->key, key, sizeof(*key)) == 0) {
+         *program = &known->program;
+         return VK_SUCCESS;
+      }
+   }
+
+   struct frame_shader *shader = calloc(1, sizeof(*shader));
+   struct valk_binary *binary = shader != NULL ? valk_compile_frame_shader(key) : NULL;
+   const VkResult result = binary != NULL
+                              ? valk_program_init(&device->code_heap, binary, &shader->program)
+                              : VK_ERROR_OUT_OF_HOST_MEMORY;
+   if (result != VK_SUCCESS) {
+      free(shader);
+      return result;
+   }
+
+   shader->key = *key;
+   list_addtail(&shader->link, &device->meta.frame_shaders);
+   *program = &shader->program;
+   return VK_SUCCESS;
+}
+
+const struct valk_program *
+valk_get_frame_shader(struct valk_cmd_buffer *cmd, const struct valk_frame_shader_key *key)
+{
+   struct valk_device *device = valk_device_from_vk(cmd->vk.base.device);
+   const struct valk_program *program = NULL;
+
+   simple_mtx_lock(&device->meta.lock);
+   const VkResult result = find_frame_shader(device, key, &program);
+   simple_mtx_unlock(&device->meta.lock);
+
+   if (result != VK_SUCCESS)
+      vk_command_buffer_set_error(&cmd->vk, result);
+   return program;
+}
+
+uint64_t
+valk_sample_positions(struct valk_cmd_buffer *cmd)
+{
+   struct valk_device *device = valk_device_from_vk(cmd->vk.base.device);
+   struct valk_block *block = &device->meta.sample_positions;
+
+   simple_mtx_lock(&device->meta.lock);
+   if (block->map == NULL) {
+      const VkResult result = valk_heap_alloc(
+         &device->heap, panfrost_sample_positions_buffer_size(), VALK_CACHE_LINE_B, block);
+      if (result == VK_SUCCESS)
+         panfrost_upload_sample_positions(block->map);
+      else
+         vk_command_buffer_set_error(&cmd->vk, result);
+   }
+   const uint64_t address = block->address;
+   simple_mtx_unlock(&device->meta.lock);
+   return address;
 }
 
 uint32_t

@@ -1,9 +1,12 @@
 /* SPDX-License-Identifier: MIT */
-/* The driver's own compute shaders, in meta/. Each is compiled when it is first used. */
+/* The driver's own shaders: compute ones from meta/, and frame shaders. Each is compiled on first
+ * use. */
 
 #pragma once
 
+#include "src/vulkan/frame_shader.h"
 #include "src/vulkan/program.h"
+#include "vk_meta.h"
 
 struct valk_cmd_buffer;
 struct valk_device;
@@ -15,6 +18,7 @@ enum valk_meta_shader {
    VALK_META_COPY_TEXELS,
    VALK_META_FILL,
    VALK_META_PATCH_DISPATCH,
+   VALK_META_PATCH_DRAWS,
    VALK_META_COUNT,
 };
 
@@ -25,7 +29,7 @@ struct valk_copy_bytes_arguments {
 };
 
 struct valk_copy_queries_arguments {
-   uint32_t to, from, stride_B, count, flags;
+   uint32_t to, from, stride_B, count, flags, value_count;
 };
 
 struct valk_surface {
@@ -45,17 +49,38 @@ struct valk_patch_arguments {
    uint32_t job, counts, uniform_words[3];
 };
 
-struct valk_meta {
-   simple_mtx_t lock;
-   struct valk_program programs[VALK_META_COUNT];
+struct valk_patch_draws_arguments {
+   uint32_t jobs, job_stride_B;
+   uint32_t commands, stride_B, first, count, count_address;
+   uint32_t indices, index_capacity, index_B;
+   uint32_t base_vertex_B, base_instance_B;
 };
 
-void valk_meta_init(struct valk_meta *meta);
+struct valk_meta {
+   struct vk_meta_device vk;
+
+   simple_mtx_t lock;
+   struct valk_program programs[VALK_META_COUNT];
+   struct list_head frame_shaders;
+   struct valk_block sample_positions;
+};
+
+VkResult valk_meta_init(struct valk_device *device);
 void valk_meta_finish(struct valk_device *device);
 
 /* Runs at least this many invocations. Returns NULL, leaving an error in `cmd`, if it cannot. */
 struct valk_job *valk_meta_dispatch(struct valk_cmd_buffer *cmd, enum valk_meta_shader shader,
                                     const void *arguments, const uint32_t invocations[3]);
+
+/* As valk_meta_dispatch, into a job that is not in the list. */
+bool valk_meta_describe(struct valk_cmd_buffer *cmd, struct valk_job *job,
+                        enum valk_meta_shader shader, const void *arguments,
+                        const uint32_t invocations[3]);
+
+/* These leave an error in `cmd`, and return NULL or 0, if memory runs out. */
+const struct valk_program *valk_get_frame_shader(struct valk_cmd_buffer *cmd,
+                                                 const struct valk_frame_shader_key *key);
+uint64_t valk_sample_positions(struct valk_cmd_buffer *cmd);
 
 /* The word of the FAU that holds an argument of a shader that has been dispatched. */
 uint32_t valk_meta_argument_word(const struct valk_cmd_buffer *cmd, enum valk_meta_shader shader,

@@ -194,7 +194,8 @@ valk_GetPhysicalDeviceQueueFamilyProperties2(VkPhysicalDevice handle, uint32_t *
 
    for (uint32_t i = 0; families != NULL && i < *count; i++) {
       families[i].queueFamilyProperties = (VkQueueFamilyProperties){
-         .queueFlags = VK_QUEUE_COMPUTE_BIT | VK_QUEUE_TRANSFER_BIT,
+         .queueFlags =
+            (i == 0 ? VK_QUEUE_GRAPHICS_BIT : 0) | VK_QUEUE_COMPUTE_BIT | VK_QUEUE_TRANSFER_BIT,
          .queueCount = 1,
          .timestampValidBits = physical->gpu.timestamp_hz != 0 ? 64 : 0,
          .minImageTransferGranularity = {1, 1, 1},

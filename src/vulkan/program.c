@@ -3,6 +3,83 @@
 #include "src/vulkan/program.h"
 
 #include "genxml/gen_macros.h"
+#include "panfrost/util/pan_ir.h"
+
+static enum mali_shader_register_allocation
+allocation_of(uint32_t registers)
+{
+   return registers <= G57_FULL_OCCUPANCY_REGISTERS ? MALI_SHADER_REGISTER_ALLOCATION_32_PER_THREAD
+                                                    : MALI_SHADER_REGISTER_ALLOCATION_64_PER_THREAD;
+}
+
+/* Panfrost keeps half of the warps from position shaders, for varying shaders (prepare_shader). */
+static void
+pack_descriptor(struct mali_shader_program_packed *out, const struct valk_binary_info *info,
+                uint64_t code)
+{
+   pan_pack(out, SHADER_PROGRAM, cfg)
+   {
+      cfg.register_allocation = allocation_of(info->code.registers);
+      cfg.binary = code;
+      cfg.preload.r48_r63 = info->code.preload;
+      cfg.flush_to_zero_mode = info->denormals;
+
+      if (info->stage == MESA_SHADER_VERTEX) {
+         cfg.stage = MALI_SHADER_STAGE_VERTEX;
+         cfg.vertex_warp_limit = MALI_WARP_LIMIT_HALF;
+      } else if (info->stage == MESA_SHADER_FRAGMENT) {
+         cfg.stage = MALI_SHADER_STAGE_FRAGMENT;
+         cfg.fragment_coverage_bitmask_type = MALI_COVERAGE_BITMASK_TYPE_GL;
+         cfg.requires_helper_threads = info->fragment.flags & VALK_FRAGMENT_NEEDS_HELPERS;
+      } else {
+         cfg.stage = MALI_SHADER_STAGE_COMPUTE;
+      }
+   }
+}
+
+static void
+pack_varying_descriptor(struct mali_shader_program_packed *out, const struct valk_binary_info *info,
+                        uint64_t code)
+{
+   pan_pack(out, SHADER_PROGRAM, cfg)
+   {
+      cfg.stage = MALI_SHADER_STAGE_VERTEX;
+      cfg.register_allocation = allocation_of(info->vertex.varying_registers);
+      cfg.binary = code + info->vertex.varying_code_offset_B;
+      cfg.preload.r48_r63 = info->vertex.varying_preload;
+      cfg.flush_to_zero_mode = info->denormals;
+   }
+}
+
+static struct pan_earlyzs_lut
+analyse_early_tests(uint32_t flags)
+{
+   const struct pan_shader_info info = {
+      .writes_global = flags & VALK_FRAGMENT_WRITES_MEMORY,
+      .fs.writes_depth = flags & VALK_FRAGMENT_WRITES_DEPTH,
+      .fs.writes_stencil = flags & VALK_FRAGMENT_WRITES_STENCIL,
+      .fs.can_discard = flags & VALK_FRAGMENT_CHANGES_COVERAGE,
+      .fs.early_fragment_tests = flags & VALK_FRAGMENT_TESTS_EARLY,
+   };
+   return pan_earlyzs_analyze(&info);
+}
+
+static struct valk_stage_words
+find_draw_values(const struct valk_uniform_map *map)
+{
+   static const uint32_t offsets_B[VALK_DRAW_VALUE_COUNT] = {
+      [VALK_DRAW_BASE_VERTEX] = offsetof(struct valk_system_values, base_vertex),
+      [VALK_DRAW_BASE_INSTANCE] = offsetof(struct valk_system_values, base_instance),
+      [VALK_DRAW_INDEX] = offsetof(struct valk_system_values, draw_index),
+      [VALK_DRAW_LAYER] = offsetof(struct valk_system_values, layer),
+      [VALK_DRAW_VIEW_INDEX] = offsetof(struct valk_system_values, view_index),
+   };
+
+   struct valk_stage_words words = {.count = map->count};
+   for (unsigned v = 0; v < VALK_DRAW_VALUE_COUNT; v++)
+      words.values[v] = (int8_t)valk_find_system_value(map, offsets_B[v]);
+   return words;
+}
 
 VkResult
 valk_program_init(struct valk_heap *code_heap, struct valk_binary *binary,
@@ -10,9 +87,10 @@ valk_program_init(struct valk_heap *code_heap, struct valk_binary *binary,
 {
    const struct valk_binary_info *info = &binary->info;
    const uint32_t descriptor_offset_B = align(info->image_size_B, pan_alignment(SHADER_PROGRAM));
+   const uint32_t descriptor_count = info->vertex.varyings_B > 0 ? 2 : 1;
 
    const VkResult result =
-      valk_heap_alloc(code_heap, descriptor_offset_B + pan_size(SHADER_PROGRAM),
+      valk_heap_alloc(code_heap, descriptor_offset_B + descriptor_count * pan_size(SHADER_PROGRAM),
                       G57_CODE_ALIGNMENT_B, &program->block);
    if (result != VK_SUCCESS) {
       valk_binary_destroy(binary);
@@ -21,19 +99,16 @@ valk_program_init(struct valk_heap *code_heap, struct valk_binary *binary,
 
    program->binary = binary;
    program->descriptor_address = program->block.address + descriptor_offset_B;
+   program->words = find_draw_values(&info->uniforms);
+   if (info->stage == MESA_SHADER_FRAGMENT)
+      program->early_tests = analyse_early_tests(info->fragment.flags);
    memcpy(program->block.map, binary->image, info->image_size_B);
 
-   void *descriptor = (uint8_t *)program->block.map + descriptor_offset_B;
-   pan_cast_and_pack(descriptor, SHADER_PROGRAM, cfg)
-   {
-      cfg.stage = MALI_SHADER_STAGE_COMPUTE;
-      cfg.register_allocation = info->code.registers <= G57_FULL_OCCUPANCY_REGISTERS
-                                   ? MALI_SHADER_REGISTER_ALLOCATION_32_PER_THREAD
-                                   : MALI_SHADER_REGISTER_ALLOCATION_64_PER_THREAD;
-      cfg.binary = program->block.address;
-      cfg.preload.r48_r63 = info->code.preload;
-      cfg.flush_to_zero_mode = info->denormals;
-   }
+   struct mali_shader_program_packed *descriptors =
+      (void *)((uint8_t *)program->block.map + descriptor_offset_B);
+   pack_descriptor(&descriptors[0], info, program->block.address);
+   if (descriptor_count == 2)
+      pack_varying_descriptor(&descriptors[1], info, program->block.address);
    return VK_SUCCESS;
 }
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Query pools. A compute queue can write only timestamps. */
+/* Query pools, for timestamps and occlusion. */
 
 #include "src/vulkan/buffer.h"
 #include "src/vulkan/cmd_buffer.h"
@@ -11,34 +11,47 @@
 
 #define POLL_INTERVAL_US 50
 
+/*
+ * The result is the sum of the values. Occlusion has one for each core id, which is right whether
+ * or not cores count apart (ut-slayer/mesa-panvk-g57, report 4.9).
+ */
 struct query {
-   uint64_t value;
    uint64_t is_available;
+   uint64_t values[];
 };
 
 struct valk_query_pool {
    struct vk_query_pool vk;
    struct valk_block block;
+   uint32_t value_count;
 };
 
 VK_DEFINE_NONDISP_HANDLE_CASTS(valk_query_pool, vk.base, VkQueryPool, VK_OBJECT_TYPE_QUERY_POOL)
 
+static uint64_t
+size_of_B(VkQueryPool pool, uint32_t count)
+{
+   return count * (sizeof(struct query) +
+                   valk_query_pool_from_handle(pool)->value_count * sizeof(uint64_t));
+}
+
 static struct query *
 query_at(VkQueryPool pool, uint32_t index)
 {
-   return (struct query *)valk_query_pool_from_handle(pool)->block.map + index;
+   return (void *)((uint8_t *)valk_query_pool_from_handle(pool)->block.map +
+                   size_of_B(pool, index));
 }
 
 static uint64_t
 address_of(VkQueryPool pool, uint32_t index)
 {
-   return valk_query_pool_from_handle(pool)->block.address + index * sizeof(struct query);
+   return valk_query_pool_from_handle(pool)->block.address + size_of_B(pool, index);
 }
 
 VKAPI_ATTR void VKAPI_CALL
 valk_ResetQueryPool(VkDevice device, VkQueryPool pool, uint32_t first, uint32_t count)
 {
-   memset(query_at(pool, first), 0, count * sizeof(struct query));
+   memset(query_at(pool, first), 0, size_of_B(pool, count));
 }
 
 VKAPI_ATTR VkResult VKAPI_CALL
@@ -50,8 +63,11 @@ valk_CreateQueryPool(VkDevice device_handle, const VkQueryPoolCreateInfo *info,
    if (pool == NULL)
       return vk_error(device, VK_ERROR_OUT_OF_HOST_MEMORY);
 
-   const VkResult result = valk_heap_alloc(&device->heap, info->queryCount * sizeof(struct query),
-                                           VALK_CACHE_LINE_B, &pool->block);
+   pool->value_count =
+      info->queryType == VK_QUERY_TYPE_OCCLUSION ? device->kernel.gpu.core_id_range : 1;
+   const VkResult result =
+      valk_heap_alloc(&device->heap, size_of_B(valk_query_pool_to_handle(pool), info->queryCount),
+                      VALK_CACHE_LINE_B, &pool->block);
    if (result != VK_SUCCESS) {
       vk_query_pool_destroy(&device->vk, allocator, &pool->vk);
       return vk_error(device, result);
@@ -88,6 +104,15 @@ is_available(const struct query *query)
    return __atomic_load_n(&query->is_available, __ATOMIC_ACQUIRE);
 }
 
+static uint64_t
+result_of(VkQueryPool pool, const struct query *query)
+{
+   uint64_t sum = 0;
+   for (uint32_t i = 0; i < valk_query_pool_from_handle(pool)->value_count; i++)
+      sum += query->values[i];
+   return sum;
+}
+
 VKAPI_ATTR VkResult VKAPI_CALL
 valk_GetQueryPoolResults(VkDevice device_handle, VkQueryPool pool, uint32_t first, uint32_t count,
                          size_t size_B, void *data, VkDeviceSize stride_B, VkQueryResultFlags flags)
@@ -105,7 +130,7 @@ valk_GetQueryPoolResults(VkDevice device_handle, VkQueryPool pool, uint32_t firs
 
       const bool is_ready = is_available(query);
       if (is_ready || (flags & VK_QUERY_RESULT_PARTIAL_BIT))
-         put((uint8_t *)data + i * stride_B, 0, query->value, flags);
+         put((uint8_t *)data + i * stride_B, 0, result_of(pool, query), flags);
       if (flags & VK_QUERY_RESULT_WITH_AVAILABILITY_BIT)
          put((uint8_t *)data + i * stride_B, 1, is_ready, flags);
       if (!is_ready)
@@ -122,7 +147,45 @@ valk_CmdResetQueryPool(VkCommandBuffer handle, VkQueryPool pool, uint32_t first,
 {
    VK_FROM_HANDLE(valk_cmd_buffer, cmd, handle);
    valk_cmd_barrier(cmd);
-   valk_cmd_fill(cmd, address_of(pool, first), count * sizeof(struct query), 0);
+   valk_cmd_fill(cmd, address_of(pool, first), size_of_B(pool, count), 0);
+   valk_cmd_barrier(cmd);
+}
+
+/* Under multiview a query takes an index for each view. The first may hold the whole result. */
+static void
+make_available(struct valk_cmd_buffer *cmd, VkQueryPool pool, uint32_t index)
+{
+   const uint32_t count = MAX2(util_bitcount(cmd->state->rendering.view_mask), 1);
+   for (uint32_t i = 0; i < count; i++)
+      valk_cmd_write_value(cmd, address_of(pool, index + i), MALI_WRITE_VALUE_TYPE_IMMEDIATE_32,
+                           true);
+}
+
+static void
+set_occlusion(struct valk_cmd_buffer *cmd, struct valk_occlusion occlusion)
+{
+   cmd->state->graphics.occlusion = occlusion;
+   cmd->state->graphics.dirty |= VALK_DIRTY_OCCLUSION;
+}
+
+VKAPI_ATTR void VKAPI_CALL
+valk_CmdBeginQueryIndexedEXT(VkCommandBuffer handle, VkQueryPool pool, uint32_t index,
+                             VkQueryControlFlags flags, uint32_t stream)
+{
+   set_occlusion(valk_cmd_buffer_from_handle(handle),
+                 (struct valk_occlusion){address_of(pool, index) + offsetof(struct query, values),
+                                         flags & VK_QUERY_CONTROL_PRECISE_BIT
+                                            ? MALI_OCCLUSION_MODE_COUNTER
+                                            : MALI_OCCLUSION_MODE_PREDICATE});
+}
+
+VKAPI_ATTR void VKAPI_CALL
+valk_CmdEndQueryIndexedEXT(VkCommandBuffer handle, VkQueryPool pool, uint32_t index,
+                           uint32_t stream)
+{
+   VK_FROM_HANDLE(valk_cmd_buffer, cmd, handle);
+   set_occlusion(cmd, (struct valk_occlusion){0});
+   make_available(cmd, pool, index);
 }
 
 VKAPI_ATTR void VKAPI_CALL
@@ -130,9 +193,9 @@ valk_CmdWriteTimestamp2(VkCommandBuffer handle, VkPipelineStageFlags2 stage, VkQ
                         uint32_t index)
 {
    VK_FROM_HANDLE(valk_cmd_buffer, cmd, handle);
-   valk_cmd_write_value(cmd, address_of(pool, index), MALI_WRITE_VALUE_TYPE_SYSTEM_TIMESTAMP, 0);
-   valk_cmd_write_value(cmd, address_of(pool, index) + offsetof(struct query, is_available),
-                        MALI_WRITE_VALUE_TYPE_IMMEDIATE_32, true);
+   valk_cmd_write_value(cmd, address_of(pool, index) + offsetof(struct query, values),
+                        MALI_WRITE_VALUE_TYPE_SYSTEM_TIMESTAMP, 0);
+   make_available(cmd, pool, index);
 }
 
 VKAPI_ATTR void VKAPI_CALL
@@ -142,7 +205,12 @@ valk_CmdCopyQueryPoolResults(VkCommandBuffer handle, VkQueryPool pool, uint32_t 
 {
    VK_FROM_HANDLE(valk_cmd_buffer, cmd, handle);
    const struct valk_copy_queries_arguments arguments = {
-      valk_buffer_address(buffer, offset_B), address_of(pool, first), stride_B, count, flags};
+      valk_buffer_address(buffer, offset_B),
+      address_of(pool, first),
+      stride_B,
+      count,
+      flags,
+      valk_query_pool_from_handle(pool)->value_count};
 
    valk_cmd_barrier(cmd);
    if (count > 0)

@@ -11,11 +11,13 @@
 #include "src/vulkan/chain.h"
 #include "src/vulkan/cmd_buffer.h"
 #include "src/vulkan/device.h"
+#include "src/vulkan/draw.h"
 #include "vk_drm_syncobj.h"
 #include "vk_log.h"
 
 #define SMALLEST_JOB_BO_B (16u << 10)
 #define MOST_IDLE         8
+#define LARGEST_IDLE_BO_B (8u << 20)
 
 #define STATUS_MASK 0xff
 #define STATUS_DONE 1
@@ -81,7 +83,7 @@ retire_ended(struct valk_queue *queue)
 
       const VkResult result = check_jobs(queue, submission);
       free_old_storage(kernel, submission);
-      if (list_length(&queue->idle) < MOST_IDLE)
+      if (list_length(&queue->idle) < MOST_IDLE && submission->jobs.size_B <= LARGEST_IDLE_BO_B)
          list_move_to(&submission->link, &queue->idle);
       else
          destroy_submission(kernel, submission);
@@ -154,7 +156,9 @@ provide_memory(struct valk_queue *queue, struct submission *submission,
                NULL) &&
           grow(kernel, &queue->scratch, thread_B * kernel->gpu.scratch_threads_per_core * cores, 0,
                &submission->old_scratch) &&
-          grow(kernel, &queue->shared, needs->core_shared_B * cores, 0, &submission->old_shared);
+          grow(kernel, &queue->shared, needs->core_shared_B * cores, 0, &submission->old_shared) &&
+          grow(kernel, &queue->tiler_heaps, needs->tiler_heaps ? 2 * VALK_TILER_HEAP_B : 0,
+               VALK_BO_GROWS, NULL);
 }
 
 static const struct valk_job_list *
@@ -177,40 +181,66 @@ build_chains(struct valk_queue *queue, const struct vk_queue_submit *submit,
       valk_add_job_needs(&needs, jobs_of(submit, i));
    if (!provide_memory(queue, submission, &needs))
       return vk_errorf(queue, VK_ERROR_OUT_OF_DEVICE_MEMORY,
-                       "no room for jobs, scratch or shared memory");
+                       "no room for jobs, scratch, shared memory or the tiler's heaps");
 
-   *builder =
-      (struct valk_chain_builder){&submission->jobs, queue->scratch.address, needs.thread_scratch_B,
-                                  queue->shared.address, &submission->job_offsets};
+   *builder = (struct valk_chain_builder){&submission->jobs,          queue->scratch.address,
+                                          needs.thread_scratch_B,     queue->shared.address,
+                                          queue->tiler_heaps.address, &submission->job_offsets};
    bool has_room = needs.copies_B > 0 || valk_append_jobs(builder, &only_waiting);
    for (uint32_t i = 0; has_room && i < submit->command_buffer_count; i++)
       has_room = valk_append_jobs(builder, jobs_of(submit, i));
    return has_room ? VK_SUCCESS : vk_error(queue, VK_ERROR_OUT_OF_HOST_MEMORY);
 }
 
+/*
+ * A chain that overlaps the fragment chain before it waits for all that one waited for: that
+ * includes the last frame that was drawn from its heap. Its own fragment chain joins the two.
+ */
+static int
+run_chain(struct valk_queue *queue, const struct valk_chain_builder *builder,
+          const struct valk_chain *chain, uint32_t *waits, uint32_t semaphore_count)
+{
+   const struct valk_chain *end = util_dynarray_end(&builder->chains);
+   uint32_t wait_count = semaphore_count;
+   waits[wait_count++] = chain->overlaps ? queue->before_fragment_syncobj : queue->syncobj;
+   if (chain->overlaps || chain->kind == VALK_CHAIN_FRAGMENT)
+      waits[wait_count++] = queue->tiling_syncobj;
+
+   if (chain + 1 < end && chain[1].overlaps) {
+      const int status =
+         valk_syncobj_copy(kernel_of(queue), queue->before_fragment_syncobj, queue->syncobj);
+      if (status != 0)
+         return status;
+   }
+
+   const struct valk_kernel_chain request = {
+      .first_job = builder->bo->address + chain->first_offset_B,
+      .job_bo = chain->overlaps ? NULL : builder->bo,
+      .waits = waits,
+      .wait_count = wait_count,
+      .signal = chain->overlaps ? queue->tiling_syncobj : queue->syncobj,
+      .writes_timestamps = chain->writes_timestamps,
+      .is_fragment = chain->kind == VALK_CHAIN_FRAGMENT,
+   };
+   return valk_kernel_submit(kernel_of(queue), &request);
+}
+
 static VkResult
 run_chains(struct valk_queue *queue, const struct vk_queue_submit *submit,
            const struct valk_chain_builder *builder)
 {
-   uint32_t *waits = malloc((submit->wait_count + 1) * sizeof(*waits));
+   uint32_t *waits = malloc((submit->wait_count + 2) * sizeof(*waits));
    if (waits == NULL)
       return vk_error(queue, VK_ERROR_OUT_OF_HOST_MEMORY);
 
-   uint32_t wait_count = 0;
-   waits[wait_count++] = queue->syncobj;
-   for (uint32_t i = 0; i < submit->wait_count; i++)
-      waits[wait_count++] = vk_sync_as_drm_syncobj(submit->waits[i].sync)->syncobj;
+   uint32_t semaphore_count = submit->wait_count;
+   for (uint32_t i = 0; i < semaphore_count; i++)
+      waits[i] = vk_sync_as_drm_syncobj(submit->waits[i].sync)->syncobj;
 
    int status = 0;
    util_dynarray_foreach(&builder->chains, struct valk_chain, chain) {
-      const struct valk_kernel_chain request = {builder->bo->address + chain->first_offset_B,
-                                                builder->bo,
-                                                waits,
-                                                wait_count,
-                                                queue->syncobj,
-                                                chain->writes_timestamps};
-      status = status ?: valk_kernel_submit(kernel_of(queue), &request);
-      wait_count = 1;
+      status = status ?: run_chain(queue, builder, chain, waits, semaphore_count);
+      semaphore_count = 0;
    }
 
    free(waits);
@@ -263,16 +293,28 @@ submit_and_signal(struct vk_queue *vk_queue, struct vk_queue_submit *submit)
    return result;
 }
 
+static void
+destroy_syncobjs(const struct valk_kernel *kernel, const struct valk_queue *queue)
+{
+   const uint32_t syncobjs[] = {queue->syncobj, queue->tiling_syncobj,
+                                queue->before_fragment_syncobj};
+   for (size_t i = 0; i < ARRAY_SIZE(syncobjs) && syncobjs[i] != 0; i++)
+      valk_syncobj_destroy(kernel, syncobjs[i]);
+}
+
 VkResult
 valk_queue_init(struct valk_queue *queue, struct valk_device *device,
                 const VkDeviceQueueCreateInfo *info)
 {
-   if (valk_syncobj_create(&device->kernel, &queue->syncobj) != 0)
-      return VK_ERROR_OUT_OF_HOST_MEMORY;
+   const struct valk_kernel *kernel = &device->kernel;
+   const bool has_syncobjs = valk_syncobj_create(kernel, &queue->syncobj) == 0 &&
+                             valk_syncobj_create(kernel, &queue->tiling_syncobj) == 0 &&
+                             valk_syncobj_create(kernel, &queue->before_fragment_syncobj) == 0;
 
-   const VkResult result = vk_queue_init(&queue->vk, &device->vk, info, 0);
+   const VkResult result =
+      has_syncobjs ? vk_queue_init(&queue->vk, &device->vk, info, 0) : VK_ERROR_OUT_OF_HOST_MEMORY;
    if (result != VK_SUCCESS) {
-      valk_syncobj_destroy(&device->kernel, queue->syncobj);
+      destroy_syncobjs(kernel, queue);
       return result;
    }
 
@@ -295,6 +337,7 @@ valk_queue_finish(struct valk_queue *queue)
       destroy_submission(kernel, submission);
    valk_bo_destroy(kernel, &queue->scratch);
    valk_bo_destroy(kernel, &queue->shared);
-   valk_syncobj_destroy(kernel, queue->syncobj);
+   valk_bo_destroy(kernel, &queue->tiler_heaps);
+   destroy_syncobjs(kernel, queue);
    simple_mtx_destroy(&queue->lock);
 }

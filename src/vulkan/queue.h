@@ -17,9 +17,14 @@ struct valk_queue {
    /* Stands for the last chain, which the next waits for. */
    uint32_t syncobj;
 
+   /* Stand for the last tiling chain, and for all that the last fragment chain waited for. */
+   uint32_t tiling_syncobj;
+   uint32_t before_fragment_syncobj;
+
    /* Every command buffer shares these. They grow, and never shrink. */
    struct valk_bo scratch;
    struct valk_bo shared;
+   struct valk_bo tiler_heaps;
 
    /* Submissions that have yet to be checked for faults, oldest first, and those ready for reuse.
     */

@@ -6,57 +6,10 @@
 #include "src/vulkan/cmd_buffer.h"
 #include "src/vulkan/descriptor_layout.h"
 #include "src/vulkan/device.h"
+#include "src/vulkan/graphics_key.h"
 #include "util/blob.h"
 #include "vk_log.h"
-#include "vk_nir.h"
 #include "vk_pipeline.h"
-
-static void
-report_refusal(struct vk_device *device, const struct valk_diagnostic *diagnostic)
-{
-   vk_loge(VK_LOG_OBJS(device), "%s", diagnostic->text);
-}
-
-/* The linker sends the runtime's calls of these two here. */
-__typeof__(vk_spirv_version) __wrap_vk_spirv_version;
-__typeof__(vk_spirv_to_nir) __wrap_vk_spirv_to_nir;
-
-/* The runtime would trust the header, and wants it only for a subgroup size, which is fixed. */
-uint32_t
-__wrap_vk_spirv_version(const uint32_t *words, size_t size_B)
-{
-   return 0;
-}
-
-nir_shader *
-__wrap_vk_spirv_to_nir(struct vk_device *device, const uint32_t *words, size_t size_B,
-                       gl_shader_stage stage, const char *entry_point,
-                       enum gl_subgroup_size subgroup_size,
-                       const VkSpecializationInfo *specialization,
-                       const struct spirv_to_nir_options *spirv_options,
-                       const struct nir_shader_compiler_options *nir_options, bool internal,
-                       void *mem_ctx)
-{
-   const uint32_t count = specialization != NULL ? specialization->mapEntryCount : 0;
-   struct valk_specialization *values = calloc(count + 1, sizeof(*values));
-   if (values == NULL)
-      return NULL;
-
-   for (uint32_t i = 0; i < count; i++) {
-      const VkSpecializationMapEntry *entry = &specialization->pMapEntries[i];
-      values[i].id = entry->constantID;
-      memcpy(&values[i].value, (const uint8_t *)specialization->pData + entry->offset,
-             MIN2(entry->size, sizeof(values[i].value)));
-   }
-
-   const struct valk_spirv_source source = {words, size_B, stage, entry_point, values, count};
-   struct valk_diagnostic diagnostic;
-   nir_shader *nir = valk_spirv_to_nir(&source, mem_ctx, &diagnostic);
-   if (nir == NULL)
-      report_refusal(device, &diagnostic);
-   free(values);
-   return nir;
-}
 
 static const nir_shader_compiler_options *
 get_nir_options(struct vk_physical_device *physical, gl_shader_stage stage,
@@ -79,20 +32,27 @@ destroy(struct vk_device *device, struct vk_shader *vk_shader,
 {
    struct valk_shader *shader = container_of(vk_shader, struct valk_shader, vk);
    valk_program_finish(&valk_device_from_vk(device)->code_heap, &shader->program);
+   valk_program_finish(&valk_device_from_vk(device)->code_heap, &shader->implied_fragment);
    vk_shader_free(device, allocator, vk_shader);
+}
+
+static void
+write_binary(struct blob *blob, const struct valk_binary *binary)
+{
+   const size_t size_B = binary != NULL ? valk_binary_serialize(binary, NULL, 0) : 0;
+   blob_write_uint32(blob, size_B);
+   const intptr_t offset_B = blob_reserve_bytes(blob, size_B);
+   if (binary != NULL && offset_B >= 0 && blob->data != NULL)
+      valk_binary_serialize(binary, blob->data + offset_B, size_B);
 }
 
 static bool
 serialize(struct vk_device *device, const struct vk_shader *vk_shader, struct blob *blob)
 {
    const struct valk_shader *shader = container_of(vk_shader, struct valk_shader, vk);
-   const size_t size_B = valk_binary_serialize(shader->program.binary, NULL, 0);
-
    blob_write_bytes(blob, shader->dynamic_buffer_counts, sizeof(shader->dynamic_buffer_counts));
-   blob_write_uint32(blob, size_B);
-   const intptr_t offset_B = blob_reserve_bytes(blob, size_B);
-   if (offset_B >= 0 && blob->data != NULL)
-      valk_binary_serialize(shader->program.binary, blob->data + offset_B, size_B);
+   write_binary(blob, shader->program.binary);
+   write_binary(blob, shader->implied_fragment.binary);
    return !blob->out_of_memory;
 }
 
@@ -104,21 +64,26 @@ static const struct vk_shader_ops shader_ops = {
    .get_executable_internal_representations = valk_get_representations,
 };
 
+/* Takes both binaries over, also if it fails. `implied_fragment` may be NULL. */
 static VkResult
-create(struct vk_device *device, struct valk_binary *binary, const uint8_t *dynamic_buffer_counts,
-       const VkAllocationCallbacks *allocator, struct vk_shader **shader_out)
+create(struct vk_device *device, struct valk_binary *binary, struct valk_binary *implied_fragment,
+       const uint8_t *dynamic_buffer_counts, const VkAllocationCallbacks *allocator,
+       struct vk_shader **shader_out)
 {
+   struct valk_heap *heap = &valk_device_from_vk(device)->code_heap;
    struct valk_shader *shader =
       vk_shader_zalloc(device, &shader_ops, binary->info.stage, allocator, sizeof(*shader));
    if (shader == NULL) {
       valk_binary_destroy(binary);
+      valk_binary_destroy(implied_fragment);
       return vk_error(device, VK_ERROR_OUT_OF_HOST_MEMORY);
    }
 
-   const VkResult result =
-      valk_program_init(&valk_device_from_vk(device)->code_heap, binary, &shader->program);
+   VkResult result = valk_program_init(heap, binary, &shader->program);
+   if (implied_fragment != NULL)
+      result = valk_program_init(heap, implied_fragment, &shader->implied_fragment) ?: result;
    if (result != VK_SUCCESS) {
-      vk_shader_free(device, allocator, &shader->vk);
+      destroy(device, &shader->vk, allocator);
       return vk_error(device, result);
    }
 
@@ -127,19 +92,27 @@ create(struct vk_device *device, struct valk_binary *binary, const uint8_t *dyna
    return VK_SUCCESS;
 }
 
+static bool
+read_binary(struct blob_reader *blob, struct valk_binary **binary)
+{
+   const uint32_t size_B = blob_read_uint32(blob);
+   const void *data = blob_read_bytes(blob, size_B);
+   return !blob->overrun &&
+          (size_B == 0 || valk_binary_deserialize(data, size_B, binary, NULL) == VALK_OK);
+}
+
 /* A cache's data has passed its checksum, so only memory can be lacking. */
 static VkResult
 deserialize(struct vk_device *device, struct blob_reader *blob, uint32_t version,
             const VkAllocationCallbacks *allocator, struct vk_shader **shader_out)
 {
    const uint8_t *dynamic_buffer_counts = blob_read_bytes(blob, VALK_MAX_SETS);
-   const uint32_t size_B = blob_read_uint32(blob);
-   const void *data = blob_read_bytes(blob, size_B);
-
-   struct valk_binary *binary;
-   if (blob->overrun || valk_binary_deserialize(data, size_B, &binary, NULL) != VALK_OK)
+   struct valk_binary *binary = NULL, *implied_fragment = NULL;
+   if (!read_binary(blob, &binary) || binary == NULL || !read_binary(blob, &implied_fragment)) {
+      valk_binary_destroy(binary);
       return VK_ERROR_OUT_OF_HOST_MEMORY;
-   return create(device, binary, dynamic_buffer_counts, allocator, shader_out);
+   }
+   return create(device, binary, implied_fragment, dynamic_buffer_counts, allocator, shader_out);
 }
 
 static enum valk_robustness
@@ -151,9 +124,9 @@ buffer_robustness(VkPipelineRobustnessBufferBehaviorEXT behavior)
              : VALK_ROBUST_2;
 }
 
-static VkResult
-compile_one(struct vk_device *device, const struct vk_shader_compile_info *info,
-            const VkAllocationCallbacks *allocator, struct vk_shader **shader_out)
+static struct valk_shader_key
+key_of(const struct vk_device *device, const struct vk_shader_compile_info *info,
+       uint8_t dynamic_buffer_counts[VALK_MAX_SETS])
 {
    const struct vk_pipeline_robustness_state *robustness = info->robustness;
    struct valk_shader_key key = {
@@ -166,7 +139,6 @@ compile_one(struct vk_device *device, const struct vk_shader_compile_info *info,
       .dispatch_base = info->flags & VK_SHADER_CREATE_DISPATCH_BASE_BIT_EXT,
    };
 
-   uint8_t dynamic_buffer_counts[VALK_MAX_SETS] = {0};
    uint32_t dynamic_slot = VALK_FIRST_DYNAMIC_SLOT;
    for (uint32_t set = 0; set < MIN2(info->set_layout_count, VALK_MAX_SETS); set++) {
       if (info->set_layouts[set] == NULL)
@@ -178,15 +150,74 @@ compile_one(struct vk_device *device, const struct vk_shader_compile_info *info,
       dynamic_buffer_counts[set] = layout->dynamic_buffer_count;
       dynamic_slot += layout->dynamic_buffer_count;
    }
+   return key;
+}
+
+static VkResult
+report_refusal(struct vk_device *device, const struct valk_diagnostic *diagnostic)
+{
+   vk_loge(VK_LOG_OBJS(device), "%s", diagnostic->text);
+   return diagnostic->status == VALK_ERROR_OUT_OF_MEMORY ? VK_ERROR_OUT_OF_HOST_MEMORY
+                                                         : VK_ERROR_UNKNOWN;
+}
+
+static VkResult
+compile_compute(struct vk_device *device, const struct vk_shader_compile_info *info,
+                const VkAllocationCallbacks *allocator, struct vk_shader **shader_out)
+{
+   uint8_t dynamic_buffer_counts[VALK_MAX_SETS] = {0};
+   const struct valk_shader_key key = key_of(device, info, dynamic_buffer_counts);
 
    struct valk_binary *binary;
    struct valk_diagnostic diagnostic;
-   if (valk_compile_nir(info->nir, &key, NULL, &binary, &diagnostic) == VALK_OK)
-      return create(device, binary, dynamic_buffer_counts, allocator, shader_out);
+   if (valk_compile_nir(info->nir, &key, NULL, &binary, &diagnostic) != VALK_OK)
+      return report_refusal(device, &diagnostic);
+   return create(device, binary, NULL, dynamic_buffer_counts, allocator, shader_out);
+}
 
-   report_refusal(device, &diagnostic);
-   return diagnostic.status == VALK_ERROR_OUT_OF_MEMORY ? VK_ERROR_OUT_OF_HOST_MEMORY
-                                                        : VK_ERROR_UNKNOWN;
+/* A vertex shader, and after it any fragment shader. */
+static VkResult
+compile_graphics(struct vk_device *device, uint32_t count,
+                 const struct vk_shader_compile_info *infos,
+                 const struct vk_graphics_pipeline_state *state,
+                 const VkAllocationCallbacks *allocator, struct vk_shader **shaders)
+{
+   if (infos[0].stage != MESA_SHADER_VERTEX || count > 2 ||
+       (count == 2 && infos[1].stage != MESA_SHADER_FRAGMENT)) {
+      return vk_errorf(device, VK_ERROR_UNKNOWN,
+                       "a pipeline needs a vertex shader, and can add only a fragment shader");
+   }
+
+   struct valk_graphics_key graphics;
+   valk_get_graphics_key(state, &graphics);
+
+   uint8_t dynamic_buffer_counts[VALK_MAX_SETS] = {0};
+   struct valk_shader_key keys[2];
+   for (uint32_t i = 0; i < 2; i++) {
+      keys[i] = key_of(device, &infos[MIN2(i, count - 1)], dynamic_buffer_counts);
+      keys[i].vertex = graphics.vertex;
+      keys[i].fragment = graphics.fragment;
+   }
+
+   struct valk_binary *vertex, *fragment;
+   struct valk_diagnostic diagnostic;
+   if (valk_compile_stages(&(struct valk_stage_source){infos[0].nir, &keys[0]},
+                           &(struct valk_stage_source){count == 2 ? infos[1].nir : NULL, &keys[1]},
+                           &vertex, &fragment, &diagnostic) != VALK_OK)
+      return report_refusal(device, &diagnostic);
+   if (count == 1)
+      return create(device, vertex, fragment, dynamic_buffer_counts, allocator, &shaders[0]);
+
+   VkResult result = create(device, vertex, NULL, dynamic_buffer_counts, allocator, &shaders[0]);
+   if (result != VK_SUCCESS) {
+      valk_binary_destroy(fragment);
+      return result;
+   }
+
+   result = create(device, fragment, NULL, dynamic_buffer_counts, allocator, &shaders[1]);
+   if (result != VK_SUCCESS)
+      destroy(device, shaders[0], allocator);
+   return result;
 }
 
 static VkResult
@@ -194,41 +225,54 @@ compile(struct vk_device *device, uint32_t count, struct vk_shader_compile_info 
         const struct vk_graphics_pipeline_state *state, const VkAllocationCallbacks *allocator,
         struct vk_shader **shaders)
 {
-   VkResult result = VK_SUCCESS;
-   for (uint32_t i = 0; i < count; i++) {
-      shaders[i] = NULL;
-      if (result == VK_SUCCESS)
-         result = compile_one(device, &infos[i], allocator, &shaders[i]);
+   const VkResult result = state == NULL
+                              ? compile_compute(device, infos, allocator, shaders)
+                              : compile_graphics(device, count, infos, state, allocator, shaders);
+   for (uint32_t i = 0; i < count; i++)
       ralloc_free(infos[i].nir);
-   }
-
-   for (uint32_t i = 0; result != VK_SUCCESS && i < count && shaders[i] != NULL; i++) {
-      destroy(device, shaders[i], allocator);
-      shaders[i] = NULL;
-   }
    return result;
+}
+
+/* The driver's table is laid out by the shader's dynamic buffers. */
+static void
+bind_one(struct valk_bindings *bindings, const struct valk_shader **bound,
+         const struct valk_shader *shader)
+{
+   if (*bound == NULL || shader == NULL ||
+       memcmp((*bound)->dynamic_buffer_counts, shader->dynamic_buffer_counts, VALK_MAX_SETS) != 0)
+      bindings->driver_table.address = 0;
+   bindings->resources = 0;
+   *bound = shader;
 }
 
 static void
 bind(struct vk_command_buffer *vk_cmd, uint32_t count, const gl_shader_stage *stages,
      struct vk_shader **const shaders)
 {
-   struct valk_cmd_buffer *cmd = container_of(vk_cmd, struct valk_cmd_buffer, vk);
+   struct valk_cmd_state *state = container_of(vk_cmd, struct valk_cmd_buffer, vk)->state;
+   struct valk_graphics_state *graphics = &state->graphics;
+
    for (uint32_t i = 0; i < count; i++) {
+      const struct valk_shader *shader = (const struct valk_shader *)shaders[i];
       if (stages[i] == MESA_SHADER_COMPUTE) {
-         cmd->state.shader = container_of(shaders[i], struct valk_shader, vk);
-         cmd->state.resources = 0;
+         bind_one(&state->compute_bindings, &state->compute_shader, shader);
+      } else if (stages[i] == MESA_SHADER_VERTEX) {
+         bind_one(&graphics->bindings, &graphics->vertex_shader, shader);
+         graphics->dirty |= VALK_DIRTY_SHADERS;
+      } else if (stages[i] == MESA_SHADER_FRAGMENT) {
+         graphics->fragment_shader = shader;
       }
    }
 }
 
-/* No compiled code depends on it. */
 static void
 hash_graphics_state(struct vk_physical_device *physical,
                     const struct vk_graphics_pipeline_state *state, VkShaderStageFlags stages,
                     blake3_hash hash)
 {
-   memset(hash, 0, sizeof(blake3_hash));
+   struct valk_graphics_key key;
+   valk_get_graphics_key(state, &key);
+   _mesa_blake3_compute(&key, sizeof(key), hash);
 }
 
 const struct vk_device_shader_ops valk_device_shader_ops = {
@@ -238,4 +282,5 @@ const struct vk_device_shader_ops valk_device_shader_ops = {
    .compile = compile,
    .deserialize = deserialize,
    .cmd_bind_shaders = bind,
+   .cmd_set_dynamic_graphics_state = vk_cmd_set_dynamic_graphics_state,
 };

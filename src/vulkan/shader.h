@@ -10,6 +10,9 @@ struct valk_shader {
    struct vk_shader vk;
    struct valk_program program;
 
+   /* What applies a vertex shader's clip distances if its pipeline has no fragment shader. */
+   struct valk_program implied_fragment;
+
    /* Of each set in the layout. They follow each other in the driver's table. */
    uint8_t dynamic_buffer_counts[VALK_MAX_SETS];
 };

@@ -8,7 +8,7 @@
 const uint RESULT_64_BIT = 1, RESULT_WITH_AVAILABILITY = 4, RESULT_PARTIAL = 8;
 
 layout(local_size_x = 16) in;
-layout(push_constant) uniform Arguments { uint to, from, stride, count, flags; };
+layout(push_constant) uniform Arguments { uint to, from, stride, count, flags, value_count; };
 
 void put(uint position, uvec2 number)
 {
@@ -24,9 +24,14 @@ void main()
    if (gl_GlobalInvocationID.x >= count)
       return;
 
-   uvec4 query = AT(Bytes16, from + 16 * gl_GlobalInvocationID.x);
-   if (query.z != 0 || (flags & RESULT_PARTIAL) != 0)
-      put(0, query.xy);
+   uint query = from + 8 * (1 + value_count) * gl_GlobalInvocationID.x;
+   uint is_available = AT(Bytes4, query);
+   uint64_t sum = 0;
+   for (uint i = 1; i <= value_count; i++)
+      sum += pack64(AT(Bytes8, query + 8 * i));
+
+   if (is_available != 0 || (flags & RESULT_PARTIAL) != 0)
+      put(0, unpack32(sum));
    if ((flags & RESULT_WITH_AVAILABILITY) != 0)
-      put(1, uvec2(query.z, 0));
+      put(1, uvec2(is_available, 0));
 }

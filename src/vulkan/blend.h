@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: MIT */
+/* Who blends: the hardware's blender where it can, and otherwise the fragment shader. */
+
+#pragma once
+
+#include <vulkan/vulkan_core.h>
+
+#include "genxml/gen_macros.h"
+#include "src/lower/stages.h"
+
+struct vk_color_blend_state;
+
+/* Whether the tile keeps the format's channels apart, to blend and to average them. */
+bool valk_tile_blends(enum pipe_format format);
+
+struct valk_target_key valk_describe_target(const struct vk_color_blend_state *blend,
+                                            uint32_t index, VkFormat format);
+
+/* Returns whether the blender reads the tile. */
+bool valk_pack_blend(struct mali_blend_packed *out, const struct vk_color_blend_state *blend,
+                     uint32_t index, VkFormat format);
+
+void valk_pack_opaque_blend(struct mali_blend_packed *out, uint32_t index, enum pipe_format format);
+void valk_pack_no_blend(struct mali_blend_packed *out);

@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: MIT */
+/* Layouts mean nothing to the hardware, and the chains decide about the texture cache. */
+
+#include "src/vulkan/cmd_buffer.h"
+#include "valk_entrypoints.h"
+
+/* Those that run in Fragment jobs, or in no job of a pass. */
+#define STAGES_AFTER_TILING                                                                    \
+   (VK_PIPELINE_STAGE_2_EARLY_FRAGMENT_TESTS_BIT | VK_PIPELINE_STAGE_2_FRAGMENT_SHADER_BIT |   \
+    VK_PIPELINE_STAGE_2_LATE_FRAGMENT_TESTS_BIT |                                              \
+    VK_PIPELINE_STAGE_2_COLOR_ATTACHMENT_OUTPUT_BIT | VK_PIPELINE_STAGE_2_BOTTOM_OF_PIPE_BIT | \
+    VK_PIPELINE_STAGE_2_COMPUTE_SHADER_BIT | VK_PIPELINE_STAGE_2_ALL_TRANSFER_BIT |            \
+    VK_PIPELINE_STAGE_2_COPY_BIT | VK_PIPELINE_STAGE_2_BLIT_BIT |                              \
+    VK_PIPELINE_STAGE_2_RESOLVE_BIT | VK_PIPELINE_STAGE_2_CLEAR_BIT |                          \
+    VK_PIPELINE_STAGE_2_HOST_BIT)
+
+struct stages {
+   VkPipelineStageFlags2 source, destination;
+};
+
+#define add_stages(stages, barriers, count)               \
+   for (uint32_t i = 0; i < (count); i++) {               \
+      (stages).source |= (barriers)[i].srcStageMask;      \
+      (stages).destination |= (barriers)[i].dstStageMask; \
+   }
+
+/* The tile orders the accesses of attachments to each other, but not to those of a shader. */
+static bool
+involves_shaders(struct stages stages)
+{
+   return (stages.source | stages.destination) & ~(VK_PIPELINE_STAGE_2_EARLY_FRAGMENT_TESTS_BIT |
+                                                   VK_PIPELINE_STAGE_2_LATE_FRAGMENT_TESTS_BIT |
+                                                   VK_PIPELINE_STAGE_2_COLOR_ATTACHMENT_OUTPUT_BIT);
+}
+
+VKAPI_ATTR void VKAPI_CALL
+valk_CmdPipelineBarrier2(VkCommandBuffer handle, const VkDependencyInfo *dependency)
+{
+   VK_FROM_HANDLE(valk_cmd_buffer, cmd, handle);
+   struct stages stages = {0};
+   add_stages(stages, dependency->pMemoryBarriers, dependency->memoryBarrierCount);
+   add_stages(stages, dependency->pBufferMemoryBarriers, dependency->bufferMemoryBarrierCount);
+   add_stages(stages, dependency->pImageMemoryBarriers, dependency->imageMemoryBarrierCount);
+
+   cmd->barriers |= VALK_BARRIER_JOB;
+   if (stages.destination & ~STAGES_AFTER_TILING)
+      cmd->barriers |= VALK_BARRIER_TILING;
+   if (involves_shaders(stages))
+      cmd->barriers |= VALK_BARRIER_DRAW;
+}

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: MIT */
+/* The shaders that load tiles. The hardware cannot, and runs them before a tile's primitives. */
+
+#pragma once
+
+#include "src/vulkan/program.h"
+
+enum valk_load_type {
+   VALK_LOAD_NONE,
+   VALK_LOAD_FLOAT,
+   VALK_LOAD_INT,
+   VALK_LOAD_UINT,
+};
+
+/* A load is also the slot of its texture in set 0. The render targets come first. */
+#define VALK_LOAD_DEPTH   VALK_MAX_TARGETS
+#define VALK_LOAD_STENCIL (VALK_MAX_TARGETS + 1)
+#define VALK_LOAD_COUNT   (VALK_MAX_TARGETS + 2)
+
+struct valk_frame_shader_key {
+   uint8_t types[VALK_LOAD_COUNT]; /* enum valk_load_type */
+   bool is_multisampled;
+};
+
+/* Returns NULL if memory runs out. */
+struct valk_binary *valk_compile_frame_shader(const struct valk_frame_shader_key *key);
