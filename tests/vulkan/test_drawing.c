@@ -1,0 +1,267 @@
+/* SPDX-License-Identifier: MIT */
+/* What a tiler can get wrong about a render pass, and the CTS does not try. */
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "tests/vulkan/drawing.h"
+
+/* Draws the points that it is told to, with the value and the depth of the push constants. */
+static const struct gpu_painter_info pushed_points = {
+   "layout(push_constant) uniform P { uint pushed, eighths; }; VARYING(uint)\n"
+   "void main() { point(gl_VertexIndex, eighths / 8.0); value = pushed; }",
+   "VARYING(uint) OUT(uint) void main() { color = value; }",
+};
+
+struct points {
+   uint32_t first, count;
+   uint32_t value, depth_eighths;
+};
+
+static void
+draw_points(VkCommandBuffer cmd, const struct gpu_painter *painter, struct points points)
+{
+   gpu_use(cmd, painter);
+   GPU_PUSH(cmd, painter, points.value, points.depth_eighths);
+   vkCmdDraw(cmd, points.count, 1, points.first, 0);
+}
+
+static const struct {
+   const char *name;
+   bool is_multisampled;
+} sample_counts[] = {{"1", false}, {"4", true}};
+
+/*
+ * The hardware has one provoking vertex for a whole pass, so a change splits it. The depths and the
+ * samples, which are not to be stored, must outlast that.
+ */
+TEST_EACH(the_provoking_vertex_changes_inside_a_pass_with_samples, sample_counts)
+{
+   struct gpu *gpu = gpu_open(NULL);
+   struct gpu_canvas *canvas = gpu_canvas(
+      gpu, &(struct gpu_canvas_info){{4, 1}, VK_FORMAT_R8G8B8A8_UNORM, row->is_multisampled, true});
+
+   /* A triangle that covers every pixel left of `right`. Its red tells the vertex. */
+   struct gpu_painter_info info = {
+      "layout(push_constant) uniform P { uint right, eighths; }; VARYING(vec4)\n"
+      "void main() {\n"
+      "   const vec2 corners[] = {{-20, 0.5}, {right, -20}, {right, 20}};\n"
+      "   vertex(corners[gl_VertexIndex], eighths / 8.0);\n"
+      "   value = vec4(gl_VertexIndex + 1, right, 0, 0) / 255;\n"
+      "}",
+      "VARYING(vec4) OUT(vec4) void main() { color = value; }",
+      {VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST},
+   };
+   const struct gpu_painter *first = gpu_painter(gpu, canvas, &info);
+   info.state.last_vertex_provokes = true;
+   const struct gpu_painter *last = gpu_painter(gpu, canvas, &info);
+
+   VkCommandBuffer cmd = gpu_begin(gpu);
+   gpu_begin_pass(cmd, canvas, GPU_CLEAR);
+   for (uint32_t right = 1; right <= 3; right++) {
+      gpu_use(cmd, right == 2 ? last : first);
+      GPU_PUSH(cmd, first, right, right);
+      vkCmdDraw(cmd, 3, 1, 0, 0);
+   }
+   vkCmdEndRendering(cmd);
+   CHECK_WORDS(gpu_finish_canvas(gpu, cmd, canvas), 0x101, 0x203, 0x301, 0);
+   gpu_close(gpu);
+}
+
+TEST(a_secondary_draws_in_order_wherever_it_is_executed)
+{
+   struct gpu *gpu = gpu_open(NULL);
+   const struct gpu_canvas_info info = {{6, 1}, .has_depth = true};
+   struct gpu_canvas *one = gpu_canvas(gpu, &info), *other = gpu_canvas(gpu, &info);
+   const struct gpu_painter *painter = gpu_painter(gpu, one, &pushed_points);
+
+   const struct points points[] = {{0, 4, 1, 4}, {2, 3, 2, 4}, {3, 3, 3, 6}};
+   VkCommandBuffer parts[COUNT_OF(points)];
+   for (size_t i = 0; i < COUNT_OF(points); i++) {
+      parts[i] = gpu_begin_secondary_pass(gpu, one);
+      draw_points(parts[i], painter, points[i]);
+      CHECK_VK(vkEndCommandBuffer(parts[i]));
+   }
+
+   const struct gpu_pass pass = {VK_ATTACHMENT_LOAD_OP_CLEAR,
+                                 .flags = VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT};
+   VkCommandBuffer cmd = gpu_begin(gpu);
+   gpu_begin_pass(cmd, one, &pass);
+   vkCmdExecuteCommands(cmd, 3, parts);
+   vkCmdEndRendering(cmd);
+   gpu_begin_pass(cmd, other, &pass);
+   vkCmdExecuteCommands(cmd, 2, parts);
+   vkCmdExecuteCommands(cmd, 1, parts);
+   vkCmdEndRendering(cmd);
+   gpu_copy_image(cmd, one->color, one->pixels, GPU_TO_BUFFER);
+   gpu_finish_canvas(gpu, cmd, other);
+
+   for (unsigned run = 0; run < 2; run++) {
+      CHECK_WORDS(one->pixels, 1, 1, 2, 2, 2, 3);
+      CHECK_WORDS(other->pixels, 1, 1, 1, 1, 2, 0);
+      one->pixels->words[0] = other->pixels->words[0] = 0;
+      CHECK_VK(gpu_submit(gpu, cmd));
+   }
+   gpu_close(gpu);
+}
+
+TEST(a_resumed_pass_is_not_cleared_again_and_keeps_its_depths)
+{
+   struct gpu *gpu = gpu_open(NULL);
+   struct gpu_canvas *canvas =
+      gpu_canvas(gpu, &(struct gpu_canvas_info){{5, 1}, .has_depth = true});
+   const struct gpu_painter *painter = gpu_painter(gpu, canvas, &pushed_points);
+
+   /* Each part reaches one pixel further, and lies behind the last. */
+   VkCommandBuffer cmds[] = {gpu_begin(gpu), gpu_begin(gpu), gpu_begin(gpu)};
+   const VkCommandBuffer homes[] = {cmds[0], cmds[0], cmds[1], cmds[2]};
+   for (uint32_t i = 0; i < COUNT_OF(homes); i++) {
+      const VkRenderingFlags flags = (i > 0 ? VK_RENDERING_RESUMING_BIT : 0) |
+                                     (i + 1 < COUNT_OF(homes) ? VK_RENDERING_SUSPENDING_BIT : 0);
+      gpu_begin_pass(homes[i], canvas,
+                     &(struct gpu_pass){VK_ATTACHMENT_LOAD_OP_CLEAR, .flags = flags});
+      draw_points(homes[i], painter, (struct points){0, i + 1, i + 1, i});
+      vkCmdEndRendering(homes[i]);
+   }
+   CHECK_VK(vkEndCommandBuffer(cmds[0]));
+   CHECK_VK(vkEndCommandBuffer(cmds[1]));
+   gpu_copy_image(cmds[2], canvas->color, canvas->pixels, GPU_TO_BUFFER);
+   gpu_end(cmds[2]);
+
+   const VkSubmitInfo submit = {VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = COUNT_OF(cmds),
+                                .pCommandBuffers = cmds};
+   CHECK_VK(vkQueueSubmit(gpu->queue, 1, &submit, VK_NULL_HANDLE));
+   CHECK_VK(vkQueueWaitIdle(gpu->queue));
+   CHECK_WORDS(canvas->pixels, 1, 2, 3, 4, 0);
+   gpu_close(gpu);
+}
+
+static const struct {
+   const char *name;
+} chips[] = {{"a523"}, {"genio510"}, {"mt8192"}, {"genio1200"}};
+
+/* Each core counts for itself, at its id, and the ids of most chips have gaps. */
+TEST_EACH(occlusion_queries_count_on_every_core_of, chips)
+{
+   char *flags;
+   CHECK(asprintf(&flags, "%s,soc=%s", getenv("VALK_MODEL") ?: "seed=0", row->name) > 0);
+   setenv("VALK_MODEL", flags, true);
+   free(flags);
+
+   struct gpu *gpu = gpu_open(NULL);
+   struct gpu_canvas *canvas =
+      gpu_canvas(gpu, &(struct gpu_canvas_info){{128, 64}, .has_depth = true});
+   const struct gpu_painter *painter = gpu_painter(gpu, canvas, &pushed_points);
+   const struct points points[] = {{0, 5000, 1, 4}, {0, 5000, 2, 5}, {0, 8192, 3, 5}};
+   const VkQueryPoolCreateInfo info = {VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
+                                       .queryType = VK_QUERY_TYPE_OCCLUSION, .queryCount = 3};
+   VkQueryPool pool = GPU_CREATE(gpu, QueryPool, &info);
+   struct gpu_buffer *copied = gpu_buffer(gpu, 12);
+
+   VkCommandBuffer cmd = gpu_begin(gpu);
+   vkCmdResetQueryPool(cmd, pool, 0, 3);
+   gpu_begin_pass(cmd, canvas, GPU_CLEAR);
+   for (uint32_t i = 0; i < 3; i++) {
+      vkCmdBeginQuery(cmd, pool, i, VK_QUERY_CONTROL_PRECISE_BIT);
+      draw_points(cmd, painter, points[i]);
+      vkCmdEndQuery(cmd, pool, i);
+   }
+   draw_points(cmd, painter, (struct points){0, 100});
+   vkCmdEndRendering(cmd);
+   vkCmdCopyQueryPoolResults(cmd, pool, 0, 3, copied->buffer, 0, 4, VK_QUERY_RESULT_WAIT_BIT);
+   gpu_end(cmd);
+
+   for (unsigned run = 0; run < 2; run++) {
+      uint32_t read[3];
+      CHECK_VK(gpu_submit(gpu, cmd));
+      CHECK_VK(vkGetQueryPoolResults(gpu->device, pool, 0, 3, sizeof(read), read, 4, 0));
+      CHECK_WORDS(copied, 5000, 0, 3192);
+      CHECK_BYTES(read, copied->map, sizeof(read));
+   }
+   gpu_close(gpu);
+}
+
+/* Fragment jobs have a slot of their own, which nothing orders with the other but the driver. */
+TEST(what_a_fragment_shader_stored_is_read_after_a_barrier)
+{
+   struct gpu *gpu = gpu_open(NULL);
+   struct gpu_canvas *canvas = gpu_canvas(gpu, &(struct gpu_canvas_info){{4, 1}});
+   struct gpu_buffer *stored = gpu_buffer(gpu, 16), *copy = gpu_buffer(gpu, 16);
+
+   /* The four words are the parameters of a draw of three points. */
+   const struct gpu_painter_info storing = {
+      "void main() { point(gl_VertexIndex, 0); }",
+      "WORDS(0, words) OUT(uint)\n"
+      "void main() { uint x = uint(gl_FragCoord.x); words[x] = uvec4(3, 1, 1, 0)[x]; color = 9; }",
+   };
+   const struct gpu_painter_info reading = {
+      "layout(binding = 0) readonly buffer B { uint words[]; }; VARYING(uint)\n"
+      "void main() { point(gl_VertexIndex, 0); value = words[gl_VertexIndex - 1]; }",
+      "VARYING(uint) OUT(uint) void main() { color = value; }",
+   };
+   const struct gpu_painter *painter = gpu_painter(gpu, canvas, &storing);
+   const struct gpu_kernel *kernel =
+      gpu_glsl(gpu, "THREADS(4) WORDS(0, from) WORDS(1, to) void main() { to[ID] = from[ID]; }");
+
+   VkCommandBuffer cmd = gpu_begin(gpu);
+   gpu_begin_pass(cmd, canvas, GPU_CLEAR);
+   gpu_use(cmd, painter);
+   gpu_use_set(cmd, painter, gpu_painter_set(gpu, painter, GPU_BIND(stored)));
+   vkCmdDraw(cmd, 4, 1, 0, 0);
+   vkCmdEndRendering(cmd);
+   gpu_barrier(cmd);
+
+   gpu_begin_pass(cmd, canvas, GPU_LOAD);
+   gpu_use(cmd, gpu_painter(gpu, canvas, &reading));
+   vkCmdDrawIndirect(cmd, stored->buffer, 0, 1, 0);
+   vkCmdEndRendering(cmd);
+   gpu_bind(gpu, cmd, kernel, GPU_BIND(stored, copy));
+   vkCmdDispatch(cmd, 1, 1, 1);
+
+   CHECK_WORDS(gpu_finish_canvas(gpu, cmd, canvas), 9, 3, 1, 1);
+   CHECK_WORDS(copy, 3, 1, 1, 0);
+   gpu_close(gpu);
+}
+
+/* test_traffic.py runs these one by one, and checks how many bytes each moves. */
+static const struct {
+   const char *name;
+   struct gpu_pass pass;
+   bool is_multisampled;
+} passes[] = {
+   {"cleared", {VK_ATTACHMENT_LOAD_OP_CLEAR}},
+   {"loaded", {VK_ATTACHMENT_LOAD_OP_LOAD}},
+   {"unloaded", {VK_ATTACHMENT_LOAD_OP_DONT_CARE}},
+   {"unstored", {VK_ATTACHMENT_LOAD_OP_CLEAR, VK_ATTACHMENT_STORE_OP_DONT_CARE}},
+   {"resolved", .is_multisampled = true},
+   {"cornered", {VK_ATTACHMENT_LOAD_OP_CLEAR, .area.extent = {64, 64}}},
+};
+
+TEST_EACH(a_pass_with_depth_is, passes)
+{
+   struct gpu *gpu = gpu_open(NULL);
+   const struct gpu_canvas_info info = {
+      {256, 256}, VK_FORMAT_R8G8B8A8_UNORM, row->is_multisampled, true};
+   struct gpu_canvas *canvas = gpu_canvas(gpu, &info);
+   struct gpu_buffer *fragments = gpu_buffer(gpu, 4);
+
+   /* A point in every 16x16 tile, so that no tile can be passed over. */
+   const struct gpu_painter_info grid = {
+      "void main() { point(gl_VertexIndex % 16 * 16 + gl_VertexIndex / 16 * 4096, 0); }",
+      "WORDS(0, count) OUT(vec4) void main() { atomicAdd(count[0], 1); color = vec4(1); }",
+   };
+   const struct gpu_painter *painter = gpu_painter(gpu, canvas, &grid);
+
+   VkCommandBuffer cmd = gpu_begin(gpu);
+   gpu_begin_pass(cmd, canvas, &row->pass);
+   gpu_use(cmd, painter);
+   gpu_use_set(cmd, painter, gpu_painter_set(gpu, painter, GPU_BIND(fragments)));
+   const uint32_t rows = row->pass.area.extent.height / 16 ?: 16;
+   for (uint32_t y = 0; y < rows; y++)
+      vkCmdDraw(cmd, rows, 1, 16 * y, 0);
+   vkCmdEndRendering(cmd);
+   gpu_finish(gpu, cmd);
+
+   CHECK_WORDS(fragments, rows * rows);
+   gpu_close(gpu);
+}
