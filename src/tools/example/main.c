@@ -2,18 +2,15 @@
 
 /* valk-example: paints a rose window on the GPU, checks it against the CPU and saves it. */
 
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
+#include "src/tools/example/command.h"
 #include "src/tools/example/paint.h"
-#include "src/tools/example/png.h"
 #include "src/tools/example/window.h"
 
 enum {
    PIXEL_COUNT = WINDOW_SIZE_PX * WINDOW_SIZE_PX,
-   EXIT_USAGE = 2,
 };
 
 static const char usage[] =
@@ -37,12 +34,7 @@ count_wrong_pixels(const struct window *window, const uint32_t *pixels)
 int
 main(int argc, char **argv)
 {
-   const char *path = argc > 1 ? argv[1] : "example.png";
-   if (argc > 2 || path[0] == '-') {
-      bool asked = strcmp(path, "--help") == 0 || strcmp(path, "-h") == 0;
-      fputs(usage, asked ? stdout : stderr);
-      return asked ? EXIT_SUCCESS : EXIT_USAGE;
-   }
+   const char *path = picture_path(argc, argv, "example.png", usage);
 
    static struct window window;
    static uint32_t pixels[PIXEL_COUNT];
@@ -52,10 +44,6 @@ main(int argc, char **argv)
    unsigned wrong = count_wrong_pixels(&window, pixels);
    printf("%u of %u pixels equal the CPU's\n", PIXEL_COUNT - wrong, PIXEL_COUNT);
 
-   if (!png_write(path, pixels, WINDOW_SIZE_PX, WINDOW_SIZE_PX)) {
-      fprintf(stderr, "valk-example: cannot write %s: %s\n", path, strerror(errno));
-      return EXIT_FAILURE;
-   }
-   printf("Wrote %s\n", path);
+   save_picture(path, pixels, WINDOW_SIZE_PX);
    return wrong ? EXIT_FAILURE : EXIT_SUCCESS;
 }

@@ -1,24 +1,43 @@
 # SPDX-License-Identifier: MIT
 
 glslang = find_program('glslangValidator', native : true)
-compile_window = [glslang, '--quiet', '--target-env', 'vulkan1.2', '-o', '@OUTPUT@', '@INPUT@']
+compile_glsl = [glslang, '--quiet', '--target-env', 'vulkan1.2', '-o', '@OUTPUT@', '@INPUT@']
 
 window_spv_h = custom_target(
   input : 'window.comp',
   output : 'window_spv.h',
-  command : [compile_window, '--vn', 'window_spv'],
+  command : [compile_glsl, '--vn', 'window_spv'],
 )
 
-example = executable(
-  'valk-example',
-  ['main.c', 'paint.c', 'png.c', 'window.c', window_spv_h],
+knot_shaders = []
+foreach stage : ['vert', 'frag']
+  knot_shaders += custom_target(
+    input : 'knot/knot.' + stage,
+    output : 'knot_@0@.h'.format(stage),
+    command : [compile_glsl, '--vn', 'knot_' + stage],
+  )
+endforeach
+
+dep_example = declare_dependency(
+  sources : files('command.c', 'gpu.c', 'png.c'),
   include_directories : inc_valk,
   dependencies : [dependency('vulkan'), dependency('zlib'), dep_m],
+)
+
+commands += executable(
+  'valk-example',
+  ['main.c', 'paint.c', 'window.c', window_spv_h],
+  dependencies : dep_example,
+  install : true,
+)
+
+commands += executable(
+  'valk-example-knot',
+  ['knot/design.c', 'knot/draw.c', 'knot/main.c', 'knot/pipeline.c', 'knot/reference.c'],
+  knot_shaders,
+  dependencies : dep_example,
   install : true,
 )
 
 # The module by itself, for readers who want to follow it through `valkc --dump`.
-window_spv = custom_target(input : 'window.comp', output : 'window.spv', command : compile_window)
-
-commands += example
-products += window_spv
+products += custom_target(input : 'window.comp', output : 'window.spv', command : compile_glsl)
