@@ -11,6 +11,7 @@ unit_tests = []
 model_tests = []
 test_programs = []
 
+subdir('clients')
 subdir('compiler')
 subdir('harness')
 subdir('lower')

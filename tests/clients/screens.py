@@ -1,0 +1,75 @@
+# SPDX-License-Identifier: MIT
+"""Display servers of the tests' own, each with a screen that can be read back as RGB."""
+
+import os
+import struct
+import subprocess
+import time
+from contextlib import contextmanager
+
+import numpy
+from PIL import Image
+
+SIZE_PX = 256
+
+
+def wait_until(is_done, timeout_s=30):
+    deadline = time.monotonic() + timeout_s
+    while not is_done() and time.monotonic() < deadline:
+        time.sleep(0.1)
+
+
+@contextmanager
+def running(command, **options):
+    with subprocess.Popen(command, **options) as process:
+        try:
+            yield process
+        finally:
+            process.terminate()
+
+
+class Screen:
+    def __init__(self, folder, **variables):
+        self.folder = folder
+        others = "DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"
+        self.env = {name: value for name, value in os.environ.items() if name not in others}
+        self.env.update(XDG_RUNTIME_DIR=str(folder), **variables)
+
+
+class X11Screen(Screen):
+    def read(self):
+        """Xvfb keeps its screen in an XWD file, which ends with the pixels as BGRX."""
+        data = (self.folder / "Xvfb_screen0").read_bytes()
+        width, height = struct.unpack_from(">II", data, 16)
+        pixels = numpy.frombuffer(data[-4 * width * height:], numpy.uint8)
+        return pixels.reshape(height, width, 4)[..., 2::-1]
+
+
+class WaylandScreen(Screen):
+    def read(self):
+        subprocess.run(["weston-screenshooter"], env=self.env, cwd=self.folder, check=True,
+                       timeout=60)
+        [path] = self.folder.glob("*.png")
+        with Image.open(path) as image:
+            pixels = numpy.asarray(image.convert("RGB"))
+        path.unlink()
+        return pixels
+
+
+@contextmanager
+def xvfb(folder):
+    # With -displayfd the server finds a free number, and prints it once it is ready.
+    with running(["Xvfb", "-displayfd", "1", "-screen", "0", f"{SIZE_PX}x{SIZE_PX}x24", "-fbdir",
+                  folder, "-nolisten", "tcp", "-nocursor", "-extension", "GLX"],
+                 stdout=subprocess.PIPE, text=True) as server:
+        yield X11Screen(folder, DISPLAY=f":{int(server.stdout.readline())}")
+
+
+@contextmanager
+def weston(folder):
+    # The kiosk shell gives a window the whole screen, and --debug allows screenshots.
+    with running(["weston", "--backend=headless-backend.so", "--use-pixman", "--no-config",
+                  "--shell=kiosk-shell.so", "--debug", "--idle-time=0", "--socket=screen",
+                  f"--width={SIZE_PX}", f"--height={SIZE_PX}"], env=Screen(folder).env):
+        wait_until((folder / "screen").exists)
+        yield WaylandScreen(folder, WAYLAND_DISPLAY="screen")
