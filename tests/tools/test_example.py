@@ -1,36 +1,51 @@
 # SPDX-License-Identifier: MIT
-"""The example gives the CPU's picture on every chip, and uses Vulkan as the specification says."""
+"""The examples give the CPU's picture on every chip, and use Vulkan as the specification says."""
 
 import re
-import struct
 import subprocess
-import zlib
 
+import numpy
 import pytest
+from PIL import Image
 
 ALL_EQUAL = re.compile(r"^(\d+) of \1 pixels equal the CPU's$", re.MULTILINE)
+CHIPS = ["a523", "genio510", "mt8192", "genio1200"]
 
 
-@pytest.fixture
-def example(build):
-    return build / "valk-example"
+@pytest.fixture(params=["valk-example", "valk-example-knot"])
+def example(build, request):
+    return build / request.param
 
 
-@pytest.mark.parametrize("soc", ["a523", "genio510", "mt8192", "genio1200"])
-def test_every_pixel_is_right(on_model, example, tmp_path, soc):
-    picture = tmp_path / "window.png"
-    done = on_model(example, picture, options=[f"--soc={soc}"], env={"VALK_MODEL": "graded"})
+def read_picture(path):
+    with Image.open(path) as image:
+        return numpy.asarray(image).astype(int)
+
+
+def run_graded(on_model, example, path, soc):
+    done = on_model(example, path, options=[f"--soc={soc}"], env={"VALK_MODEL": "graded"})
     assert done.returncode == 0 and "Valk" in done.stdout, done.stdout + done.stderr
+    return done.stdout, read_picture(path)
 
-    png = picture.read_bytes()
-    width, height = struct.unpack_from(">II", png, png.index(b"IHDR") + 4)
-    assert int(ALL_EQUAL.search(done.stdout)[1]) == width * height
-    rows = zlib.decompressobj().decompress(png[png.index(b"IDAT") + 4:])
-    assert len(rows) == height * (1 + 4 * width)
+
+@pytest.mark.parametrize("soc", CHIPS)
+def test_every_pixel_of_the_window_is_right(on_model, build, tmp_path, soc):
+    said, picture = run_graded(on_model, build / "valk-example", tmp_path / "window.png", soc)
+    height, width, channels = picture.shape
+    assert int(ALL_EQUAL.search(said)[1]) == width * height and channels == 4
+
+
+@pytest.mark.parametrize("soc", CHIPS)
+def test_the_knot_is_the_one_in_the_readme(on_model, root, build, tmp_path, soc):
+    _, picture = run_graded(on_model, build / "valk-example-knot", tmp_path / "knot.png", soc)
+
+    # Another C library's sines may move a few samples across an edge.
+    differences = abs(picture - read_picture(root / "docs/knot.png")).max(axis=2)
+    assert numpy.count_nonzero(differences > 4) <= 150
 
 
 def test_the_validation_layer_is_silent(on_model, example, tmp_path):
-    done = on_model(example, tmp_path / "window.png",
+    done = on_model(example, tmp_path / "picture.png",
                     env={"VK_INSTANCE_LAYERS": "VK_LAYER_KHRONOS_validation",
                          "VK_LOADER_DEBUG": "layer"})
     output = done.stdout + done.stderr
@@ -40,8 +55,8 @@ def test_the_validation_layer_is_silent(on_model, example, tmp_path):
 
 
 def test_a_file_that_cannot_be_written_is_named(on_model, example, tmp_path):
-    done = on_model(example, tmp_path / "missing/window.png")
-    assert done.returncode == 1 and f"cannot write {tmp_path}/missing/window.png" in done.stderr
+    done = on_model(example, tmp_path / "missing/picture.png")
+    assert done.returncode == 1 and f"cannot write {tmp_path}/missing/picture.png" in done.stderr
 
 
 def test_an_unknown_option_gives_the_usage(example):
