@@ -1,18 +1,25 @@
 # SPDX-License-Identifier: MIT
-"""Reads from a valid SPIR-V module what a benchmark needs in order to build a pipeline of it."""
+"""Reads from valid SPIR-V modules what a benchmark needs in order to build a pipeline of them."""
 
 import struct
-from collections import defaultdict
+from collections import defaultdict, namedtuple
 from enum import IntEnum
 
-from tests.vulkan.programs.gpu import Binding, Descriptor
+from tests.vulkan.programs.gpu import Binding, Descriptor, Format, Pipeline
 
-Op = IntEnum("Op", {"Capability": 17, "TypeImage": 25, "TypeSampler": 26, "TypeSampledImage": 27,
+Op = IntEnum("Op", {"Capability": 17, "TypeInt": 21, "TypeVector": 23, "TypeMatrix": 24,
+                    "TypeImage": 25, "TypeSampler": 26, "TypeSampledImage": 27,
                     "TypeArray": 28, "TypeRuntimeArray": 29, "TypeStruct": 30, "TypePointer": 32,
                     "Constant": 43, "SpecConstant": 50, "Variable": 59, "Decorate": 71})
-BUFFER_BLOCK, BINDING, DESCRIPTOR_SET = 3, 33, 34
-STORAGE_BUFFER_CLASS, BUFFER_DIMENSION, USED_FOR_STORAGE = 12, 5, 2
-RUNTIME_ARRAY_LENGTH = 16
+BUFFER_BLOCK, LOCATION, BINDING, DESCRIPTOR_SET = 3, 30, 33, 34
+INPUT_CLASS, OUTPUT_CLASS, STORAGE_BUFFER_CLASS = 1, 3, 12
+BUFFER_DIMENSION, USED_FOR_STORAGE = 5, 2
+FIRST_TYPE, RUNTIME_ARRAY_LENGTH = 19, 16
+
+Variable = namedtuple("Variable", "storage_class decorations kind fields count")
+
+# By whether the type is signed.
+INTEGER_FORMATS = [Format.RGBA32_UINT, Format.RGBA32_SINT]
 
 # By whether it is a texel buffer, and whether it is used for storage.
 IMAGE_DESCRIPTORS = [[Descriptor.SAMPLED_IMAGE, Descriptor.STORAGE_IMAGE],
@@ -39,27 +46,52 @@ def descriptor_of(opcode, operands, is_storage_buffer):
     return Descriptor.SAMPLER if opcode == Op.TypeSampler else Descriptor.COMBINED_IMAGE_SAMPLER
 
 
-def find_bindings(spirv):
-    types, constants, decorations, bindings = {}, {}, defaultdict(dict), {}
+def find_variables(spirv):
+    """Each global variable, with its arrays and matrices counted and its vectors stripped."""
+    types, constants, decorations = {}, {}, defaultdict(dict)
     for opcode, operands in instructions(spirv):
         if opcode == Op.Decorate:
             decorations[operands[0]][operands[1]] = operands[-1]
-        elif Op.TypeImage <= opcode <= Op.TypePointer:
+        elif FIRST_TYPE <= opcode <= Op.TypePointer:
             types[operands[0]] = opcode, operands
         elif opcode in (Op.Constant, Op.SpecConstant):
             constants[operands[1]] = operands[2]
-        elif opcode == Op.Variable and BINDING in decorations[operands[1]]:
+        elif opcode == Op.Variable and decorations[operands[1]].keys() & {BINDING, LOCATION}:
             pointer, variable, storage_class = operands[:3]
             (kind, fields), count = types[types[pointer][1][2]], 1
-            while kind in (Op.TypeArray, Op.TypeRuntimeArray):
-                count *= constants[fields[2]] if kind == Op.TypeArray else RUNTIME_ARRAY_LENGTH
+            while kind in (Op.TypeArray, Op.TypeRuntimeArray, Op.TypeMatrix, Op.TypeVector):
+                count *= {Op.TypeArray: constants.get(fields[-1], RUNTIME_ARRAY_LENGTH),
+                          Op.TypeRuntimeArray: RUNTIME_ARRAY_LENGTH,
+                          Op.TypeMatrix: fields[-1], Op.TypeVector: 1}[kind]
                 kind, fields = types[fields[1]]
+            if BUFFER_BLOCK in decorations[fields[0]]:
+                storage_class = STORAGE_BUFFER_CLASS
+            yield Variable(storage_class, decorations[variable], kind, fields, count)
 
-            descriptor = descriptor_of(kind, fields, storage_class == STORAGE_BUFFER_CLASS
-                                       or BUFFER_BLOCK in decorations[fields[0]])
-            place = decorations[variable].get(DESCRIPTOR_SET, 0), decorations[variable][BINDING]
+
+def find_bindings(variables):
+    bindings = {}
+    for variable in variables:
+        if BINDING in variable.decorations:
+            descriptor = descriptor_of(variable.kind, variable.fields,
+                                       variable.storage_class == STORAGE_BUFFER_CLASS)
+            place = variable.decorations.get(DESCRIPTOR_SET, 0), variable.decorations[BINDING]
             # HLSL puts a texture and its sampler at one binding.
             if place in bindings and bindings[place].type != descriptor:
                 descriptor = Descriptor.COMBINED_IMAGE_SAMPLER
-            bindings[place] = Binding(*place, descriptor, count)
+            bindings[place] = Binding(*place, descriptor, variable.count)
     return list(bindings.values())
+
+
+def find_formats(variables, storage_class, float_format):
+    return {variable.decorations[LOCATION] + index:
+            INTEGER_FORMATS[variable.fields[2]] if variable.kind == Op.TypeInt else float_format
+            for variable in variables if variable.storage_class == storage_class
+            for index in range(variable.count)}
+
+
+def describe_pipeline(*modules):
+    stages = [list(find_variables(spirv)) for spirv in modules]
+    return Pipeline(modules, find_bindings(sum(stages, [])),
+                    find_formats(stages[0], INPUT_CLASS, Format.RGBA32_FLOAT),
+                    find_formats(stages[-1], OUTPUT_CLASS, Format.RGBA8_UNORM))

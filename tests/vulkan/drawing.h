@@ -85,7 +85,6 @@ struct gpu_draw_state {
 struct gpu_graphics_info {
    /* The vertex stage and the fragment stage. */
    struct gpu_spirv spirv[2];
-   const char *entry_points[2];
 
    struct gpu_draw_state state;
    VkPipelineLayout layout;

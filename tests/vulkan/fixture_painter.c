@@ -81,7 +81,7 @@ create_stage(struct gpu *gpu, const struct gpu_graphics_info *info, unsigned ind
       .sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
       .stage = index == 0 ? VK_SHADER_STAGE_VERTEX_BIT : VK_SHADER_STAGE_FRAGMENT_BIT,
       .module = GPU_CREATE(gpu, ShaderModule, &code),
-      .pName = info->entry_points[index] ?: "main",
+      .pName = "main",
    };
 }
 

@@ -7,7 +7,7 @@ from tests.bench.assembly import count_code
 from tests.bench.kernels.runs import count_on_panfrost, count_on_valk
 from tests.bench.kernels.workloads import VULKAN_PREAMBLE, WORKLOADS
 from tests.bench.ratios import print_ratios
-from tests.bench.reflect import find_bindings
+from tests.bench.reflect import describe_pipeline
 from tests.vulkan.programs.gpu import compile_glsl, open_panvk, open_valk
 
 STATIC_COLUMNS = {"Load/store": "load_store", "Instructions": "instructions"}
@@ -20,7 +20,7 @@ def main():
     modules = dict(zip(WORKLOADS, compile_glsl(sources)))
 
     with open_valk() as valk, open_panvk() as panvk:
-        code = {name: [count_code(gpu.assembly(spirv, find_bindings(spirv)))
+        code = {name: [count_code(gpu.assembly(describe_pipeline(spirv)))
                        for gpu in (valk, panvk)] for name, spirv in modules.items()}
     print_ratios("In the code: Valk / PanVK", STATIC_COLUMNS, code)
 

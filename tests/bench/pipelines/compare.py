@@ -1,46 +1,54 @@
 # SPDX-License-Identifier: MIT
-"""Builds the same compute pipelines with Valk's release build and with PanVK, and prints ratios."""
+"""Builds the same pipelines with Valk's release build and with PanVK, and prints ratios."""
 
 import argparse
+import sys
 from pathlib import Path
 
 from tests.bench.assembly import count_code
 from tests.bench.ratios import print_ratios
-from tests.bench.reflect import find_bindings, find_capabilities
-from tests.vulkan.programs.gpu import BUILD, open_panvk, open_valk
+from tests.bench.reflect import describe_pipeline, find_capabilities
+from tests.vulkan.programs.gpu import DriverFailed, open_panvk, open_release_valk
 
 COLUMNS = {"CPU time, µs": "time_us", "Instructions": "instructions", "Load/store": "load_store"}
 
-# Matrix, Shader, and those of images that both drivers offer.
-SHARED_CAPABILITIES = {0, 1, 43, 44, 46, 47, 49, 50, 55, 56}
+# Matrix, Shader, DerivativeControl, DrawParameters, and those of images that both drivers offer.
+SHARED_CAPABILITIES = {0, 1, 51, 4427, 43, 44, 46, 47, 49, 50, 55, 56}
+KINDS = {"Compute": ["comp"], "Graphics": ["vert", "frag"]}
 
 
-def open_release_valk():
-    return open_valk(build=BUILD / "release")
+def find_pipelines(folder, *stages):
+    """The files NAME.STAGE.spv make a pipeline, where there is one for every stage."""
+    pipelines = {}
+    for first in sorted(folder.rglob(f"*.{stages[0]}.spv")):
+        name = str(first.relative_to(folder)).removesuffix(f".{stages[0]}.spv")
+        paths = [folder / f"{name}.{stage}.spv" for stage in stages]
+        modules = [path.read_bytes() for path in paths if path.exists()]
+        if len(modules) == len(stages) and all(find_capabilities(spirv) <= SHARED_CAPABILITIES
+                                               for spirv in modules):
+            pipelines[name] = describe_pipeline(*modules)
+    return pipelines
 
 
-def find_modules(folder):
-    modules = {str(path.relative_to(folder)).removesuffix(".comp.spv"): path.read_bytes()
-               for path in sorted(folder.rglob("*.comp.spv"))}
-    return {name: (spirv, find_bindings(spirv)) for name, spirv in modules.items()
-            if find_capabilities(spirv) <= SHARED_CAPABILITIES}
-
-
-def measure(modules, rounds):
+def measure(pipelines, rounds):
     drivers = open_release_valk, open_panvk
-    rows = {name: [] for name in modules}
+    rows = {name: [] for name in pipelines}
     for open_driver in drivers:
         with open_driver() as gpu:
-            for name, module in modules.items():
-                rows[name].append(count_code(gpu.assembly(*module)))
+            for name, pipeline in pipelines.items():
+                try:
+                    rows[name].append(count_code(gpu.assembly(pipeline)))
+                except DriverFailed as failure:
+                    sys.exit(f"cannot build {name!r}: {failure}")
+                gpu.reset()
 
     # A new process for each round leaves no cache to answer, and the drivers take turns so that
     # both meet the same load.
     for _ in range(rounds):
         for side, open_driver in enumerate(drivers):
             with open_driver() as gpu:
-                for name, module in modules.items():
-                    row, time_us = rows[name][side], gpu.build_time_ns(*module) // 1000
+                for name, pipeline in pipelines.items():
+                    row, time_us = rows[name][side], gpu.build_time_ns(pipeline) // 1000
                     row["time_us"] = min(time_us, row.get("time_us", time_us))
                     gpu.reset()
     return rows
@@ -48,16 +56,20 @@ def measure(modules, rounds):
 
 def main():
     parser = argparse.ArgumentParser(prog="ci/bench pipelines", description=__doc__)
-    parser.add_argument("folder", type=Path, help="searched for *.comp.spv, valid modules all")
+    parser.add_argument("folder", type=Path,
+                        help="searched for *.comp.spv, and *.vert.spv with *.frag.spv, all valid")
     parser.add_argument("--rounds", type=int, default=9, help="of which the least time counts")
     options = parser.parse_args()
     if options.rounds < 1:
         parser.error("--rounds must be at least 1")
 
-    modules = find_modules(options.folder)
-    if not modules:
-        parser.error(f"{options.folder} holds no *.comp.spv that both drivers can build")
-    print_ratios("Valk / PanVK", COLUMNS, measure(modules, options.rounds))
+    found = {kind: find_pipelines(options.folder, *stages) for kind, stages in KINDS.items()}
+    if not any(found.values()):
+        parser.error(f"{options.folder} holds no pipeline that both drivers can build")
+    for kind, pipelines in found.items():
+        if pipelines:
+            print_ratios(f"{kind}, {len(pipelines)} pipelines: Valk / PanVK", COLUMNS,
+                         measure(pipelines, options.rounds))
 
 
 if __name__ == "__main__":

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""Compute work from Python, on a Vulkan driver that server.c holds open in another process."""
+"""Work from Python, on a Vulkan driver that server.c holds open in another process."""
 
 import os
 import struct
@@ -12,18 +12,24 @@ from pathlib import Path
 
 BUILD = Path(__file__).resolve().parents[3] / "build"
 SERVER = BUILD / "tests/vulkan/programs/gpu_server"
-MEASURED_SETS = 4
+MEASURED_SETS, MAX_ATTRIBUTES, MAX_COLORS = 4, 16, 8
 
 # The one that ci/test installs. Debian 12's is wrong for about one random program in 150.
 LAVAPIPE = BUILD / f"conda/share/vulkan/icd.d/lvp_icd.{os.uname().machine}.json"
 
 Request = IntEnum("Request", "NAME BUFFER IMAGE KERNEL WRITE READ DISPATCH BARRIER SUBMIT RESET "
-                             "BUILD_TIME ASSEMBLY", start=0)
+                             "BUILD_TIME ASSEMBLY DRAW_TIME", start=0)
 Descriptor = IntEnum("Descriptor", "SAMPLER COMBINED_IMAGE_SAMPLER SAMPLED_IMAGE STORAGE_IMAGE "
                                    "UNIFORM_TEXEL_BUFFER STORAGE_TEXEL_BUFFER UNIFORM_BUFFER "
                                    "STORAGE_BUFFER", start=0)
+Format = IntEnum("Format", {"RGBA8_UNORM": 37, "RGBA32_UINT": 107, "RGBA32_SINT": 108,
+                            "RGBA32_FLOAT": 109})
+Change = IntEnum("Change", "NOTHING PUSH_CONSTANTS DESCRIPTOR_SET VERTEX_BUFFER PIPELINE", start=0)
 Resource = namedtuple("Resource", "number address")
 Binding = namedtuple("Binding", "set binding type count")
+
+# One compute module, or a vertex and a fragment module. The last two map locations to formats.
+Pipeline = namedtuple("Pipeline", "modules bindings attributes colors")
 
 
 class DriverFailed(Exception):
@@ -133,24 +139,35 @@ class Gpu:
         """Destroys every resource and kernel."""
         self._send(Request.RESET)
 
-    def _measure(self, request, spirv, bindings):
+    def _measure(self, request, pipeline):
         layout = []
         for number in range(MEASURED_SETS):
-            members = [binding[1:] for binding in bindings if binding.set == number]
+            members = [binding[1:] for binding in pipeline.bindings if binding.set == number]
             layout += [len(members), *(word for member in members for word in member)]
-        self._send(request, *layout, spirv)
+        self._send(request, *layout, len(pipeline.modules), *pipeline.modules,
+                   *(pipeline.attributes.get(location, 0) for location in range(MAX_ATTRIBUTES)),
+                   *(pipeline.colors.get(location, 0) for location in range(MAX_COLORS)))
         return self._bytes()
 
-    def build_time_ns(self, spirv, bindings):
-        return struct.unpack("Q", self._measure(Request.BUILD_TIME, spirv, bindings))[0]
+    def build_time_ns(self, pipeline):
+        return struct.unpack("Q", self._measure(Request.BUILD_TIME, pipeline))[0]
 
-    def assembly(self, spirv, bindings):
-        return self._measure(Request.ASSEMBLY, spirv, bindings).decode()
+    def assembly(self, pipeline):
+        return self._measure(Request.ASSEMBLY, pipeline).decode()
+
+    def draw_times_ns(self, change, count):
+        """The time to record a pass of that many draws, and the time to submit it."""
+        self._send(Request.DRAW_TIME, change, count)
+        return struct.unpack("QQ", self._bytes())
 
 
 def open_valk(model_flags="", build=BUILD, options=()):
     flags = ",".join(filter(None, [os.environ.get("VALK_MODEL"), model_flags]))
     return Gpu([build / "valk-run", "--model", *options], {"VALK_MODEL": flags})
+
+
+def open_release_valk(model_flags=""):
+    return open_valk(model_flags, BUILD / "release")
 
 
 def open_lavapipe():

@@ -1,13 +1,31 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Requests that build a pipeline in order to measure it. Each reads a layout, then a module. */
+/* Requests that measure a driver. */
 
 #pragma once
 
-struct gpu;
+#include <stdint.h>
+#include <time.h>
 
-/* Answers with the nanoseconds of CPU time that creating the module and the pipeline took. */
+struct gpu;
+struct draw_scene;
+
+/* Of this thread alone, since the model's threads are in the same process. */
+static inline uint64_t
+cpu_time_ns(void)
+{
+   struct timespec now;
+   clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+   return now.tv_sec * UINT64_C(1000000000) + now.tv_nsec;
+}
+
+/* Reads a pipeline, and answers with the nanoseconds that creating it and its modules took. */
 void serve_build_time(struct gpu *gpu);
 
-/* Answers with the driver's listing of the machine code. */
+/* Reads a pipeline, and answers with the driver's listing of all its machine code. */
 void serve_assembly(struct gpu *gpu);
+
+struct draw_scene *create_draw_scene(struct gpu *gpu);
+
+/* Reads what to change and how many draws to make. Answers with the times to record and submit. */
+void serve_draw_time(struct gpu *gpu, const struct draw_scene *scene);

@@ -2,6 +2,6 @@
 
 test_programs += executable(
   'gpu_server',
-  ['server.c', 'measure.c'],
+  ['server.c', 'measure_draws.c', 'measure_pipelines.c'],
   dependencies : dep_gpu_fixture,
 )

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
 /*
- * Does compute work for gpu.py on whichever driver the loader finds, so that one Python program
+ * Does work for gpu.py on whichever driver the loader finds, so that one Python program
  * can hold several drivers open and compare them. Requests come on stdin and answers go to stdout.
  */
 
@@ -26,6 +26,7 @@ enum request {
    REQUEST_RESET,
    REQUEST_BUILD_TIME,
    REQUEST_ASSEMBLY,
+   REQUEST_DRAW_TIME,
 };
 
 struct server {
@@ -36,6 +37,7 @@ struct server {
    uint32_t object_count;
 
    VkCommandBuffer recording;
+   struct draw_scene *scene;
 };
 
 static void
@@ -180,6 +182,9 @@ serve(struct server *server, enum request request)
       return serve_build_time(gpu);
    case REQUEST_ASSEMBLY:
       return serve_assembly(gpu);
+   case REQUEST_DRAW_TIME:
+      server->scene = server->scene ?: create_draw_scene(gpu);
+      return serve_draw_time(gpu, server->scene);
    }
    FAIL("there is no request %u", request);
 }
