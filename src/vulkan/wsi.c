@@ -25,13 +25,13 @@ void
 valk_add_wsi_support(const struct vk_instance *instance,
                      struct vk_device_extension_table *extensions, struct vk_features *features)
 {
-   const bool can_wait = wsi_common_vk_instance_supports_present_wait(instance);
+   /* Mesa's headless swapchain can neither wait for a present nor release an image. */
+   const bool is_complete = !instance->enabled_extensions.EXT_headless_surface;
+   const bool can_wait = is_complete && wsi_common_vk_instance_supports_present_wait(instance);
+
    extensions->KHR_present_id = features->presentId = can_wait;
    extensions->KHR_present_wait = features->presentWait = can_wait;
-
-   /* Mesa's headless swapchain has no way to release an image. */
-   const bool can_release = !instance->enabled_extensions.EXT_headless_surface;
-   extensions->EXT_swapchain_maintenance1 = features->swapchainMaintenance1 = can_release;
+   extensions->EXT_swapchain_maintenance1 = features->swapchainMaintenance1 = is_complete;
 }
 
 static bool

@@ -142,6 +142,16 @@ TEST(an_image_bound_to_a_swapchain_has_the_texels_of_its_image)
    gpu_close(gpu);
 }
 
+TEST(what_a_headless_swapchain_cannot_do_is_offered_only_without_one)
+{
+   for (unsigned headless = 0; headless < 2; headless++) {
+      struct gpu *gpu = gpu_open(&(struct gpu_options){.presents = headless});
+      CHECK_EQ(gpu_has_extension(gpu, VK_KHR_PRESENT_WAIT_EXTENSION_NAME), !headless);
+      CHECK_EQ(gpu_has_extension(gpu, VK_EXT_SWAPCHAIN_MAINTENANCE_1_EXTENSION_NAME), !headless);
+      gpu_close(gpu);
+   }
+}
+
 TEST(a_chip_with_no_display_controller_lists_no_display)
 {
    struct gpu *gpu = gpu_open(&(struct gpu_options){.presents = true});
