@@ -12,6 +12,9 @@ from PIL import Image
 
 SIZE_PX = 256
 
+# Where vkcube puts its window on X11, along both axes.
+X11_CORNER_PX = 100
+
 
 def wait_until(is_done, timeout_s=30):
     deadline = time.monotonic() + timeout_s
@@ -42,7 +45,7 @@ class X11Screen(Screen):
         data = (self.folder / "Xvfb_screen0").read_bytes()
         width, height = struct.unpack_from(">II", data, 16)
         pixels = numpy.frombuffer(data[-4 * width * height:], numpy.uint8)
-        return pixels.reshape(height, width, 4)[..., 2::-1]
+        return pixels.reshape(height, width, 4)[X11_CORNER_PX:, X11_CORNER_PX:, 2::-1]
 
 
 class WaylandScreen(Screen):
@@ -51,7 +54,8 @@ class WaylandScreen(Screen):
                        timeout=60)
         [path] = self.folder.glob("*.png")
         with Image.open(path) as image:
-            pixels = numpy.asarray(image.convert("RGB"))
+            # The PNG's colours were divided by the window's alpha, which the screen ignores.
+            pixels = numpy.asarray(image.convert("RGBA").convert("RGBa"))[..., :3]
         path.unlink()
         return pixels
 
@@ -59,7 +63,8 @@ class WaylandScreen(Screen):
 @contextmanager
 def xvfb(folder):
     # With -displayfd the server finds a free number, and prints it once it is ready.
-    with running(["Xvfb", "-displayfd", "1", "-screen", "0", f"{SIZE_PX}x{SIZE_PX}x24", "-fbdir",
+    side_px = X11_CORNER_PX + SIZE_PX
+    with running(["Xvfb", "-displayfd", "1", "-screen", "0", f"{side_px}x{side_px}x24", "-fbdir",
                   folder, "-nolisten", "tcp", "-nocursor", "-extension", "GLX"],
                  stdout=subprocess.PIPE, text=True) as server:
         yield X11Screen(folder, DISPLAY=f":{int(server.stdout.readline())}")
@@ -67,9 +72,12 @@ def xvfb(folder):
 
 @contextmanager
 def weston(folder):
-    # The kiosk shell gives a window the whole screen, and --debug allows screenshots.
-    with running(["weston", "--backend=headless-backend.so", "--use-pixman", "--no-config",
-                  "--shell=kiosk-shell.so", "--debug", "--idle-time=0", "--socket=screen",
+    # With no panel, a window of the screen's size lies at its corner. --debug allows screenshots.
+    config = folder / "weston.ini"
+    config.write_text("[shell]\npanel-position=none\nstartup-animation=none\n"
+                      "background-color=0xff000000\n")
+    with running(["weston", "--backend=headless-backend.so", "--use-pixman", f"--config={config}",
+                  "--debug", "--idle-time=0", "--socket=screen",
                   f"--width={SIZE_PX}", f"--height={SIZE_PX}"], env=Screen(folder).env):
         wait_until((folder / "screen").exists)
         yield WaylandScreen(folder, WAYLAND_DISPLAY="screen")

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: MIT
 """vkcube shows lavapipe's picture on X11 and on Wayland, and the validation layer stays silent."""
 
+import re
 import shutil
 import subprocess
 import tempfile
@@ -16,18 +17,21 @@ from tests.clients.screens import SIZE_PX, running, wait_until, weston, xvfb
 HELD_FRAME, FRAMES = 8, 10
 
 # Rounding differs everywhere, and coverage and the nearest texel differ along edges.
-TOLERANCE, MOST_OUTLIERS = 4, SIZE_PX * SIZE_PX // 200
+TOLERANCE, MOST_OUTLIERS = 4, SIZE_PX**2 // 1000
 
 BACKGROUND = 51
-DEBIAN_MANIFESTS = Path("/usr/share/vulkan/icd.d")
+LAVAPIPE = ":".join(map(str, Path("/usr/share/vulkan/icd.d").glob("lvp_icd*.json")))
+
+# What vkcube may print: the device, and the loader's note on the test's layer.
+HARMLESS = re.compile(r"^(valk-run:|Selected ).*|^.*Loader Message\n.*hold_frame.*\n\s*"
+                      r"Objects - 1\n.*", re.MULTILINE)
 
 
 def vkcube_for(server):
     """Before version 1.4, vulkan-tools has a program for each window system."""
-    if server is weston:
-        return ["vkcube-wayland"] if shutil.which("vkcube-wayland") else ["vkcube", "--wsi",
-                                                                          "wayland"]
-    return ["vkcube"]
+    if server is xvfb:
+        return ["vkcube"]
+    return ["vkcube-wayland"] if shutil.which("vkcube-wayland") else ["vkcube", "--wsi", "wayland"]
 
 
 def hold_cube(stack, build, server, launcher, *options, **variables):
@@ -55,15 +59,14 @@ def compare(ours, theirs):
 
 
 def is_good(outliers, cube_pixels):
-    return outliers <= MOST_OUTLIERS and cube_pixels > SIZE_PX * SIZE_PX // 8
+    return outliers <= MOST_OUTLIERS and 1 / 4 < cube_pixels / SIZE_PX**2 < 1 / 3
 
 
-@pytest.mark.parametrize("server, name", [(xvfb, "Xvfb"), (weston, "weston")], ids=["x11", "wayland"])
+@pytest.mark.parametrize("server, name", [(xvfb, "Xvfb"), (weston, "weston")])
 def test_the_cube_is_lavapipes(build, program, server, name):
     program(name), program("vkcube")
-    lavapipe = ":".join(map(str, DEBIAN_MANIFESTS.glob("lvp_icd*.json")))
     with ExitStack() as stack:
-        _, reference, _ = hold_cube(stack, build, server, [], VK_DRIVER_FILES=lavapipe)
+        _, reference, _ = hold_cube(stack, build, server, [], VK_DRIVER_FILES=LAVAPIPE)
         cube, screen, said = hold_cube(stack, build, server, [build / "valk-run", "--model"],
                                        "--validate", VALK_MODEL="graded")
 
@@ -75,4 +78,13 @@ def test_the_cube_is_lavapipes(build, program, server, name):
 
         said += cube.communicate()[0]
     assert cube.returncode == 0 and "(Valk)" in said, said
-    assert all(line.startswith(("valk-run:", "Selected ")) for line in said.splitlines()), said
+    assert not HARMLESS.sub("", said).strip(), said
+
+
+def test_the_validation_layer_would_be_heard(build, program):
+    program("Xvfb"), program("vkcube")
+    with ExitStack() as stack:
+        cube, _, said = hold_cube(stack, build, xvfb, [], "--validate", "--force_errors",
+                                  VK_DRIVER_FILES=LAVAPIPE)
+        said += cube.communicate()[0]
+    assert "VUID-" in HARMLESS.sub("", said)
