@@ -3,9 +3,10 @@
 #include "src/vulkan/format.h"
 
 #include "pan_format.h"
-#include "src/vulkan/driver_limits.h"
+#include "src/vulkan/modifier.h"
 #include "src/vulkan/physical_device.h"
 #include "valk_entrypoints.h"
+#include "vk_enum_defines.h"
 #include "vk_format.h"
 #include "vk_util.h"
 
@@ -115,26 +116,34 @@ buffer_features(const struct valk_gpu_info *gpu, VkFormat format)
    return features;
 }
 
-static VkFormatFeatureFlags
-narrow(VkFormatFeatureFlags2 features)
-{
-   return features & VK_FORMAT_FEATURE_FLAG_BITS_MAX_ENUM;
-}
+/* Fills either kind of list, or only counts. Every modifier has one plane and the same features. */
+#define list_modifiers(list, features)                                                           \
+   do {                                                                                          \
+      const bool only_counts = (list)->pDrmFormatModifierProperties == NULL;                     \
+      const uint32_t count = (features) != 0 ? VALK_MODIFIER_COUNT : 0;                          \
+      if (only_counts || (list)->drmFormatModifierCount > count)                                 \
+         (list)->drmFormatModifierCount = count;                                                 \
+      for (uint32_t i = 0; !only_counts && i < (list)->drmFormatModifierCount; i++) {            \
+         (list)->pDrmFormatModifierProperties[i] =                                               \
+            (__typeof__(*(list)->pDrmFormatModifierProperties)){valk_modifiers[i], 1, features}; \
+      }                                                                                          \
+   } while (0)
 
 VKAPI_ATTR void VKAPI_CALL
 valk_GetPhysicalDeviceFormatProperties2(VkPhysicalDevice handle, VkFormat format,
                                         VkFormatProperties2 *properties)
 {
-   VK_FROM_HANDLE(valk_physical_device, physical, handle);
-   const struct valk_gpu_info *gpu = &physical->gpu;
+   const struct valk_gpu_info *gpu = &valk_physical_device_from_handle(handle)->gpu;
    const VkFormatFeatureFlags2 linear = valk_image_features(gpu, format, VK_IMAGE_TILING_LINEAR);
    const VkFormatFeatureFlags2 optimal = valk_image_features(gpu, format, VK_IMAGE_TILING_OPTIMAL);
+   const VkFormatFeatureFlags2 shared =
+      valk_image_features(gpu, format, VK_IMAGE_TILING_DRM_FORMAT_MODIFIER_EXT);
    const VkFormatFeatureFlags2 buffer = buffer_features(gpu, format);
 
    properties->formatProperties = (VkFormatProperties){
-      .linearTilingFeatures = narrow(linear),
-      .optimalTilingFeatures = narrow(optimal),
-      .bufferFeatures = narrow(buffer),
+      .linearTilingFeatures = vk_format_features2_to_features(linear),
+      .optimalTilingFeatures = vk_format_features2_to_features(optimal),
+      .bufferFeatures = vk_format_features2_to_features(buffer),
    };
 
    VkFormatProperties3 *wide = vk_find_struct(properties->pNext, FORMAT_PROPERTIES_3);
@@ -143,107 +152,14 @@ valk_GetPhysicalDeviceFormatProperties2(VkPhysicalDevice handle, VkFormat format
       wide->optimalTilingFeatures = optimal;
       wide->bufferFeatures = buffer;
    }
-}
 
-static bool
-allows_usage(VkFormatFeatureFlags2 features, VkImageUsageFlags usage)
-{
-   static const struct {
-      VkImageUsageFlags usage;
-      VkFormatFeatureFlags2 any_of;
-   } needs[] = {
-      {VK_IMAGE_USAGE_STORAGE_BIT, VK_FORMAT_FEATURE_2_STORAGE_IMAGE_BIT},
-      {VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT, VK_FORMAT_FEATURE_2_COLOR_ATTACHMENT_BIT},
-      {VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT,
-       VK_FORMAT_FEATURE_2_DEPTH_STENCIL_ATTACHMENT_BIT},
-      {VK_IMAGE_USAGE_INPUT_ATTACHMENT_BIT,
-       VK_FORMAT_FEATURE_2_COLOR_ATTACHMENT_BIT | VK_FORMAT_FEATURE_2_DEPTH_STENCIL_ATTACHMENT_BIT},
-   };
+   VkDrmFormatModifierPropertiesListEXT *modifiers =
+      vk_find_struct(properties->pNext, DRM_FORMAT_MODIFIER_PROPERTIES_LIST_EXT);
+   if (modifiers != NULL)
+      list_modifiers(modifiers, vk_format_features2_to_features(shared));
 
-   for (size_t i = 0; i < ARRAY_SIZE(needs); i++) {
-      if ((usage & needs[i].usage) && !(features & needs[i].any_of))
-         return false;
-   }
-   return true;
-}
-
-static bool
-allows_image(const VkPhysicalDeviceImageFormatInfo2 *info, VkFormatFeatureFlags2 features,
-             VkImageUsageFlags usage)
-{
-   const VkImageCreateFlags sparse = VK_IMAGE_CREATE_SPARSE_BINDING_BIT |
-                                     VK_IMAGE_CREATE_SPARSE_RESIDENCY_BIT |
-                                     VK_IMAGE_CREATE_SPARSE_ALIASED_BIT;
-   const VkPhysicalDeviceExternalImageFormatInfo *external =
-      vk_find_struct_const(info->pNext, PHYSICAL_DEVICE_EXTERNAL_IMAGE_FORMAT_INFO);
-
-   if (features == 0 || (info->flags & sparse) || (external != NULL && external->handleType != 0))
-      return false;
-   if (info->type == VK_IMAGE_TYPE_1D && vk_format_is_compressed(info->format))
-      return false;
-   if (info->type == VK_IMAGE_TYPE_3D && vk_format_is_depth_or_stencil(info->format))
-      return false;
-
-   /* With extended usage, it is each view's format that must allow what the view is used for. */
-   return (info->flags & VK_IMAGE_CREATE_EXTENDED_USAGE_BIT) || allows_usage(features, usage);
-}
-
-static VkSampleCountFlags
-sample_counts(const VkPhysicalDeviceImageFormatInfo2 *info, VkFormatFeatureFlags2 features,
-              VkImageUsageFlags usage)
-{
-   /* Boards report that a store to a multisampled image reaches sample 0 only. */
-   const bool multisampled = info->type == VK_IMAGE_TYPE_2D &&
-                             info->tiling == VK_IMAGE_TILING_OPTIMAL &&
-                             !(info->flags & VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT) &&
-                             allows_usage(features, VK_IMAGE_USAGE_INPUT_ATTACHMENT_BIT) &&
-                             !(usage & VK_IMAGE_USAGE_STORAGE_BIT);
-   return multisampled ? VALK_SAMPLE_COUNTS : VK_SAMPLE_COUNT_1_BIT;
-}
-
-VKAPI_ATTR VkResult VKAPI_CALL
-valk_GetPhysicalDeviceImageFormatProperties2(VkPhysicalDevice handle,
-                                             const VkPhysicalDeviceImageFormatInfo2 *info,
-                                             VkImageFormatProperties2 *properties)
-{
-   VK_FROM_HANDLE(valk_physical_device, physical, handle);
-   const VkImageStencilUsageCreateInfo *stencil =
-      vk_find_struct_const(info->pNext, IMAGE_STENCIL_USAGE_CREATE_INFO);
-   const VkImageUsageFlags usage = info->usage | (stencil != NULL ? stencil->stencilUsage : 0);
-   const VkFormatFeatureFlags2 features =
-      valk_image_features(&physical->gpu, info->format, info->tiling);
-
-   properties->imageFormatProperties = (VkImageFormatProperties){0};
-   if (!allows_image(info, features, usage))
-      return VK_ERROR_FORMAT_NOT_SUPPORTED;
-
-   const bool is_3d = info->type == VK_IMAGE_TYPE_3D;
-   const uint32_t size_px = is_3d ? VALK_MAX_IMAGE_3D_SIZE_PX : VALK_MAX_IMAGE_SIZE_PX;
-   properties->imageFormatProperties = (VkImageFormatProperties){
-      .maxExtent = {size_px, info->type == VK_IMAGE_TYPE_1D ? 1 : size_px, is_3d ? size_px : 1},
-      .maxMipLevels = util_logbase2(size_px) + 1,
-      .maxArrayLayers = is_3d ? 1 : VALK_MAX_IMAGE_LAYERS,
-      .sampleCounts = sample_counts(info, features, usage),
-      .maxResourceSize = VALK_MAX_RESOURCE_B,
-   };
-
-   VkExternalImageFormatProperties *external =
-      vk_find_struct(properties->pNext, EXTERNAL_IMAGE_FORMAT_PROPERTIES);
-   if (external != NULL)
-      external->externalMemoryProperties = (VkExternalMemoryProperties){0};
-
-   VkSamplerYcbcrConversionImageFormatProperties *ycbcr =
-      vk_find_struct(properties->pNext, SAMPLER_YCBCR_CONVERSION_IMAGE_FORMAT_PROPERTIES);
-   if (ycbcr != NULL)
-      ycbcr->combinedImageSamplerDescriptorCount = 1;
-   return VK_SUCCESS;
-}
-
-/* No format can be sparse. */
-VKAPI_ATTR void VKAPI_CALL
-valk_GetPhysicalDeviceSparseImageFormatProperties2(
-   VkPhysicalDevice handle, const VkPhysicalDeviceSparseImageFormatInfo2 *info, uint32_t *count,
-   VkSparseImageFormatProperties2 *properties)
-{
-   *count = 0;
+   VkDrmFormatModifierPropertiesList2EXT *wide_modifiers =
+      vk_find_struct(properties->pNext, DRM_FORMAT_MODIFIER_PROPERTIES_LIST_2_EXT);
+   if (wide_modifiers != NULL)
+      list_modifiers(wide_modifiers, shared);
 }

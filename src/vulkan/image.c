@@ -6,21 +6,13 @@
 
 #include "src/vulkan/device_memory.h"
 #include "src/vulkan/driver_limits.h"
+#include "src/vulkan/modifier.h"
 #include "src/vulkan/wsi.h"
 #include "valk_entrypoints.h"
 #include "vk_device.h"
 #include "vk_format.h"
 #include "vk_log.h"
-
-static uint64_t
-choose_modifier(const struct vk_image *image)
-{
-   /* A tile is 4x4 compressed blocks but 16x16 texels, so a block cannot be viewed as a texel. */
-   const bool linear = image->tiling == VK_IMAGE_TILING_LINEAR || image->wsi_legacy_scanout ||
-                       image->image_type == VK_IMAGE_TYPE_1D ||
-                       (image->create_flags & VK_IMAGE_CREATE_BLOCK_TEXEL_VIEW_COMPATIBLE_BIT);
-   return linear ? DRM_FORMAT_MOD_LINEAR : DRM_FORMAT_MOD_ARM_16X16_BLOCK_U_INTERLEAVED;
-}
+#include "vk_util.h"
 
 void
 valk_lay_out_plane(struct pan_image *plane)
@@ -39,9 +31,8 @@ add_plane(struct valk_image *image, VkFormat format)
    };
 
    struct pan_image *plane = &image->planes[image->plane_count++];
-   plane->data.offset = image->size_B;
    plane->layout = (struct pan_image_layout){
-      .modifier = choose_modifier(&image->vk),
+      .modifier = image->vk.drm_format_mod,
       .format = vk_format_to_pipe_format(format),
       .dim = dimensions[image->vk.image_type],
       .width = image->vk.extent.width,
@@ -52,20 +43,34 @@ add_plane(struct valk_image *image, VkFormat format)
       .array_size = image->vk.array_layers,
    };
    valk_lay_out_plane(plane);
-
-   /* Mesa's own total is rounded up to pages, which many small images would pay dearly for. */
-   image->size_B += plane->layout.array_stride * plane->layout.array_size;
 }
 
-static void
-lay_out_image(struct valk_image *image)
+static VkResult
+lay_out_image(struct valk_image *image, const VkImageCreateInfo *info)
 {
+   VkResult result = valk_choose_modifier(&image->vk, info);
+   if (result != VK_SUCCESS)
+      return result;
+
    if (image->vk.format == VK_FORMAT_D32_SFLOAT_S8_UINT) {
       add_plane(image, VK_FORMAT_D32_SFLOAT);
       add_plane(image, VK_FORMAT_S8_UINT);
    } else {
       add_plane(image, image->vk.format);
    }
+
+   const VkImageDrmFormatModifierExplicitCreateInfoEXT *given =
+      vk_find_struct_const(info->pNext, IMAGE_DRM_FORMAT_MODIFIER_EXPLICIT_CREATE_INFO_EXT);
+   if (given != NULL)
+      result = valk_adopt_layout(&image->vk, &image->planes[0].layout, given);
+
+   /* Mesa's own total is rounded up to pages, which many small images would pay dearly for. */
+   for (struct pan_image *plane = image->planes; plane < image->planes + image->plane_count;
+        plane++) {
+      plane->data.offset = image->size_B;
+      image->size_B += plane->layout.array_stride * plane->layout.array_size;
+   }
+   return result;
 }
 
 VKAPI_ATTR VkResult VKAPI_CALL
@@ -81,10 +86,13 @@ valk_CreateImage(VkDevice device_handle, const VkImageCreateInfo *info,
    if (image == NULL)
       return vk_error(device, VK_ERROR_OUT_OF_HOST_MEMORY);
 
-   lay_out_image(image);
-   if (image->size_B > VALK_MAX_RESOURCE_B) {
+   result = lay_out_image(image, info);
+   if (result == VK_SUCCESS && image->size_B > VALK_MAX_RESOURCE_B)
+      result =
+         vk_errorf(device, VK_ERROR_OUT_OF_DEVICE_MEMORY, "the image exceeds maxResourceSize");
+   if (result != VK_SUCCESS) {
       vk_image_destroy(device, allocator, &image->vk);
-      return vk_errorf(device, VK_ERROR_OUT_OF_DEVICE_MEMORY, "the image exceeds maxResourceSize");
+      return result;
    }
 
    *handle = valk_image_to_handle(image);
@@ -112,7 +120,7 @@ valk_GetDeviceImageMemoryRequirements(VkDevice device, const VkDeviceImageMemory
 {
    struct valk_image image = {0};
    vk_image_init(vk_device_from_handle(device), &image.vk, info->pCreateInfo);
-   lay_out_image(&image);
+   lay_out_image(&image, info->pCreateInfo);
    valk_get_memory_requirements(image.size_B, requirements);
    vk_image_finish(&image.vk);
 }
@@ -161,7 +169,7 @@ valk_GetImageSubresourceLayout(VkDevice device, VkImage handle,
       .offset = plane->data.offset + panfrost_texture_offset(&plane->layout, subresource->mipLevel,
                                                              subresource->arrayLayer, 0),
       .size = level->size,
-      .rowPitch = level->row_stride,
+      .rowPitch = panfrost_get_legacy_stride(&plane->layout, subresource->mipLevel),
       .arrayPitch = plane->layout.array_stride,
       .depthPitch = level->surface_stride,
    };

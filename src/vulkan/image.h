@@ -22,5 +22,14 @@ valk_image_plane(const struct valk_image *image, VkImageAspectFlags aspects)
    return &image->planes[aspects == VK_IMAGE_ASPECT_STENCIL_BIT ? image->plane_count - 1 : 0];
 }
 
+/* Those of `aspects` that a plane holds. */
+static inline VkImageAspectFlags
+valk_aspects_in_plane(const struct valk_image *image, VkImageAspectFlags aspects, uint32_t plane)
+{
+   if (image->plane_count == 1)
+      return aspects;
+   return aspects & (plane == 0 ? VK_IMAGE_ASPECT_DEPTH_BIT : VK_IMAGE_ASPECT_STENCIL_BIT);
+}
+
 /* Lays out a plane whose format, size and modifier are set. */
 void valk_lay_out_plane(struct pan_image *plane);

@@ -12,11 +12,19 @@ entrypoints = custom_target(
 )
 
 meta_shaders = []
-foreach name : ['copy_bytes', 'copy_queries', 'copy_texels', 'fill', 'patch_dispatch', 'patch_draws']
+foreach name : [
+  'copy_bytes',
+  'copy_quads',
+  'copy_queries',
+  'copy_texels',
+  'fill',
+  'patch_dispatch',
+  'patch_draws',
+]
   meta_shaders += custom_target(
     input : 'meta' / name + '.comp',
     output : name + '.spv.h',
-    depend_files : 'meta/memory.glsl',
+    depend_files : ['meta/memory.glsl', 'meta/surface.glsl'],
     command : [
       find_program('glslangValidator'),
       '--quiet', '--target-env', 'vulkan1.2', '-g0', '--vn', name, '-o', '@OUTPUT@', '@INPUT@',
@@ -34,7 +42,9 @@ products += shared_library(
     'chain.c',
     'chain_frame.c',
     'cmd_barrier.c',
+    'cmd_blit_image.c',
     'cmd_buffer.c',
+    'cmd_clear_image.c',
     'cmd_copy_buffer.c',
     'cmd_copy_image.c',
     'cmd_descriptors.c',
@@ -48,6 +58,7 @@ products += shared_library(
     'cmd_meta.c',
     'cmd_preload.c',
     'cmd_rendering.c',
+    'cmd_texels.c',
     'cmd_vertex_input.c',
     'cmd_viewport.c',
     'descriptor_layout.c',
@@ -64,8 +75,10 @@ products += shared_library(
     'graphics_key.c',
     'heap.c',
     'image.c',
+    'image_support.c',
     'instance.c',
     'meta.c',
+    'modifier.c',
     'physical_device.c',
     'pipeline.c',
     'pipeline_cache.c',

@@ -54,6 +54,7 @@ static const struct vk_properties fixed_properties = {
    .sampledImageStencilSampleCounts = VALK_SAMPLE_COUNTS,
    .storageImageSampleCounts = VK_SAMPLE_COUNT_1_BIT,
    .maxSamplerAllocationCount = UINT32_MAX,
+   .maxCustomBorderColorSamplers = UINT32_MAX,
    .maxSamplerLodBias = 127,
    .maxSamplerAnisotropy = 16,
    .subTexelPrecisionBits = 8,

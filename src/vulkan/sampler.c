@@ -59,6 +59,7 @@ pack_sampler(struct valk_sampler *sampler, const VkSamplerCreateInfo *info)
       if (cfg.normalized_coordinates)
          cfg.wrap_mode_r = wrap_modes[info->addressModeW];
       cfg.clamp_integer_array_indices = false;
+      cfg.seamless_cube_map = !(info->flags & VK_SAMPLER_CREATE_NON_SEAMLESS_CUBE_MAP_BIT_EXT);
 
       cfg.lod_bias = info->mipLodBias;
       cfg.minimum_lod = info->minLod;

@@ -11,6 +11,7 @@
 #include "valk_entrypoints.h"
 #include "vk_format.h"
 #include "vk_log.h"
+#include "vk_util.h"
 
 static const unsigned char identity[4] = {PIPE_SWIZZLE_X, PIPE_SWIZZLE_Y, PIPE_SWIZZLE_Z,
                                           PIPE_SWIZZLE_W};
@@ -114,7 +115,7 @@ static enum pipe_format
 format_of(const struct vk_image_view *view, const struct pan_image *plane)
 {
    if (view->aspects == VK_IMAGE_ASPECT_COLOR_BIT)
-      return vk_format_to_pipe_format(view->view_format);
+      return vk_format_to_pipe_format(view->format);
    if (plane->layout.format != PIPE_FORMAT_Z24_UNORM_S8_UINT)
       return plane->layout.format;
    return view->aspects == VK_IMAGE_ASPECT_STENCIL_BIT ? PIPE_FORMAT_X24S8_UINT
@@ -122,8 +123,10 @@ format_of(const struct vk_image_view *view, const struct pan_image *plane)
 }
 
 static struct pan_image_view
-describe_image_view(const struct vk_image_view *view)
+describe_image_view(const struct vk_image_view *view, const VkImageViewCreateInfo *info)
 {
+   const VkImageViewASTCDecodeModeEXT *astc =
+      vk_find_struct_const(info->pNext, IMAGE_VIEW_ASTC_DECODE_MODE_EXT);
    const struct pan_image *plane =
       valk_image_plane(container_of(view->image, struct valk_image, vk), view->aspects);
 
@@ -136,6 +139,7 @@ describe_image_view(const struct vk_image_view *view)
       .first_layer = view->base_array_layer,
       .last_layer = view->base_array_layer + view->layer_count - 1,
       .nr_samples = view->image->samples,
+      .astc.narrow = astc != NULL && astc->decodeMode == VK_FORMAT_R8G8B8A8_UNORM,
    };
    vk_component_mapping_to_pipe_swizzle(view->swizzle, described.swizzle);
    return described;
@@ -146,13 +150,16 @@ valk_CreateImageView(VkDevice device_handle, const VkImageViewCreateInfo *info,
                      const VkAllocationCallbacks *allocator, VkImageView *handle)
 {
    VK_FROM_HANDLE(valk_device, device, device_handle);
+
+   /* vk_meta's views come here unmarked, with uses that the program did not give the image. */
+   const bool may_be_internal = true;
    struct valk_image_view *view =
-      vk_image_view_create(&device->vk, false, info, allocator, sizeof(*view));
+      vk_image_view_create(&device->vk, may_be_internal, info, allocator, sizeof(*view));
    if (view == NULL)
       return vk_error(device, VK_ERROR_OUT_OF_HOST_MEMORY);
 
    const VkImageUsageFlags usage = view->vk.usage;
-   const struct pan_image_view described = describe_image_view(&view->vk);
+   const struct pan_image_view described = describe_image_view(&view->vk, info);
    VkResult result =
       init_textures(device, &described,
                     usage & (VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_INPUT_ATTACHMENT_BIT),

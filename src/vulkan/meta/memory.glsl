@@ -29,8 +29,13 @@ void copy(uint to, uint from, uint size)
    } else if (size == 8 && ((to | from) & 1) == 0) {
       AT(Bytes8, to) = AT(Bytes8, from);
    } else {
-      for (; size >= 4; size -= 4, to += 4, from += 4)
-         AT(Bytes4, to) = AT(Bytes4, from);
+      // A constant count unrolls the loop, which would make the job count as a long one.
+      for (uint word = 0; word < 4; word++) {
+         if (word < size / 4)
+            AT(Bytes4, to + 4 * word) = AT(Bytes4, from + 4 * word);
+      }
+      to += size & ~3;
+      from += size & ~3;
       COPY_PIECE(Bytes2, 2)
       COPY_PIECE(Bytes1, 1)
    }
