@@ -142,6 +142,10 @@ create_device(struct gpu *gpu, struct gpu_options options)
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_WORKGROUP_MEMORY_EXPLICIT_LAYOUT_FEATURES_KHR};
    VkPhysicalDeviceProvokingVertexFeaturesEXT provoking_vertex = {
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROVOKING_VERTEX_FEATURES_EXT};
+   VkPhysicalDeviceCustomBorderColorFeaturesEXT border_color = {
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_CUSTOM_BORDER_COLOR_FEATURES_EXT};
+   VkPhysicalDeviceImage2DViewOf3DFeaturesEXT view_of_3d = {
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_IMAGE_2D_VIEW_OF_3D_FEATURES_EXT};
    const struct {
       const char *name;
       void *features;
@@ -151,6 +155,9 @@ create_device(struct gpu *gpu, struct gpu_options options)
       {VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME, &executables},
       {VK_KHR_WORKGROUP_MEMORY_EXPLICIT_LAYOUT_EXTENSION_NAME, &explicit_layout},
       {VK_EXT_PROVOKING_VERTEX_EXTENSION_NAME, &provoking_vertex},
+      {VK_EXT_CUSTOM_BORDER_COLOR_EXTENSION_NAME, &border_color},
+      {VK_EXT_IMAGE_2D_VIEW_OF_3D_EXTENSION_NAME, &view_of_3d},
+      {VK_EXT_IMAGE_DRM_FORMAT_MODIFIER_EXTENSION_NAME, NULL},
       {VK_KHR_PUSH_DESCRIPTOR_EXTENSION_NAME, NULL},
       {VK_KHR_EXTERNAL_FENCE_FD_EXTENSION_NAME, NULL},
       {VK_KHR_EXTERNAL_MEMORY_FD_EXTENSION_NAME, NULL},

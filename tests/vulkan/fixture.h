@@ -97,6 +97,9 @@ struct gpu_buffer *gpu_buffer(struct gpu *gpu, VkDeviceSize size_B);
 /* One whose words count up. */
 struct gpu_buffer *gpu_counting_buffer(struct gpu *gpu, uint32_t word_count, uint32_t first_word);
 
+/* One of the seeded sequence's bytes. */
+struct gpu_buffer *gpu_random_buffer(struct gpu *gpu, VkDeviceSize size_B, uint64_t *seed);
+
 /* Fields left as 0 mean 1, or a 2D image with optimal tiling. */
 struct gpu_image_info {
    VkFormat format;
@@ -108,6 +111,7 @@ struct gpu_image_info {
 
    /* Besides the transfer usages. */
    VkImageUsageFlags usage;
+   VkImageCreateFlags flags;
 };
 
 /* An image in the general layout. The view covers all of it, if it has a `usage`. */
@@ -119,6 +123,9 @@ struct gpu_image {
 };
 
 struct gpu_image *gpu_image(struct gpu *gpu, const struct gpu_image_info *info);
+
+/* Memory of these requirements that the host can map. */
+VkDeviceMemory gpu_memory(struct gpu *gpu, const VkMemoryRequirements *requirements);
 
 /* A sampled and storage image of R32_UINT, whose texels count up. */
 struct gpu_image *gpu_word_image(struct gpu *gpu, uint32_t width, uint32_t height,
@@ -132,6 +139,11 @@ enum gpu_direction {
 /* Records a copy of the first level and layer, between two barriers. */
 void gpu_copy_image(VkCommandBuffer cmd, const struct gpu_image *image,
                     const struct gpu_buffer *buffer, enum gpu_direction direction);
+
+/* The same for an aspect of some layers of any level, whose texels the buffer has without gaps. */
+void gpu_copy_layers(VkCommandBuffer cmd, const struct gpu_image *image,
+                     VkImageSubresourceLayers layers, const struct gpu_buffer *buffer,
+                     enum gpu_direction direction);
 
 /* It takes the nearest texel, and wraps U as told. */
 VkSampler gpu_sampler(struct gpu *gpu, VkSamplerAddressMode wrap);

@@ -6,8 +6,8 @@
 
 #include <string.h>
 
-static VkDeviceMemory
-allocate(struct gpu *gpu, const VkMemoryRequirements *requirements)
+VkDeviceMemory
+gpu_memory(struct gpu *gpu, const VkMemoryRequirements *requirements)
 {
    const VkMemoryPropertyFlags wanted =
       VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
@@ -56,7 +56,7 @@ gpu_buffer(struct gpu *gpu, VkDeviceSize size_B)
 
    VkMemoryRequirements requirements;
    vkGetBufferMemoryRequirements(gpu->device, buffer->buffer, &requirements);
-   buffer->memory = allocate(gpu, &requirements);
+   buffer->memory = gpu_memory(gpu, &requirements);
    CHECK_VK(vkBindBufferMemory(gpu->device, buffer->buffer, buffer->memory, 0));
    CHECK_VK(vkMapMemory(gpu->device, buffer->memory, 0, VK_WHOLE_SIZE, 0, &buffer->map));
    memset(buffer->map, 0, size_B);
@@ -104,6 +104,7 @@ gpu_image(struct gpu *gpu, const struct gpu_image_info *info)
 
    const VkImageCreateInfo create = {
       .sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
+      .flags = info->flags,
       .imageType = is_3d ? VK_IMAGE_TYPE_3D : VK_IMAGE_TYPE_2D,
       .format = info->format,
       .extent = {info->extent.width ?: 1, info->extent.height ?: 1, info->extent.depth ?: 1},
@@ -118,7 +119,7 @@ gpu_image(struct gpu *gpu, const struct gpu_image_info *info)
 
    VkMemoryRequirements requirements;
    vkGetImageMemoryRequirements(gpu->device, image->image, &requirements);
-   image->memory = allocate(gpu, &requirements);
+   image->memory = gpu_memory(gpu, &requirements);
    CHECK_VK(vkBindImageMemory(gpu->device, image->image, image->memory, 0));
    enter_general_layout(gpu, image->image, info->format);
 
@@ -136,12 +137,15 @@ gpu_image(struct gpu *gpu, const struct gpu_image_info *info)
 }
 
 void
-gpu_copy_image(VkCommandBuffer cmd, const struct gpu_image *image, const struct gpu_buffer *buffer,
-               enum gpu_direction direction)
+gpu_copy_layers(VkCommandBuffer cmd, const struct gpu_image *image, VkImageSubresourceLayers layers,
+                const struct gpu_buffer *buffer, enum gpu_direction direction)
 {
+   const VkExtent3D whole = image->extent;
+   const uint32_t level = layers.mipLevel;
    const VkBufferImageCopy all = {
-      .imageSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, .layerCount = 1},
-      .imageExtent = image->extent,
+      .imageSubresource = layers,
+      .imageExtent = {whole.width >> level ?: 1, whole.height >> level ?: 1,
+                      whole.depth >> level ?: 1},
    };
    gpu_barrier(cmd);
    if (direction == GPU_TO_IMAGE)
@@ -149,6 +153,14 @@ gpu_copy_image(VkCommandBuffer cmd, const struct gpu_image *image, const struct 
    else
       vkCmdCopyImageToBuffer(cmd, image->image, VK_IMAGE_LAYOUT_GENERAL, buffer->buffer, 1, &all);
    gpu_barrier(cmd);
+}
+
+void
+gpu_copy_image(VkCommandBuffer cmd, const struct gpu_image *image, const struct gpu_buffer *buffer,
+               enum gpu_direction direction)
+{
+   gpu_copy_layers(cmd, image, (VkImageSubresourceLayers){VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1},
+                   buffer, direction);
 }
 
 struct gpu_image *
@@ -171,6 +183,15 @@ gpu_counting_buffer(struct gpu *gpu, uint32_t word_count, uint32_t first_word)
    struct gpu_buffer *buffer = gpu_buffer(gpu, word_count * sizeof(uint32_t));
    for (uint32_t i = 0; i < word_count; i++)
       buffer->words[i] = first_word + i;
+   return buffer;
+}
+
+struct gpu_buffer *
+gpu_random_buffer(struct gpu *gpu, VkDeviceSize size_B, uint64_t *seed)
+{
+   struct gpu_buffer *buffer = gpu_buffer(gpu, size_B);
+   for (size_t i = 0; i < size_B; i++)
+      buffer->bytes[i] = check_random(seed);
    return buffer;
 }
 

@@ -19,10 +19,13 @@ dep_gpu_fixture = declare_dependency(
 )
 
 foreach name : [
+  'blits',
+  'clears',
   'commands',
   'descriptors',
   'device',
   'drawing',
+  'modifiers',
   'pipelines',
   'robustness',
   'scale',
@@ -30,6 +33,7 @@ foreach name : [
   'sharing',
   'swapchain',
   'transfers',
+  'views',
 ]
   program = executable('test_' + name, 'test_@0@.c'.format(name), dependencies : dep_gpu_fixture)
   test_programs += program

@@ -5,15 +5,6 @@
 
 #include "tests/vulkan/fixture.h"
 
-static struct gpu_buffer *
-random_buffer(struct gpu *gpu, size_t size_B, uint64_t *seed)
-{
-   struct gpu_buffer *buffer = gpu_buffer(gpu, size_B);
-   for (size_t i = 0; i < size_B; i++)
-      buffer->bytes[i] = check_random(seed);
-   return buffer;
-}
-
 TEST(buffer_transfers_change_exactly_their_bytes)
 {
    enum {
@@ -21,7 +12,7 @@ TEST(buffer_transfers_change_exactly_their_bytes)
    };
    uint64_t seed = 1;
    struct gpu *gpu = gpu_open(NULL);
-   struct gpu_buffer *from = random_buffer(gpu, SIZE_B, &seed), *to = gpu_buffer(gpu, SIZE_B);
+   struct gpu_buffer *from = gpu_random_buffer(gpu, SIZE_B, &seed), *to = gpu_buffer(gpu, SIZE_B);
    uint8_t expected[SIZE_B] = {0};
 
    VkCommandBuffer cmd = gpu_begin(gpu);
@@ -47,50 +38,162 @@ TEST(buffer_transfers_change_exactly_their_bytes)
    gpu_close(gpu);
 }
 
-static const struct {
+static const struct image_kind {
    const char *name;
    VkFormat format;
    uint32_t block_B, block_px;
    bool linear;
-} formats[] = {
+} image_kinds[] = {
    {"r8", VK_FORMAT_R8_UINT, 1, 1},
-   {"r16", VK_FORMAT_R16_UINT, 2, 1},
+   {"r16_linear", VK_FORMAT_R16_UINT, 2, 1, true},
+   {"rgba8", VK_FORMAT_R8G8B8A8_UNORM, 4, 1},
    {"rgba8_linear", VK_FORMAT_R8G8B8A8_UNORM, 4, 1, true},
+   {"rgb32", VK_FORMAT_R32G32B32_UINT, 12, 1},
    {"rgba32", VK_FORMAT_R32G32B32A32_SFLOAT, 16, 1},
    {"etc2", VK_FORMAT_ETC2_R8G8B8_UNORM_BLOCK, 8, 4},
+   {"astc", VK_FORMAT_ASTC_6x6_SRGB_BLOCK, 16, 6},
 };
 
-TEST_EACH(a_region_moves_between_images, formats)
-{
-   enum {
-      WIDTH = 37,
-      HEIGHT = 21
-   };
-   uint64_t seed = 2;
-   const uint32_t px = row->block_px, row_B = WIDTH * row->block_B;
-   struct gpu *gpu = gpu_open(NULL);
-   const struct gpu_image_info info = {
-      row->format, {WIDTH * px, HEIGHT * px}, .linear = row->linear};
-   struct gpu_image *from = gpu_image(gpu, &info), *to = gpu_image(gpu, &info);
-   struct gpu_buffer *source = random_buffer(gpu, row_B * HEIGHT, &seed),
-                     *target = random_buffer(gpu, row_B * HEIGHT, &seed),
-                     *result = gpu_buffer(gpu, row_B * HEIGHT);
+/* In blocks. The depth counts slices or layers. */
+static const uint32_t box_size[3] = {49, 35, 3};
 
-   const VkImageSubresourceLayers first = {VK_IMAGE_ASPECT_COLOR_BIT, .layerCount = 1};
-   const VkImageCopy region = {
-      first, {3 * px, 5 * px}, first, {14 * px, 1 * px}, {20 * px, 16 * px, 1}};
+struct box {
+   uint32_t to[3], from[3], size[3];
+};
+
+/* Whole tiles, 2x2 squares and single blocks each take a path of their own. */
+static struct box
+random_box(uint64_t *seed)
+{
+   const uint32_t grain = (const uint32_t[]){1, 2, 16}[check_random(seed) % 3];
+   struct box box;
+   for (unsigned axis = 0; axis < 3; axis++) {
+      const uint32_t unit = axis < 2 ? grain : 1, room = box_size[axis] / unit;
+      const uint32_t size = 1 + check_random(seed) % room;
+      box.size[axis] = unit * size;
+      box.to[axis] = unit * (check_random(seed) % (room - size + 1));
+      box.from[axis] = unit * (check_random(seed) % (room - size + 1));
+   }
+   return box;
+}
+
+static size_t
+offset_of(const struct image_kind *kind, const uint32_t at[3], uint32_t y, uint32_t z)
+{
+   return (((size_t)(at[2] + z) * box_size[1] + at[1] + y) * box_size[0] + at[0]) * kind->block_B;
+}
+
+static void
+copy_on_host(const struct image_kind *kind, uint8_t *to, const uint8_t *from, struct box box)
+{
+   for (uint32_t z = 0; z < box.size[2]; z++) {
+      for (uint32_t y = 0; y < box.size[1]; y++)
+         memcpy(to + offset_of(kind, box.to, y, z), from + offset_of(kind, box.from, y, z),
+                (size_t)box.size[0] * kind->block_B);
+   }
+}
+
+/* From a 3D image's first level, or a buffer, to layers of an array's second. */
+static void
+record_copy(VkCommandBuffer cmd, const struct image_kind *kind, const struct gpu_image *array,
+            const struct gpu_image *volume, const struct gpu_buffer *buffer, struct box box)
+{
+   const uint32_t px = kind->block_px;
+   const VkImageSubresourceLayers layers = {VK_IMAGE_ASPECT_COLOR_BIT, 1, box.to[2], box.size[2]};
+   const VkOffset3D to = {box.to[0] * px, box.to[1] * px};
+
+   if (volume != NULL) {
+      const VkImageCopy region = {{VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1},
+                                  {box.from[0] * px, box.from[1] * px, box.from[2]},
+                                  layers,
+                                  to,
+                                  {box.size[0] * px, box.size[1] * px, box.size[2]}};
+      vkCmdCopyImage(cmd, volume->image, VK_IMAGE_LAYOUT_GENERAL, array->image,
+                     VK_IMAGE_LAYOUT_GENERAL, 1, &region);
+   } else {
+      const VkBufferImageCopy region = {
+         offset_of(kind, box.from, 0, 0),        box_size[0] * px, box_size[1] * px, layers, to,
+         {box.size[0] * px, box.size[1] * px, 1}};
+      vkCmdCopyBufferToImage(cmd, buffer->buffer, array->image, VK_IMAGE_LAYOUT_GENERAL, 1,
+                             &region);
+   }
+   gpu_barrier(cmd);
+}
+
+TEST_EACH(image_copies_change_exactly_their_blocks, image_kinds)
+{
+   uint64_t seed = 2;
+   const uint32_t width = box_size[0] * row->block_px, height = box_size[1] * row->block_px;
+   const size_t size_B = offset_of(row, (uint32_t[3]){0}, 0, box_size[2]);
+   const VkImageSubresourceLayers layers = {VK_IMAGE_ASPECT_COLOR_BIT, 1, 0, box_size[2]};
+
+   struct gpu *gpu = gpu_open(NULL);
+   struct gpu_image *volume = gpu_image(
+      gpu,
+      &(struct gpu_image_info){row->format, {width, height, box_size[2]}, .linear = row->linear});
+   struct gpu_image *array = gpu_image(
+      gpu, &(struct gpu_image_info){
+              row->format, {2 * width, 2 * height}, 2, box_size[2], .linear = row->linear});
+   struct gpu_buffer *source = gpu_random_buffer(gpu, size_B, &seed),
+                     *expected = gpu_random_buffer(gpu, size_B, &seed),
+                     *result = gpu_buffer(gpu, size_B);
+
    VkCommandBuffer cmd = gpu_begin(gpu);
-   gpu_copy_image(cmd, from, source, GPU_TO_IMAGE);
-   gpu_copy_image(cmd, to, target, GPU_TO_IMAGE);
-   vkCmdCopyImage(cmd, from->image, VK_IMAGE_LAYOUT_GENERAL, to->image, VK_IMAGE_LAYOUT_GENERAL, 1,
-                  &region);
-   gpu_copy_image(cmd, to, result, GPU_TO_BUFFER);
+   gpu_copy_image(cmd, volume, source, GPU_TO_IMAGE);
+   gpu_copy_layers(cmd, array, layers, expected, GPU_TO_IMAGE);
    gpu_finish(gpu, cmd);
 
-   for (uint32_t y = 0; y < 16; y++)
-      memcpy(target->bytes + (1 + y) * row_B + 14 * row->block_B,
-             source->bytes + (5 + y) * row_B + 3 * row->block_B, 20 * row->block_B);
-   CHECK_BYTES(result->bytes, target->bytes, row_B * HEIGHT);
+   for (unsigned i = 0; i < 24; i++) {
+      const struct box box = random_box(&seed);
+      cmd = gpu_begin(gpu);
+      record_copy(cmd, row, array, i % 2 ? volume : NULL, source, box);
+      gpu_copy_layers(cmd, array, layers, result, GPU_TO_BUFFER);
+      gpu_finish(gpu, cmd);
+      copy_on_host(row, expected->bytes, source->bytes, box);
+      CHECK_BYTES(result->bytes, expected->bytes, size_B);
+   }
+   gpu_close(gpu);
+}
+
+/* The way back has an odd width, so it goes texel by texel. */
+TEST(texels_that_go_in_squares_land_where_single_ones_do)
+{
+   struct gpu *gpu = gpu_open(NULL);
+   struct gpu_image *image = gpu_word_image(gpu, 38, 22, 0);
+   struct gpu_buffer *singly = gpu_buffer(gpu, 38 * 22 * 4),
+                     *in_squares = gpu_buffer(gpu, 38 * 22 * 4);
+   const VkBufferImageCopy odd = {0, 38, 0, {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1}, {0}, {37, 22, 1}};
+
+   VkCommandBuffer cmd = gpu_begin(gpu);
+   gpu_copy_image(cmd, image, in_squares, GPU_TO_BUFFER);
+   vkCmdCopyImageToBuffer(cmd, image->image, VK_IMAGE_LAYOUT_GENERAL, singly->buffer, 1, &odd);
+   gpu_finish(gpu, cmd);
+
+   for (uint32_t i = 0; i < 38 * 22; i++) {
+      CHECK_EQ(in_squares->words[i], i);
+      CHECK_EQ(singly->words[i], i % 38 < 37 ? i : 0);
+   }
+   gpu_close(gpu);
+}
+
+TEST(a_copy_too_long_for_one_job_is_whole)
+{
+   enum {
+      WIDTH = 2049,
+      HEIGHT = 1030
+   };
+   uint64_t seed = 3;
+   struct gpu *gpu = gpu_open(NULL);
+   struct gpu_image *image =
+      gpu_image(gpu, &(struct gpu_image_info){VK_FORMAT_R8_UINT, {WIDTH, HEIGHT}});
+   struct gpu_buffer *source = gpu_random_buffer(gpu, WIDTH * HEIGHT, &seed),
+                     *result = gpu_buffer(gpu, WIDTH * HEIGHT);
+
+   VkCommandBuffer cmd = gpu_begin(gpu);
+   gpu_copy_image(cmd, image, source, GPU_TO_IMAGE);
+   gpu_copy_image(cmd, image, result, GPU_TO_BUFFER);
+   gpu_finish(gpu, cmd);
+   CHECK_BYTES(result->bytes, source->bytes, WIDTH * HEIGHT);
    gpu_close(gpu);
 }
 
