@@ -14,7 +14,7 @@
 #include "valk_entrypoints.h"
 #include "vk_format.h"
 
-/* At this size the compute job runs some 50,000 warp instructions, or 70 us of one core. */
+/* At this size the compute job takes some 50,000 cycles of one core, or 70 us. */
 #define LEAST_TILE_CLEAR_PX (128 * 128)
 
 #define PACKED_STENCIL_SHIFT 24

@@ -10,12 +10,19 @@
 /* Depth is the low three bytes of a Z24S8 texel, and stencil the last. */
 #define PACKED_DEPTH_B 3
 
-/* A longer job could reach the kernel's timeout. */
-#define MOST_JOB_ELEMENTS (1u << 21)
+/* What meta/copy_squares.comp moves. */
+#define SQUARE_LOG2 2
 
-struct copy {
-   enum valk_meta_shader shader;
-   struct valk_copy_texels_arguments arguments;
+/* A longer job could reach the kernel's timeout. No invocation counts as less than 16 bytes. */
+#define MOST_JOB_B (32u << 20)
+
+/* A smaller copy is not worth the jobs for its edges. */
+#define LEAST_BULK_EL 256
+
+/* What the parts of one copy share. */
+struct slices {
+   struct valk_cmd_buffer *cmd;
+   uint32_t count;
 };
 
 struct valk_texels
@@ -52,106 +59,152 @@ valk_texels_of_image(const struct valk_image *image, VkImageAspectFlags aspects,
    return texels;
 }
 
-/* Whether the copy moves whole elements, in squares whose side is 2 to this power. */
-static bool
-moves_squares(const struct valk_copy_texels_arguments *copy, uint32_t side_log2)
+static void
+advance(struct valk_copy_texels_arguments *copy, uint32_t columns, uint32_t rows, uint32_t slices)
 {
-   const uint32_t edges =
-      copy->to.x | copy->to.y | copy->from.x | copy->from.y | copy->width | copy->height;
-   return copy->to.element_B == copy->size_B && copy->from.element_B == copy->size_B &&
-          (edges & BITFIELD_MASK(side_log2)) == 0;
+   struct valk_surface *surfaces[] = {&copy->to, &copy->from};
+   for (size_t i = 0; i < ARRAY_SIZE(surfaces); i++) {
+      surfaces[i]->x += columns;
+      surfaces[i]->y += rows;
+      surfaces[i]->address += slices * surfaces[i]->slice_stride_B;
+   }
+   copy->width -= columns;
+   copy->height -= rows;
+}
+
+static void
+dispatch(const struct slices *slices, enum valk_meta_shader shader,
+         struct valk_copy_texels_arguments copy)
+{
+   if (copy.width == 0 || copy.height == 0)
+      return;
+
+   const uint32_t most = MOST_JOB_B / MAX2(copy.size_B, G57_MAX_ACCESS_B);
+   const uint32_t job_rows = MAX2(most / copy.width, 1);
+   const uint32_t job_slices = MAX2(job_rows / copy.height, 1);
+
+   for (uint32_t slice = 0; slice < slices->count; slice += job_slices) {
+      for (uint32_t row = 0; row < copy.height; row += job_rows) {
+         struct valk_copy_texels_arguments part = copy;
+         advance(&part, 0, row, slice);
+         part.height = MIN2(part.height, job_rows);
+         valk_meta_dispatch(
+            slices->cmd, shader, &part,
+            (uint32_t[]){part.width, part.height, MIN2(slices->count - slice, job_slices)});
+      }
+   }
+}
+
+static bool
+starts_at_square(const struct valk_surface *surface, uint32_t side_log2)
+{
+   return surface->tile_log2 == 0 || ((surface->x | surface->y) & BITFIELD_MASK(side_log2)) == 0;
 }
 
 /* A linear surface of the same bytes, with a row for each row of tiles. */
 static struct valk_surface
-as_rows(struct valk_surface surface, uint32_t piece_B)
+as_runs(struct valk_surface surface)
 {
-   const uint32_t side_log2 = surface.tile_log2;
    return (struct valk_surface){
-      .address = surface.address + (surface.x << side_log2) * surface.element_B,
-      .element_B = piece_B,
+      .address = surface.address + (surface.x << surface.tile_log2) * surface.element_B,
+      .element_B = G57_MAX_ACCESS_B,
       .row_stride_B = surface.row_stride_B,
       .slice_stride_B = surface.slice_stride_B,
-      .y = surface.y >> side_log2,
+      .y = surface.y >> surface.tile_log2,
    };
 }
 
-/* The same surface, with 2x2 texels for an element. */
-static struct valk_surface
-as_quads(struct valk_surface surface)
+/* Between like layouts, each row of whole tiles is a run of bytes. */
+static VkExtent2D
+copy_runs(const struct slices *slices, struct valk_copy_texels_arguments copy)
 {
-   const bool is_tiled = surface.tile_log2 != 0;
-   surface.element_B *= is_tiled ? 4 : 2;
-   surface.row_stride_B *= is_tiled ? 1 : 2;
-   surface.tile_log2 -= is_tiled;
-   surface.x /= 2;
-   surface.y /= 2;
+   const uint32_t side_log2 = copy.to.tile_log2;
+   if (!starts_at_square(&copy.to, side_log2) || !starts_at_square(&copy.from, side_log2))
+      return (VkExtent2D){0};
+
+   /* The fewest columns that are whole tiles, and whole pieces of a run. */
+   const uint32_t grain =
+      side_log2 != 0 ? 1u << side_log2 : G57_MAX_ACCESS_B >> (ffs(copy.size_B) - 1);
+   const VkExtent2D done = {ROUND_DOWN_TO(copy.width, grain),
+                            copy.height >> side_log2 << side_log2};
+
+   const struct valk_copy_texels_arguments runs = {as_runs(copy.to), as_runs(copy.from),
+                                                   (done.width << side_log2) * copy.size_B /
+                                                      G57_MAX_ACCESS_B,
+                                                   done.height >> side_log2, G57_MAX_ACCESS_B};
+   dispatch(slices, VALK_META_COPY_TEXELS, runs);
+   return done;
+}
+
+/* The same bytes with a square of elements for an element. A tiled surface starts at a square. */
+static struct valk_surface
+as_squares(struct valk_surface surface)
+{
+   if (surface.tile_log2 == 0) {
+      surface.address += surface.y * surface.row_stride_B + surface.x * surface.element_B;
+      surface.x = surface.y = 0;
+      surface.row_stride_B <<= SQUARE_LOG2;
+      surface.element_B <<= SQUARE_LOG2;
+   } else {
+      surface.x >>= SQUARE_LOG2;
+      surface.y >>= SQUARE_LOG2;
+      surface.tile_log2 -= SQUARE_LOG2;
+      surface.element_B <<= 2 * SQUARE_LOG2;
+   }
    return surface;
 }
 
-/* An invocation costs about the same whatever it moves, so each is given up to 16 bytes. */
-static struct copy
-widen(struct valk_copy_texels_arguments copy)
+static VkExtent2D
+copy_squares(const struct slices *slices, struct valk_copy_texels_arguments copy)
 {
-   const uint32_t side_log2 = copy.to.tile_log2;
-   if (copy.from.tile_log2 == side_log2 && moves_squares(&copy, side_log2)) {
-      const uint32_t row_B = (copy.width << side_log2) * copy.size_B;
-      const uint32_t piece_B = MIN2(1u << (ffs(row_B) - 1), G57_MAX_ACCESS_B);
-      if (piece_B > copy.size_B) {
-         return (struct copy){VALK_META_COPY_TEXELS,
-                              {as_rows(copy.to, piece_B), as_rows(copy.from, piece_B),
-                               row_B / piece_B, copy.height >> side_log2, piece_B}};
-      }
-   }
+   if (copy.size_B != sizeof(uint32_t) ||
+       (copy.to.address | copy.from.address) % copy.size_B != 0 ||
+       !starts_at_square(&copy.to, SQUARE_LOG2) || !starts_at_square(&copy.from, SQUARE_LOG2))
+      return (VkExtent2D){0};
 
-   const bool is_aligned = (copy.to.address | copy.from.address) % sizeof(uint32_t) == 0;
-   if ((side_log2 == 0) != (copy.from.tile_log2 == 0) && copy.size_B == sizeof(uint32_t) &&
-       is_aligned && moves_squares(&copy, 1)) {
-      return (struct copy){
-         VALK_META_COPY_QUADS,
-         {as_quads(copy.to), as_quads(copy.from), copy.width / 2, copy.height / 2}};
-   }
-   return (struct copy){VALK_META_COPY_TEXELS, copy};
+   const struct valk_copy_texels_arguments squares = {
+      as_squares(copy.to), as_squares(copy.from), copy.width >> SQUARE_LOG2,
+      copy.height >> SQUARE_LOG2, copy.size_B << 2 * SQUARE_LOG2};
+   dispatch(slices, VALK_META_COPY_SQUARES, squares);
+   return (VkExtent2D){squares.width << SQUARE_LOG2, squares.height << SQUARE_LOG2};
+}
+
+/*
+ * An invocation costs about the same whatever it moves, so the bulk goes in pieces larger than an
+ * element where it can. Returns how much of the top left that was.
+ */
+static VkExtent2D
+copy_bulk(const struct slices *slices, struct valk_copy_texels_arguments copy)
+{
+   if (copy.to.element_B != copy.size_B || copy.from.element_B != copy.size_B ||
+       copy.size_B == G57_MAX_ACCESS_B || copy.width * copy.height < LEAST_BULK_EL)
+      return (VkExtent2D){0};
+   if (copy.to.tile_log2 == copy.from.tile_log2)
+      return copy_runs(slices, copy);
+   return copy_squares(slices, copy);
 }
 
 static void
-advance(struct valk_surface *surface, uint32_t rows, uint32_t slices)
+copy_sample(const struct slices *slices, struct valk_copy_texels_arguments copy)
 {
-   surface->y += rows;
-   surface->address += slices * surface->slice_stride_B;
-}
+   const VkExtent2D done = copy_bulk(slices, copy);
 
-static void
-dispatch(struct valk_cmd_buffer *cmd, const struct copy *copy, uint32_t slice_count)
-{
-   const uint32_t width = copy->arguments.width, height = copy->arguments.height;
-   const uint32_t job_rows = CLAMP(MOST_JOB_ELEMENTS / width, 1, height);
-   const uint32_t job_slices = MAX2(MOST_JOB_ELEMENTS / width / height, 1);
-
-   for (uint32_t slice = 0; slice < slice_count; slice += job_slices) {
-      for (uint32_t row = 0; row < height; row += job_rows) {
-         struct valk_copy_texels_arguments part = copy->arguments;
-         advance(&part.to, row, slice);
-         advance(&part.from, row, slice);
-         part.height = MIN2(height - row, job_rows);
-         valk_meta_dispatch(
-            cmd, copy->shader, &part,
-            (uint32_t[]){width, part.height, MIN2(slice_count - slice, job_slices)});
-      }
-   }
+   struct valk_copy_texels_arguments right = copy, below = copy;
+   advance(&right, done.width, 0, 0);
+   right.height = done.height;
+   advance(&below, 0, done.height, 0);
+   dispatch(slices, VALK_META_COPY_TEXELS, right);
+   dispatch(slices, VALK_META_COPY_TEXELS, below);
 }
 
 void
 valk_cmd_copy_texels(struct valk_cmd_buffer *cmd, struct valk_texels to, struct valk_texels from,
                      struct valk_texel_count count)
 {
-   if (count.width == 0 || count.height == 0)
-      return;
-
    for (uint32_t sample = 0; sample < count.samples; sample++) {
-      const struct copy copy = widen((struct valk_copy_texels_arguments){
-         to.surface, from.surface, count.width, count.height, MIN2(to.size_B, from.size_B)});
-      dispatch(cmd, &copy, count.slices);
+      copy_sample(&(struct slices){cmd, count.slices},
+                  (struct valk_copy_texels_arguments){to.surface, from.surface, count.width,
+                                                      count.height, MIN2(to.size_B, from.size_B)});
       to.surface.address += to.sample_stride_B;
       from.surface.address += from.sample_stride_B;
    }

@@ -14,8 +14,8 @@ entrypoints = custom_target(
 meta_shaders = []
 foreach name : [
   'copy_bytes',
-  'copy_quads',
   'copy_queries',
+  'copy_squares',
   'copy_texels',
   'fill',
   'patch_dispatch',

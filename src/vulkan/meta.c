@@ -7,8 +7,8 @@
 #include "src/vulkan/device.h"
 
 #include "copy_bytes.spv.h"
-#include "copy_quads.spv.h"
 #include "copy_queries.spv.h"
+#include "copy_squares.spv.h"
 #include "copy_texels.spv.h"
 #include "fill.spv.h"
 #include "patch_dispatch.spv.h"
@@ -21,8 +21,8 @@ static const struct {
 } sources[VALK_META_COUNT] = {
    [VALK_META_COPY_BYTES] = {copy_bytes, sizeof(copy_bytes),
                              sizeof(struct valk_copy_bytes_arguments)},
-   [VALK_META_COPY_QUADS] = {copy_quads, sizeof(copy_quads),
-                             sizeof(struct valk_copy_texels_arguments)},
+   [VALK_META_COPY_SQUARES] = {copy_squares, sizeof(copy_squares),
+                               sizeof(struct valk_copy_texels_arguments)},
    [VALK_META_COPY_QUERIES] = {copy_queries, sizeof(copy_queries),
                                sizeof(struct valk_copy_queries_arguments)},
    [VALK_META_COPY_TEXELS] = {copy_texels, sizeof(copy_texels),

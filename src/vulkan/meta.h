@@ -14,8 +14,8 @@ struct valk_job;
 
 enum valk_meta_shader {
    VALK_META_COPY_BYTES,
-   VALK_META_COPY_QUADS,
    VALK_META_COPY_QUERIES,
+   VALK_META_COPY_SQUARES,
    VALK_META_COPY_TEXELS,
    VALK_META_FILL,
    VALK_META_PATCH_DISPATCH,
@@ -37,7 +37,7 @@ struct valk_surface {
    uint32_t address, element_B, row_stride_B, slice_stride_B, tile_log2, x, y;
 };
 
-/* Also those of VALK_META_COPY_QUADS. */
+/* Also those of VALK_META_COPY_SQUARES. */
 struct valk_copy_texels_arguments {
    struct valk_surface to, from;
    uint32_t width, height, size_B;

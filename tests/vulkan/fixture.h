@@ -97,7 +97,7 @@ struct gpu_buffer *gpu_buffer(struct gpu *gpu, VkDeviceSize size_B);
 /* One whose words count up. */
 struct gpu_buffer *gpu_counting_buffer(struct gpu *gpu, uint32_t word_count, uint32_t first_word);
 
-/* One of the seeded sequence's bytes. */
+/* One whose bytes come from the seeded sequence. */
 struct gpu_buffer *gpu_random_buffer(struct gpu *gpu, VkDeviceSize size_B, uint64_t *seed);
 
 /* Fields left as 0 mean 1, or a 2D image with optimal tiling. */

@@ -55,24 +55,25 @@ static const struct image_kind {
 };
 
 /* In blocks. The depth counts slices or layers. */
-static const uint32_t box_size[3] = {49, 35, 3};
+static const uint32_t box_size[3] = {67, 51, 3};
 
 struct box {
    uint32_t to[3], from[3], size[3];
 };
 
-/* Whole tiles, 2x2 squares and single blocks each take a path of their own. */
+/* The path that a copy takes depends on whether it starts at a tile, a square of 4x4, or neither.
+ */
 static struct box
 random_box(uint64_t *seed)
 {
-   const uint32_t grain = (const uint32_t[]){1, 2, 16}[check_random(seed) % 3];
+   const uint32_t grain = (const uint32_t[]){1, 4, 16}[check_random(seed) % 3];
    struct box box;
    for (unsigned axis = 0; axis < 3; axis++) {
-      const uint32_t unit = axis < 2 ? grain : 1, room = box_size[axis] / unit;
-      const uint32_t size = 1 + check_random(seed) % room;
-      box.size[axis] = unit * size;
-      box.to[axis] = unit * (check_random(seed) % (room - size + 1));
-      box.from[axis] = unit * (check_random(seed) % (room - size + 1));
+      const uint32_t unit = axis < 2 ? grain : 1;
+      box.size[axis] = 1 + check_random(seed) % box_size[axis];
+      const uint32_t places = (box_size[axis] - box.size[axis]) / unit + 1;
+      box.to[axis] = unit * (check_random(seed) % places);
+      box.from[axis] = unit * (check_random(seed) % places);
    }
    return box;
 }
@@ -155,14 +156,14 @@ TEST_EACH(image_copies_change_exactly_their_blocks, image_kinds)
    gpu_close(gpu);
 }
 
-/* The way back has an odd width, so it goes texel by texel. */
+/* One way back starts at an odd column, so it goes texel by texel. */
 TEST(texels_that_go_in_squares_land_where_single_ones_do)
 {
    struct gpu *gpu = gpu_open(NULL);
    struct gpu_image *image = gpu_word_image(gpu, 38, 22, 0);
    struct gpu_buffer *singly = gpu_buffer(gpu, 38 * 22 * 4),
                      *in_squares = gpu_buffer(gpu, 38 * 22 * 4);
-   const VkBufferImageCopy odd = {0, 38, 0, {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1}, {0}, {37, 22, 1}};
+   const VkBufferImageCopy odd = {4, 38, 0, {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1}, {1}, {37, 22, 1}};
 
    VkCommandBuffer cmd = gpu_begin(gpu);
    gpu_copy_image(cmd, image, in_squares, GPU_TO_BUFFER);
@@ -171,7 +172,7 @@ TEST(texels_that_go_in_squares_land_where_single_ones_do)
 
    for (uint32_t i = 0; i < 38 * 22; i++) {
       CHECK_EQ(in_squares->words[i], i);
-      CHECK_EQ(singly->words[i], i % 38 < 37 ? i : 0);
+      CHECK_EQ(singly->words[i], i % 38 > 0 ? i : 0);
    }
    gpu_close(gpu);
 }
@@ -194,6 +195,36 @@ TEST(a_copy_too_long_for_one_job_is_whole)
    gpu_copy_image(cmd, image, result, GPU_TO_BUFFER);
    gpu_finish(gpu, cmd);
    CHECK_BYTES(result->bytes, source->bytes, WIDTH * HEIGHT);
+   gpu_close(gpu);
+}
+
+/* test_transfer_cost.py counts the instructions of these. */
+static const struct {
+   const char *name;
+   VkFormat format;
+   uint32_t texel_B;
+   bool linear;
+} uploads[] = {
+   {"bytes", VK_FORMAT_R8_UINT, 1},
+   {"words", VK_FORMAT_R32_UINT, 4},
+   {"rows", VK_FORMAT_R32_UINT, 4, true},
+};
+
+TEST_EACH(a_picture_goes_up_and_down_in, uploads)
+{
+   const size_t size_B = (size_t)256 * 256 * row->texel_B;
+   uint64_t seed = 4;
+   struct gpu *gpu = gpu_open(NULL);
+   struct gpu_image *image =
+      gpu_image(gpu, &(struct gpu_image_info){row->format, {256, 256}, .linear = row->linear});
+   struct gpu_buffer *source = gpu_random_buffer(gpu, size_B, &seed),
+                     *result = gpu_buffer(gpu, size_B);
+
+   VkCommandBuffer cmd = gpu_begin(gpu);
+   gpu_copy_image(cmd, image, source, GPU_TO_IMAGE);
+   gpu_copy_image(cmd, image, result, GPU_TO_BUFFER);
+   gpu_finish(gpu, cmd);
+   CHECK_BYTES(result->bytes, source->bytes, size_B);
    gpu_close(gpu);
 }
 

@@ -28,6 +28,10 @@ void copy(uint to, uint from, uint size)
       AT(Bytes16, to) = AT(Bytes16, from);
    } else if (size == 8 && ((to | from) & 1) == 0) {
       AT(Bytes8, to) = AT(Bytes8, from);
+   } else if (size == 4) {
+      AT(Bytes4, to) = AT(Bytes4, from);
+   } else if (size == 1) {
+      AT(Bytes1, to) = AT(Bytes1, from);
    } else {
       // A constant count unrolls the loop, which would make the job count as a long one.
       for (uint word = 0; word < 4; word++) {

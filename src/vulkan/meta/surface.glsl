@@ -12,20 +12,24 @@ bool has_element()
    return gl_GlobalInvocationID.x < width && gl_GlobalInvocationID.y < height;
 }
 
-// Moves bit n of a four-bit number to bit 2n.
-uint spread(uint bits)
+// The U-interleaved order of Mesa's docs/drivers/panfrost.rst: the bits of x ^ y alternate with
+// those of y. Both are spread at once, each in its own byte.
+uint index_in_row(uint x, uint y, uint side_log2)
 {
-   bits = (bits | bits << 2) & 0x33;
-   return (bits | bits << 1) & 0x55;
+   if (side_log2 == 0)
+      return x;
+
+   uint within = (1 << side_log2) - 1;
+   uint bits = ((x ^ y) & within) | (y & within) << 8;
+   bits = (bits | bits << 2) & 0x3333;
+   bits = (bits | bits << 1) & 0x5555;
+   return (x & ~within) << side_log2 | ((bits | bits >> 7) & 0xff);
 }
 
-// The U-interleaved order of Mesa's docs/drivers/panfrost.rst.
 uint locate(Surface surface)
 {
    uint x = surface.x + gl_GlobalInvocationID.x, y = surface.y + gl_GlobalInvocationID.y;
-   uint side = surface.tile_log2, within = (1 << side) - 1;
-   uint element = (x >> side) << (2 * side) | spread((x ^ y) & within) | spread(y & within) << 1;
-
    return surface.address + gl_GlobalInvocationID.z * surface.slice_stride +
-          (y >> side) * surface.row_stride + element * surface.element_size;
+          (y >> surface.tile_log2) * surface.row_stride +
+          index_in_row(x, y, surface.tile_log2) * surface.element_size;
 }
