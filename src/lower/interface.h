@@ -113,6 +113,9 @@ struct valk_system_values {
    /* A draw runs once for each layer that it reaches. Under multiview that is the view. */
    uint32_t layer;
    uint32_t view_index;
+
+   /* Those that earlier pieces of a large draw have drawn. */
+   uint32_t skipped_instances;
 };
 
 enum valk_uniform_source {

@@ -15,7 +15,10 @@ find_element(nir_builder *b, const struct valk_attribute_key *attribute)
    nir_def *first = valk_system_value(b, 1, base_instance);
    if (attribute->divisor == 0)
       return first;
-   return nir_iadd(b, first, nir_udiv_imm(b, nir_load_instance_id(b), attribute->divisor));
+
+   nir_def *instance =
+      nir_iadd(b, nir_load_instance_id(b), valk_system_value(b, 1, skipped_instances));
+   return nir_iadd(b, first, nir_udiv_imm(b, instance, attribute->divisor));
 }
 
 static bool

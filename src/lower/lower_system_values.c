@@ -22,6 +22,8 @@ replacement(nir_builder *b, const nir_intrinsic_instr *intr)
       return valk_system_value(b, 1, base_vertex);
    case nir_intrinsic_load_base_instance:
       return valk_system_value(b, 1, base_instance);
+   case nir_intrinsic_load_instance_id:
+      return nir_iadd(b, nir_load_instance_id(b), valk_system_value(b, 1, skipped_instances));
    case nir_intrinsic_load_draw_id:
       return valk_system_value(b, 1, draw_index);
    case nir_intrinsic_load_layer_id:

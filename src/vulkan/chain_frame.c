@@ -156,7 +156,6 @@ write_geometry(void *job, const struct frame_copier *copier, const struct valk_d
       cfg.index_type = draw->index_type;
       cfg.primitive_restart &= draw->index_type != MALI_INDEX_TYPE_NONE;
       cfg.base_vertex_offset = draw->vertex_offset;
-      cfg.instance_offset = draw->instance_offset;
       cfg.index_count = draw->vertex_count;
    }
    pan_section_pack(job, MALLOC_VERTEX_JOB, INSTANCE_COUNT, cfg) cfg.count = draw->instance_count;
@@ -188,6 +187,7 @@ write_draw(const struct frame_copier *copier, const struct valk_draw *draw, uint
    const uint32_t values[VALK_DRAW_VALUE_COUNT] = {
       [VALK_DRAW_BASE_VERTEX] = draw->base_vertex,
       [VALK_DRAW_BASE_INSTANCE] = draw->base_instance,
+      [VALK_DRAW_SKIPPED_INSTANCES] = draw->skipped_instances,
       [VALK_DRAW_INDEX] = draw_index,
       [VALK_DRAW_LAYER] = copier->frame->layer,
       [VALK_DRAW_VIEW_INDEX] = copier->frame->is_view ? copier->frame->layer : 0,

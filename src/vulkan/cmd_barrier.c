@@ -2,6 +2,7 @@
 /* Layouts mean nothing to the hardware, and the chains decide about the texture cache. */
 
 #include "src/vulkan/cmd_buffer.h"
+#include "src/vulkan/render_pass.h"
 #include "valk_entrypoints.h"
 
 /* Those that run in Fragment jobs, or in no job of a pass. */
@@ -33,6 +34,16 @@ involves_shaders(struct stages stages)
                                                    VK_PIPELINE_STAGE_2_COLOR_ATTACHMENT_OUTPUT_BIT);
 }
 
+/* The runtime holds back every stage for a pass's layout transitions, which are nothing here. */
+static VkPipelineStageFlags2
+stages_held_by(const struct vk_render_pass *pass)
+{
+   VkPipelineStageFlags2 stages = 0;
+   for (uint32_t i = 0; i < pass->dependency_count; i++)
+      stages |= pass->dependencies[i].dst_stage_mask;
+   return stages;
+}
+
 VKAPI_ATTR void VKAPI_CALL
 valk_CmdPipelineBarrier2(VkCommandBuffer handle, const VkDependencyInfo *dependency)
 {
@@ -41,6 +52,9 @@ valk_CmdPipelineBarrier2(VkCommandBuffer handle, const VkDependencyInfo *depende
    add_stages(stages, dependency->pMemoryBarriers, dependency->memoryBarrierCount);
    add_stages(stages, dependency->pBufferMemoryBarriers, dependency->bufferMemoryBarrierCount);
    add_stages(stages, dependency->pImageMemoryBarriers, dependency->imageMemoryBarrierCount);
+
+   if (cmd->vk.runtime_rp_barrier)
+      stages.destination = stages_held_by(cmd->vk.render_pass);
 
    cmd->barriers |= VALK_BARRIER_JOB;
    if (stages.destination & ~STAGES_AFTER_TILING)

@@ -94,7 +94,7 @@ cut_draw(struct valk_cmd_buffer *cmd, const struct valk_draw *draw, uint32_t eac
    for (uint64_t first = 0; first < draw->instance_count && !vk_command_buffer_has_error(&cmd->vk);
         first += advance) {
       struct valk_draw piece = *draw;
-      piece.instance_offset = first;
+      piece.skipped_instances = first;
       piece.instance_count = MIN2(draw->instance_count - first, advance);
       if (instances_that_fit == 0 && can_cut_instance(cmd, draw))
          cut_instance(cmd, &piece, each_B);

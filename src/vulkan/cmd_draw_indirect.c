@@ -11,10 +11,10 @@
 #include "valk_entrypoints.h"
 
 /* Draws for each patcher, so that a batch can end among very many. */
-#define MOST_PATCHED 4096
+#define MOST_PATCHED 1024
 
-/* What a draw is taken to need of the tiler's heap. */
-#define GUESSED_HEAP_B (16u << 10)
+/* What a draw is taken to need of the tiler's heap. More would end batches for no cause. */
+#define GUESSED_HEAP_B (128u << 10)
 
 struct indirect_draws {
    uint64_t commands;

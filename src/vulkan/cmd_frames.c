@@ -13,6 +13,8 @@
 #include "src/vulkan/image.h"
 #include "vk_format.h"
 
+#define TILE_SIDE_PX 16
+
 /* Half of the 16 KiB, so that a core works on two tiles (panfrost_query_optimal_tib_size). */
 #define TILE_BUFFER_BUDGET_B 8192
 
@@ -46,9 +48,10 @@ provoking_conflicts(enum valk_provoking a, enum valk_provoking b)
 
 /* The provoking vertex belongs to the tiler context (ut-slayer/mesa-panvk-g57). */
 static struct batch
-find_batch(const struct valk_job_list *list, uint32_t first_draw, uint32_t end)
+find_batch(const struct valk_job_list *list, uint32_t first_draw, uint32_t end, bool is_first)
 {
-   struct batch batch = {.first_draw = first_draw, .first_layer = UINT32_MAX, .samples = 1};
+   struct batch batch = {
+      .first_draw = first_draw, .is_first = is_first, .first_layer = UINT32_MAX, .samples = 1};
    uint64_t heap_B = 0;
    uint32_t job_count = 0;
 
@@ -58,7 +61,8 @@ find_batch(const struct valk_job_list *list, uint32_t first_draw, uint32_t end)
       heap_B += draw->heap_B;
       job_count += 1 + draw->indirect_count;
 
-      if (batch.draw_count == 0) {
+      /* A barrier before a pass's first draw still comes after its clears. */
+      if (batch.draw_count == 0 && !(is_first && draw->follows_barrier)) {
          batch.follows_barrier = draw->follows_barrier;
          batch.samples = state->samples;
       } else if (draw->follows_barrier || heap_B > VALK_TILER_BUDGET_B ||
@@ -334,10 +338,10 @@ add_frame(struct valk_cmd_buffer *cmd, const struct valk_rendering *rendering,
       .height = info->height,
       .payload =
          {
-            .bound_min_x = info->extent.minx / VALK_TILE_SIDE_PX,
-            .bound_min_y = info->extent.miny / VALK_TILE_SIDE_PX,
-            .bound_max_x = info->extent.maxx / VALK_TILE_SIDE_PX,
-            .bound_max_y = info->extent.maxy / VALK_TILE_SIDE_PX,
+            .bound_min_x = info->extent.minx / TILE_SIDE_PX,
+            .bound_min_y = info->extent.miny / TILE_SIDE_PX,
+            .bound_max_x = info->extent.maxx / TILE_SIDE_PX,
+            .bound_max_y = info->extent.maxy / TILE_SIDE_PX,
             .framebuffer = add_framebuffer(cmd, job, info, layer),
          },
    };
@@ -350,9 +354,8 @@ valk_cmd_add_frames(struct valk_cmd_buffer *cmd, struct valk_rendering *renderin
    const uint32_t end = util_dynarray_num_elements(&cmd->list.draws, struct valk_draw);
    struct batch batch = {.first_draw = rendering->first_draw};
 
-   do {
-      batch = find_batch(&cmd->list, batch.first_draw + batch.draw_count, end);
-      batch.is_first = batch.first_draw == rendering->first_draw;
+   for (bool is_first = true; !batch.is_last; is_first = false) {
+      batch = find_batch(&cmd->list, batch.first_draw + batch.draw_count, end, is_first);
       if (batch.follows_barrier)
          valk_cmd_barrier(cmd);
 
@@ -362,5 +365,5 @@ valk_cmd_add_frames(struct valk_cmd_buffer *cmd, struct valk_rendering *renderin
          if (rendering->view_mask == 0 || (rendering->view_mask & BITFIELD_BIT(layer)))
             add_frame(cmd, rendering, &batch, &set, layer);
       }
-   } while (!batch.is_last);
+   }
 }

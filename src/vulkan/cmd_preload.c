@@ -10,6 +10,7 @@
 enum frame_shader {
    COLOURS,
    DEPTH_STENCIL,
+   AFTER_FRAME,
    FRAME_SHADER_COUNT
 };
 

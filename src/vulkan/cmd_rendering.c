@@ -4,14 +4,12 @@
 #include "src/vulkan/cmd_rendering.h"
 
 #include "src/vulkan/cmd_meta.h"
+#include "src/vulkan/render_pass.h"
 #include "valk_entrypoints.h"
 #include "vk_image.h"
 
-/* It defines a static function that is not inline. */
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wunused-function"
-#include "vk_render_pass.h"
-#pragma GCC diagnostic pop
+/* Tiles are half this, but PanVK trusts the bounds of a frame no closer (panvk_vX_cmd_draw.c). */
+#define AREA_GRANULE_PX 32
 
 void
 valk_inherit_rendering(struct valk_cmd_buffer *cmd, const VkCommandBufferBeginInfo *info)
@@ -54,6 +52,11 @@ attach(struct valk_rendering *rendering, struct valk_attachment *attachment,
       attachment->resolve_mode = info->resolveMode;
    }
 
+   /* That is the runtime's layout for an attachment that is an input too, and read from memory. */
+   rendering->reads_its_clears |=
+      attachment->load_op == VK_ATTACHMENT_LOAD_OP_CLEAR &&
+      info->imageLayout == VK_IMAGE_LAYOUT_ATTACHMENT_FEEDBACK_LOOP_OPTIMAL_EXT;
+
    rendering->samples = view->image->samples;
    rendering->extent.width = MIN2(rendering->extent.width, view->extent.width);
    rendering->extent.height = MIN2(rendering->extent.height, view->extent.height);
@@ -63,8 +66,16 @@ attach(struct valk_rendering *rendering, struct valk_attachment *attachment,
 static bool
 cuts_tiles(int32_t start, uint32_t size, uint32_t edge)
 {
-   return start % VALK_TILE_SIDE_PX != 0 ||
-          ((start + size) % VALK_TILE_SIDE_PX != 0 && start + size < edge);
+   return start % AREA_GRANULE_PX != 0 ||
+          ((start + size) % AREA_GRANULE_PX != 0 && start + size < edge);
+}
+
+static bool
+cuts_tiles_of(const struct valk_attachment *attachment, VkRect2D area)
+{
+   const struct vk_image_view *view = attachment->view;
+   return view != NULL && (cuts_tiles(area.offset.x, area.extent.width, view->extent.width) ||
+                           cuts_tiles(area.offset.y, area.extent.height, view->extent.height));
 }
 
 static void
@@ -91,8 +102,11 @@ describe_pass(struct valk_rendering *rendering, const VkRenderingInfo *info)
    if (rendering->samples == 0)
       rendering->extent =
          (VkExtent2D){area.offset.x + area.extent.width, area.offset.y + area.extent.height};
-   rendering->cuts_tiles = cuts_tiles(area.offset.x, area.extent.width, rendering->extent.width) ||
-                           cuts_tiles(area.offset.y, area.extent.height, rendering->extent.height);
+
+   rendering->cuts_tiles =
+      cuts_tiles_of(&rendering->depth, area) || cuts_tiles_of(&rendering->stencil, area);
+   for (uint32_t i = 0; i < rendering->colour_count; i++)
+      rendering->cuts_tiles |= cuts_tiles_of(&rendering->colours[i], area);
 }
 
 static void
@@ -139,6 +153,8 @@ valk_CmdBeginRendering(VkCommandBuffer handle, const VkRenderingInfo *info)
    cmd->state->graphics.dirty |= VALK_DIRTY_RENDERING;
    if (rendering->cuts_tiles && !is_empty(rendering->area))
       draw_clears(cmd, rendering);
+   if (rendering->reads_its_clears)
+      cmd->barriers |= VALK_BARRIER_DRAW;
 }
 
 VKAPI_ATTR void VKAPI_CALL
@@ -162,9 +178,14 @@ valk_CmdClearAttachments(VkCommandBuffer handle, uint32_t count, const VkClearAt
    if (rendering->samples == 0)
       return;
 
+   const unsigned draws_before_B = cmd->list.draws.size;
    vk_meta_clear_attachments(&cmd->vk, valk_begin_meta(cmd), &info, count, clears, rect_count,
                              rects);
    valk_end_meta(cmd);
+
+   /* Mesa says nothing when it cannot make its pipeline or its buffer. */
+   if (cmd->list.draws.size == draws_before_B && rect_count > 0)
+      vk_command_buffer_set_error(&cmd->vk, VK_ERROR_OUT_OF_HOST_MEMORY);
 }
 
 static VkRenderingAttachmentInfo
@@ -235,5 +256,5 @@ valk_CmdEndRendering(VkCommandBuffer handle)
 VKAPI_ATTR void VKAPI_CALL
 valk_GetRenderAreaGranularity(VkDevice device, VkRenderPass pass, VkExtent2D *granularity)
 {
-   *granularity = (VkExtent2D){VALK_TILE_SIDE_PX, VALK_TILE_SIDE_PX};
+   *granularity = (VkExtent2D){AREA_GRANULE_PX, AREA_GRANULE_PX};
 }

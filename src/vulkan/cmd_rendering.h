@@ -6,8 +6,6 @@
 #include "pan_desc.h"
 #include "src/vulkan/cmd_buffer.h"
 
-#define VALK_TILE_SIDE_PX 16
-
 /* Takes what a secondary command buffer is told of the pass that it continues, if it does. */
 void valk_inherit_rendering(struct valk_cmd_buffer *cmd, const VkCommandBufferBeginInfo *info);
 

@@ -67,6 +67,7 @@ struct valk_rendering {
 
    /* The area cuts through tiles, whose other pixels must be loaded to survive. */
    bool cuts_tiles;
+   bool reads_its_clears;
    uint32_t first_draw;
 };
 

@@ -23,6 +23,7 @@
 enum valk_draw_value {
    VALK_DRAW_BASE_VERTEX,
    VALK_DRAW_BASE_INSTANCE,
+   VALK_DRAW_SKIPPED_INSTANCES,
    VALK_DRAW_INDEX,
    VALK_DRAW_LAYER,
    VALK_DRAW_VIEW_INDEX,
@@ -69,10 +70,9 @@ struct valk_draw {
    uint32_t indices;
    uint32_t vertex_count, instance_count;
    int32_t vertex_offset;
-   uint32_t instance_offset;
 
    /* What the shaders are told. */
-   uint32_t base_vertex, base_instance, draw_index;
+   uint32_t base_vertex, base_instance, skipped_instances, draw_index;
 
    /* An estimate of what it takes of the tiler's heap. */
    uint32_t heap_B;

@@ -70,6 +70,7 @@ find_draw_values(const struct valk_uniform_map *map)
    static const uint32_t offsets_B[VALK_DRAW_VALUE_COUNT] = {
       [VALK_DRAW_BASE_VERTEX] = offsetof(struct valk_system_values, base_vertex),
       [VALK_DRAW_BASE_INSTANCE] = offsetof(struct valk_system_values, base_instance),
+      [VALK_DRAW_SKIPPED_INSTANCES] = offsetof(struct valk_system_values, skipped_instances),
       [VALK_DRAW_INDEX] = offsetof(struct valk_system_values, draw_index),
       [VALK_DRAW_LAYER] = offsetof(struct valk_system_values, layer),
       [VALK_DRAW_VIEW_INDEX] = offsetof(struct valk_system_values, view_index),

@@ -192,6 +192,13 @@ build_chains(struct valk_queue *queue, const struct vk_queue_submit *submit,
    return has_room ? VK_SUCCESS : vk_error(queue, VK_ERROR_OUT_OF_HOST_MEMORY);
 }
 
+static bool
+is_overlapped(const struct valk_chain_builder *builder, const struct valk_chain *chain)
+{
+   const struct valk_chain *end = util_dynarray_end(&builder->chains);
+   return chain + 1 < end && chain[1].overlaps;
+}
+
 /*
  * A chain that overlaps the fragment chain before it waits for all that one waited for: that
  * includes the last frame that was drawn from its heap. Its own fragment chain joins the two.
@@ -200,13 +207,12 @@ static int
 run_chain(struct valk_queue *queue, const struct valk_chain_builder *builder,
           const struct valk_chain *chain, uint32_t *waits, uint32_t semaphore_count)
 {
-   const struct valk_chain *end = util_dynarray_end(&builder->chains);
    uint32_t wait_count = semaphore_count;
    waits[wait_count++] = chain->overlaps ? queue->before_fragment_syncobj : queue->syncobj;
    if (chain->overlaps || chain->kind == VALK_CHAIN_FRAGMENT)
       waits[wait_count++] = queue->tiling_syncobj;
 
-   if (chain + 1 < end && chain[1].overlaps) {
+   if (is_overlapped(builder, chain)) {
       const int status =
          valk_syncobj_copy(kernel_of(queue), queue->before_fragment_syncobj, queue->syncobj);
       if (status != 0)
@@ -240,7 +246,8 @@ run_chains(struct valk_queue *queue, const struct vk_queue_submit *submit,
    int status = 0;
    util_dynarray_foreach(&builder->chains, struct valk_chain, chain) {
       status = status ?: run_chain(queue, builder, chain, waits, semaphore_count);
-      semaphore_count = 0;
+      if (!is_overlapped(builder, chain))
+         semaphore_count = 0;
    }
 
    free(waits);

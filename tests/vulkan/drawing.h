@@ -94,6 +94,9 @@ struct gpu_graphics_info {
    VkFormat colors[GPU_MAX_COLORS];
    VkFormat depth;
    VkSampleCountFlagBits samples;
+
+   /* For its first subpass, in the place of dynamic rendering. */
+   VkRenderPass pass;
 };
 
 VkPipeline gpu_graphics_pipeline(struct gpu *gpu, const struct gpu_graphics_info *info);

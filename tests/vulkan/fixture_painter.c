@@ -140,6 +140,7 @@ gpu_graphics_pipeline(struct gpu *gpu, const struct gpu_graphics_info *info)
       .pDepthStencilState = &depth,
       .pColorBlendState = &output.blend,
       .layout = info->layout,
+      .renderPass = info->pass,
    };
 
    VkPipeline pipeline;

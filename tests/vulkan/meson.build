@@ -26,6 +26,7 @@ foreach name : [
   'device',
   'drawing',
   'modifiers',
+  'pass_order',
   'pipelines',
   'robustness',
   'scale',

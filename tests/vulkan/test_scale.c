@@ -79,6 +79,44 @@ TEST(five_million_points_fit_one_draw)
    gpu_close(gpu);
 }
 
+/* Varyings this large have the draw cut between its instances. */
+TEST(a_cut_draw_numbers_its_instances_as_a_whole_one)
+{
+   enum {
+      PIXELS = 500 * 500
+   };
+   struct gpu *gpu = gpu_open(NULL);
+   struct gpu_canvas *canvas = gpu_canvas(gpu, &(struct gpu_canvas_info){{500, 500}});
+   const struct gpu_buffer *numbers = gpu_counting_buffer(gpu, 4 * (PIXELS + 3), 0);
+   const struct gpu_painter_info info = {
+      "layout(location = 0) in uint number; layout(location = 0) flat out uvec4 values[14];\n"
+      "void main() {\n"
+      "   point(gl_InstanceIndex - gl_BaseInstance, 0);\n"
+      "   for (int i = 0; i < 14; i++) values[i] = uvec4(number, i, gl_InstanceIndex, 0);\n"
+      "}",
+      "layout(location = 0) flat in uvec4 values[14]; OUT(uint) void main() {\n"
+      "   uvec4 sum = uvec4(0);\n"
+      "   for (int i = 0; i < 14; i++) sum += values[i];\n"
+      "   color = sum.x + sum.y + sum.z + sum.w;\n"
+      "}",
+      {.attributes = {VK_FORMAT_R32_UINT}, .instanced_attributes = 1},
+   };
+
+   VkCommandBuffer cmd = gpu_begin(gpu);
+   gpu_begin_pass(cmd, canvas, GPU_CLEAR);
+   gpu_use(cmd, gpu_painter(gpu, canvas, &info));
+   vkCmdBindVertexBuffers(cmd, 0, 1, &numbers->buffer, &(VkDeviceSize){0});
+   vkCmdDraw(cmd, 1, PIXELS, 0, 3);
+   vkCmdEndRendering(cmd);
+   gpu_finish_canvas(gpu, cmd, canvas);
+
+   static uint32_t expected[PIXELS];
+   for (uint32_t pixel = 0; pixel < PIXELS; pixel++)
+      expected[pixel] = 14 * 5 * (pixel + 3) + 13 * 14 / 2;
+   gpu_check_pixels(canvas, expected);
+   gpu_close(gpu);
+}
+
 /*
  * The process's own pages, and the whole of each of the model's buffers, touched or not, since a
  * kernel would pin them. A buffer is a shared mapping, which its inode identifies.
