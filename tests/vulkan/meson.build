@@ -26,7 +26,7 @@ foreach name : [
   'device',
   'drawing',
   'modifiers',
-  'pass_order',
+  'input_attachments',
   'pipelines',
   'robustness',
   'scale',

@@ -9,11 +9,13 @@
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
-#include "tests/vulkan/fixture.h"
+#include "tests/vulkan/drawing.h"
 
 #define SIZE_B  8192
 #define DMA_BUF VK_EXTERNAL_MEMORY_HANDLE_TYPE_DMA_BUF_BIT_EXT
-#define USAGE   (VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT)
+#define USAGE                                                             \
+   (VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT | \
+    VK_BUFFER_USAGE_VERTEX_BUFFER_BIT)
 
 static const struct {
    const char *name;
@@ -239,6 +241,39 @@ submit_between(struct gpu *gpu, VkSemaphore wait, VkCommandBuffer cmd, VkSemapho
    CHECK_VK(vkQueueSubmit(gpu->queue, 1, &submit, VK_NULL_HANDLE));
 }
 
+/* The second pass is tiled beside the first, whose lack of draws leaves it no chain to follow. */
+static void
+draw_first_word(struct gpu *gpu, VkCommandBuffer cmd, const struct gpu_buffer *buffer,
+                const struct gpu_canvas *canvas)
+{
+   const struct gpu_painter_info copier = {
+      "layout(location = 0) in uint word; VARYING(uint) void main() { point(0, 0); value = word; }",
+      "VARYING(uint) OUT(uint) void main() { color = value; }",
+      {.attributes = {VK_FORMAT_R32_UINT}},
+   };
+   const struct gpu_canvas *canvases[] = {gpu_canvas(gpu, &canvas->info), canvas};
+   for (size_t i = 0; i < COUNT_OF(canvases); i++) {
+      const VkRenderingAttachmentInfo target = {VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO, NULL,
+                                                canvases[i]->color->view, VK_IMAGE_LAYOUT_GENERAL,
+                                                .loadOp = VK_ATTACHMENT_LOAD_OP_CLEAR};
+      vkCmdBeginRendering(cmd, &(VkRenderingInfo){VK_STRUCTURE_TYPE_RENDERING_INFO,
+                                                  NULL,
+                                                  0,
+                                                  {.extent = canvas->info.extent},
+                                                  1,
+                                                  0,
+                                                  1,
+                                                  &target});
+      if (canvases[i] == canvas) {
+         gpu_use(cmd, gpu_painter(gpu, canvas, &copier));
+         vkCmdBindVertexBuffers(cmd, 0, 1, &buffer->buffer, &(VkDeviceSize){0});
+         vkCmdDraw(cmd, 1, 1, 0, 0);
+      }
+      vkCmdEndRendering(cmd);
+   }
+   gpu_copy_image(cmd, canvas->color, canvas->pixels, GPU_TO_BUFFER);
+}
+
 TEST_EACH(a_semaphore_orders_two_devices, sync_handles)
 {
    struct gpu *writer = gpu_open(NULL), *reader = gpu_open(NULL);
@@ -246,7 +281,9 @@ TEST_EACH(a_semaphore_orders_two_devices, sync_handles)
    const struct gpu_buffer read =
       shared_buffer(reader, DMA_BUF, export_memory(writer, written.memory, DMA_BUF));
    struct gpu_buffer *copy = gpu_buffer(reader, 4);
+   const struct gpu_canvas *canvas = gpu_canvas(reader, &(struct gpu_canvas_info){{1, 1}});
    VkCommandBuffer copying = gpu_begin(reader);
+   draw_first_word(reader, copying, &read, canvas);
    vkCmdCopyBuffer(copying, read.buffer, copy->buffer, 1, &(VkBufferCopy){.size = 4});
    gpu_end(copying);
 
@@ -266,6 +303,7 @@ TEST_EACH(a_semaphore_orders_two_devices, sync_handles)
    submit_between(reader, import.semaphore, copying, VK_NULL_HANDLE);
    CHECK_VK(vkQueueWaitIdle(reader->queue));
    CHECK_WORDS(copy, 20);
+   CHECK_WORDS(canvas->pixels, 20);
 
    CHECK_VK(vkQueueWaitIdle(writer->queue));
    vkFreeMemory(reader->device, read.memory, NULL);

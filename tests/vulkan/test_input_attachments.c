@@ -1,74 +1,7 @@
 /* SPDX-License-Identifier: MIT */
-/* What a pass's shaders must see, although tiling runs early and clears stay in the tile. */
+/* Input attachments are read from memory, while a pass's clears stay in the tile. */
 
 #include "tests/vulkan/drawing.h"
-
-/* Leaves the last of many numbers in the buffer, each written by a submission of its own. */
-static void
-count_on_second_queue(struct gpu *gpu, const struct gpu_buffer *buffer, uint32_t last,
-                      VkSemaphore done)
-{
-   VkQueue queue;
-   vkGetDeviceQueue(gpu->device, 1, 0, &queue);
-   const VkCommandPoolCreateInfo pool = {VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
-                                         .queueFamilyIndex = 1};
-   const VkCommandBufferAllocateInfo one = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, NULL,
-                                            GPU_CREATE(gpu, CommandPool, &pool),
-                                            VK_COMMAND_BUFFER_LEVEL_PRIMARY, 1};
-
-   for (uint32_t number = 1; number <= last; number++) {
-      VkCommandBuffer cmd;
-      CHECK_VK(vkAllocateCommandBuffers(gpu->device, &one, &cmd));
-      CHECK_VK(vkBeginCommandBuffer(
-         cmd, &(VkCommandBufferBeginInfo){VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO}));
-      vkCmdFillBuffer(cmd, buffer->buffer, 0, VK_WHOLE_SIZE, number);
-      gpu_end(cmd);
-
-      const VkSubmitInfo submit = {
-         VK_STRUCTURE_TYPE_SUBMIT_INFO, NULL, 0, NULL, NULL, 1, &cmd, number == last, &done};
-      CHECK_VK(vkQueueSubmit(queue, 1, &submit, VK_NULL_HANDLE));
-   }
-}
-
-TEST(tiling_waits_for_a_semaphore_also_after_a_pass_without_draws)
-{
-   struct gpu *gpu = gpu_open(&(struct gpu_options){.second_queue = true});
-   const struct gpu_canvas_info info = {{1, 1}};
-   struct gpu_canvas *cleared = gpu_canvas(gpu, &info), *drawn = gpu_canvas(gpu, &info);
-   const struct gpu_buffer *numbers = gpu_buffer(gpu, 16);
-   const struct gpu_painter_info copier = {
-      "layout(location = 0) in uint number; VARYING(uint)\n"
-      "void main() { point(0, 0); value = number; }",
-      "VARYING(uint) OUT(uint) void main() { color = value; }",
-      {.attributes = {VK_FORMAT_R32_UINT}},
-   };
-
-   VkCommandBuffer cmd = gpu_begin(gpu);
-   gpu_begin_pass(cmd, cleared, GPU_CLEAR);
-   vkCmdEndRendering(cmd);
-   const VkRenderingAttachmentInfo target = {VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO, NULL,
-                                             drawn->color->view, VK_IMAGE_LAYOUT_GENERAL};
-   vkCmdBeginRendering(
-      cmd,
-      &(VkRenderingInfo){
-         VK_STRUCTURE_TYPE_RENDERING_INFO, NULL, 0, {.extent = info.extent}, 1, 0, 1, &target});
-   gpu_use(cmd, gpu_painter(gpu, drawn, &copier));
-   vkCmdBindVertexBuffers(cmd, 0, 1, &numbers->buffer, &(VkDeviceSize){0});
-   vkCmdDraw(cmd, 1, 1, 0, 0);
-   vkCmdEndRendering(cmd);
-   gpu_copy_image(cmd, drawn->color, drawn->pixels, GPU_TO_BUFFER);
-   gpu_end(cmd);
-
-   VkSemaphore done =
-      GPU_CREATE(gpu, Semaphore, &(VkSemaphoreCreateInfo){VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO});
-   count_on_second_queue(gpu, numbers, 30, done);
-   const VkPipelineStageFlags stage = VK_PIPELINE_STAGE_VERTEX_INPUT_BIT;
-   const VkSubmitInfo submit = {VK_STRUCTURE_TYPE_SUBMIT_INFO, NULL, 1, &done, &stage, 1, &cmd};
-   CHECK_VK(vkQueueSubmit(gpu->queue, 1, &submit, VK_NULL_HANDLE));
-   CHECK_VK(vkDeviceWaitIdle(gpu->device));
-   CHECK_WORDS(drawn->pixels, 30);
-   gpu_close(gpu);
-}
 
 static VkRenderPass
 create_feedback_pass(struct gpu *gpu)
