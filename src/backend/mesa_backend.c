@@ -16,6 +16,7 @@
 #define CVT_RATE     64.0f
 #define SFU_RATE     16.0f
 #define TEXTURE_RATE 4.0f
+#define VARYING_RATE 8.0f /* components of 32 bits */
 
 /* A spill is addressed by an instruction's immediate alone. */
 #define SPILL_REACH_B (INT16_MAX + 1)
@@ -64,6 +65,11 @@ equivalent(nir_builder *b, const nir_intrinsic_instr *intr)
       return nir_load_push_constant(b, 1, 32, nir_imm_int(b, 4 * nir_intrinsic_base(intr)));
    case nir_intrinsic_load_buffer_g57:
       return buffer_load(b, intr);
+   case nir_intrinsic_load_output:
+      return nir_load_converted_output_pan(b, intr->def.num_components, 32,
+                                           nir_imm_int(b, nir_intrinsic_base(intr)),
+                                           .dest_type = nir_intrinsic_dest_type(intr),
+                                           .io_semantics = nir_intrinsic_io_semantics(intr));
    case nir_intrinsic_global_atomic_g57:
       return nir_global_atomic(b, 32, src[0].ssa, src[1].ssa, .atomic_op = op);
    case nir_intrinsic_global_atomic_swap_g57:
@@ -97,11 +103,12 @@ name_slot(nir_intrinsic_instr *intr)
 }
 
 static bool
-rename_stage_intrinsic(nir_builder *b, nir_intrinsic_instr *intr, void *data)
+rename_stage_intrinsic(nir_builder *b, nir_intrinsic_instr *intr, void *loaded_components)
 {
    switch (intr->intrinsic) {
    case nir_intrinsic_load_input:
    case nir_intrinsic_load_interpolated_input:
+      *(unsigned *)loaded_components += intr->def.num_components;
       return name_slot(intr);
    case nir_intrinsic_store_output:
       if (b->shader->info.stage == MESA_SHADER_VERTEX)
@@ -160,7 +167,7 @@ make_way_for_spills(nir_shader *nir)
 }
 
 static struct valk_code_statistics
-gather_statistics(const struct pan_shader_info *info)
+gather_statistics(const struct pan_shader_info *info, unsigned loaded_components)
 {
    struct valk_code_statistics statistics = {
       .instructions = info->stats.instructions,
@@ -174,8 +181,9 @@ gather_statistics(const struct pan_shader_info *info)
       .texture_cycles = info->stats.t / TEXTURE_RATE,
    };
    statistics.cycles =
-      MAX3(MAX3(statistics.fma_cycles, statistics.cvt_cycles, statistics.sfu_cycles),
-           statistics.texture_cycles, (float)statistics.load_store_messages);
+      MAX4(MAX3(statistics.fma_cycles, statistics.cvt_cycles, statistics.sfu_cycles),
+           statistics.texture_cycles, (float)statistics.load_store_messages,
+           loaded_components / VARYING_RATE);
    return statistics;
 }
 
@@ -185,7 +193,9 @@ valk_backend_compile(nir_shader *nir, bool is_frame_shader, struct util_dynarray
 {
    /* For a vertex shader this stays empty, or a third program would be made, without PointSize. */
    nir->info.outputs_written = 0;
-   nir_shader_intrinsics_pass(nir, rename_stage_intrinsic, nir_metadata_control_flow, NULL);
+   unsigned loaded_components = 0;
+   nir_shader_intrinsics_pass(nir, rename_stage_intrinsic, nir_metadata_control_flow,
+                              &loaded_components);
    NIR_PASS(_, nir, nir_shader_intrinsics_pass, rename_intrinsic, nir_metadata_control_flow, NULL);
 
    const uint32_t least_scratch_B = make_way_for_spills(nir);
@@ -211,7 +221,7 @@ valk_backend_compile(nir_shader *nir, bool is_frame_shader, struct util_dynarray
       .registers = result.work_reg_count,
       .preload = result.preload >> 48,
       .scratch_B = MAX2(result.tls_size, least_scratch_B),
-      .statistics = gather_statistics(&result),
+      .statistics = gather_statistics(&result, loaded_components),
    };
    *varying = (struct valk_varying_code){0};
    if (nir->info.stage == MESA_SHADER_VERTEX && result.vs.secondary_enable) {

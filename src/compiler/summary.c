@@ -3,24 +3,19 @@
 #include "src/compiler/summary.h"
 
 #include "panfrost/util/pan_ir.h"
+#include "src/lower/access.h"
 #include "src/lower/io.h"
 
 /* Merged workgroups share a warp, which shows in lane numbers and in what is uniform. */
 static bool
-needs_own_warps(const nir_instr *instr)
+needs_own_warps(nir_instr *instr)
 {
-   if (instr->type == nir_instr_type_tex) {
-      /* NIR folds a constant handle into the instruction. */
-      const nir_tex_instr *tex = nir_instr_as_tex(instr);
-      return nir_tex_instr_src_index(tex, nir_tex_src_texture_offset) >= 0 ||
-             nir_tex_instr_src_index(tex, nir_tex_src_sampler_offset) >= 0;
-   }
+   if (valk_computed_handles(instr, (nir_src *[VALK_MAX_HANDLES]){0}) > 0)
+      return true;
    if (instr->type != nir_instr_type_intrinsic)
       return false;
 
    const nir_intrinsic_instr *intr = nir_instr_as_intrinsic(instr);
-   if (intr->intrinsic == nir_intrinsic_load_buffer_g57 || nir_intrinsic_has_image_dim(intr))
-      return !nir_src_is_const(intr->src[0]);
    return intr->intrinsic == nir_intrinsic_barrier || intr->intrinsic == nir_intrinsic_ballot ||
           intr->intrinsic == nir_intrinsic_shuffle ||
           intr->intrinsic == nir_intrinsic_load_subgroup_invocation;
@@ -120,7 +115,7 @@ note_fragment_instr(nir_builder *b, nir_instr *instr, void *data)
 
    const nir_intrinsic_instr *intr = nir_instr_as_intrinsic(instr);
    fragment->flags |= fragment_flags_of(intr);
-   if (intr->intrinsic == nir_intrinsic_load_converted_output_pan)
+   if (intr->intrinsic == nir_intrinsic_load_output)
       fragment->loaded_targets |= BITFIELD_BIT(valk_location(intr) - FRAG_RESULT_DATA0);
    if (intr->intrinsic == nir_intrinsic_store_output && valk_location(intr) >= FRAG_RESULT_DATA0)
       fragment->written_targets |= BITFIELD_BIT(valk_location(intr) - FRAG_RESULT_DATA0);
@@ -128,13 +123,17 @@ note_fragment_instr(nir_builder *b, nir_instr *instr, void *data)
 }
 
 static struct valk_fragment_info
-summarize_fragment(nir_shader *nir)
+summarize_fragment(nir_shader *nir, const struct valk_lowering *state)
 {
    struct valk_fragment_info fragment = {
-      .flags = (nir->info.fs.early_fragment_tests ? VALK_FRAGMENT_TESTS_EARLY : 0) |
-               (nir->info.fs.uses_sample_shading ? VALK_FRAGMENT_RUNS_PER_SAMPLE : 0),
+      .flags = nir->info.fs.uses_sample_shading ? VALK_FRAGMENT_RUNS_PER_SAMPLE : 0,
    };
    nir_shader_instructions_pass(nir, note_fragment_instr, nir_metadata_all, &fragment);
+
+   /* Early tests would write the depth of what is clipped, so they wait unless stores need them. */
+   if (nir->info.fs.early_fragment_tests &&
+       (state->clip_distances == 0 || (fragment.flags & VALK_FRAGMENT_WRITES_MEMORY)))
+      fragment.flags |= VALK_FRAGMENT_TESTS_EARLY;
    return fragment;
 }
 
@@ -155,6 +154,6 @@ valk_summarize(nir_shader *nir, const struct valk_lowering *state)
    if (nir->info.stage == MESA_SHADER_VERTEX)
       info.vertex = summarize_vertex(nir, state);
    else if (nir->info.stage == MESA_SHADER_FRAGMENT)
-      info.fragment = summarize_fragment(nir);
+      info.fragment = summarize_fragment(nir, state);
    return info;
 }

@@ -157,3 +157,24 @@ valk_redirect(nir_builder *b, nir_intrinsic_instr *access, enum g57_space_id spa
    nir_instr_remove(&access->instr);
    return result;
 }
+
+unsigned
+valk_computed_handles(nir_instr *instr, nir_src *handles[VALK_MAX_HANDLES])
+{
+   unsigned count = 0;
+   if (instr->type == nir_instr_type_tex) {
+      /* NIR folds a constant handle into the instruction. */
+      nir_tex_instr *tex = nir_instr_as_tex(instr);
+      for (unsigned i = 0; i < tex->num_srcs; i++) {
+         if (tex->src[i].src_type == nir_tex_src_texture_offset ||
+             tex->src[i].src_type == nir_tex_src_sampler_offset)
+            handles[count++] = &tex->src[i].src;
+      }
+   } else if (instr->type == nir_instr_type_intrinsic) {
+      nir_intrinsic_instr *intr = nir_instr_as_intrinsic(instr);
+      if ((intr->intrinsic == nir_intrinsic_load_buffer_g57 || nir_intrinsic_has_image_dim(intr)) &&
+          !nir_src_is_const(intr->src[0]))
+         handles[count++] = &intr->src[0];
+   }
+   return count;
+}

@@ -32,3 +32,8 @@ valk_widen_address(nir_builder *b, nir_def *address)
 {
    return nir_pack_64_2x32_split(b, address, nir_imm_int(b, 0));
 }
+
+#define VALK_MAX_HANDLES 2
+
+/* Finds the handles of a lowered instruction that are not constant, and returns how many. */
+unsigned valk_computed_handles(nir_instr *instr, nir_src *handles[VALK_MAX_HANDLES]);

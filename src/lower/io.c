@@ -84,6 +84,27 @@ valk_replace_load(nir_builder *b, nir_intrinsic_instr *load, nir_def *value, uns
    nir_def_replace(&load->def, nir_vec(b, components, load->def.num_components));
 }
 
+static bool
+separate_point(nir_builder *b, nir_intrinsic_instr *load, void *data)
+{
+   if ((load->intrinsic != nir_intrinsic_load_interpolated_input &&
+        load->intrinsic != nir_intrinsic_load_frag_coord_zw_pan) ||
+       load->src[0].ssa->parent_instr->block == load->instr.block)
+      return false;
+
+   nir_instr *point = nir_instr_clone(b->shader, load->src[0].ssa->parent_instr);
+   nir_instr_insert_before(&load->instr, point);
+   nir_src_rewrite(&load->src[0], nir_instr_def(point));
+   return true;
+}
+
+void
+valk_separate_points(nir_shader *nir)
+{
+   if (nir->info.stage == MESA_SHADER_FRAGMENT)
+      nir_shader_intrinsics_pass(nir, separate_point, nir_metadata_control_flow, NULL);
+}
+
 /* The widest go first, each into the first row with room. That leaves each aligned to its size. */
 void
 valk_place_varyings(struct valk_lowering *state)

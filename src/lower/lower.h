@@ -76,6 +76,11 @@ valk_pass_fn valk_lower_io, valk_lower_input_attachments, valk_lower_fragment_va
 
 bool valk_is_derivative(const nir_intrinsic_instr *intr);
 
+/* The back end must see which point an input is interpolated at. So before a pass that makes phis,
+ * this gives each load a point in its own block.
+ */
+void valk_separate_points(nir_shader *nir);
+
 /* Copy propagation, constant folding and the removal of what is dead or repeated, once each. */
 bool valk_tidy(nir_shader *nir);
 bool valk_scalarize(nir_shader *nir);

@@ -83,6 +83,9 @@ bool
 valk_lower_arithmetic(nir_shader *nir, struct valk_lowering *state)
 {
    NIR_PASS(_, nir, nir_opt_idiv_const, 8);
+
+   /* Unrolled loops and guarded loads leave phis of vectors, which the back end cannot take. */
+   NIR_PASS(_, nir, nir_lower_phis_to_scalar, true);
    NIR_PASS(_, nir, nir_lower_64bit_phis);
    NIR_PASS(_, nir, nir_lower_undef_to_zero);
    lower_wide_and_rare(nir);

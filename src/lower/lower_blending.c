@@ -2,7 +2,8 @@
 /*
  * Blends, masks and applies the logic operation in the shader, for the targets where the blender
  * cannot. LD_TILE reads one sample, so with several the shader must then run for each. Its inputs
- * have been lowered by now, and stay where they were interpolated.
+ * have been lowered by now, and stay where they were interpolated. A load of the tile is a
+ * load_output whose base is the target's conversion.
  */
 
 #include "compiler/nir/nir_format_convert.h"
@@ -28,15 +29,6 @@ static nir_lower_blend_channel
 describe_channel(struct valk_blend_channel channel)
 {
    return (nir_lower_blend_channel){channel.function, channel.source, channel.destination};
-}
-
-static void
-load_tile(nir_builder *b, nir_intrinsic_instr *load, const struct valk_target_key *target)
-{
-   nir_def_replace(&load->def,
-                   nir_load_converted_output_pan(b, 4, 32, nir_imm_int(b, (int)target->conversion),
-                                                 .dest_type = nir_intrinsic_dest_type(load),
-                                                 .io_semantics = nir_intrinsic_io_semantics(load)));
 }
 
 static void
@@ -70,7 +62,7 @@ finish_access(nir_builder *b, nir_intrinsic_instr *intr, void *data)
    const struct valk_target_key *target = &key->targets[valk_location(intr) - FRAG_RESULT_DATA0];
    b->cursor = nir_before_instr(&intr->instr);
    if (is_load)
-      load_tile(b, intr, target);
+      nir_intrinsic_set_base(intr, (int)target->conversion);
    else if (target->blends_in_shader)
       complete_colour(b, intr, key, target);
    return target->blends_in_shader;
@@ -96,12 +88,10 @@ valk_lower_blending(nir_shader *nir, struct valk_lowering *state)
       }
    }
 
-   const bool shaded_samples = nir->info.fs.uses_sample_shading;
    if (!nir_lower_blend(nir, &options))
       return false;
 
-   if (!key->is_multisampled)
-      nir->info.fs.uses_sample_shading = shaded_samples;
+   nir->info.fs.uses_sample_shading &= key->is_multisampled;
    nir_shader_intrinsics_pass(nir, finish_access, nir_metadata_control_flow, (void *)key);
    return true;
 }

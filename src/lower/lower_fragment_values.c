@@ -56,11 +56,30 @@ replacement(nir_builder *b, const nir_intrinsic_instr *intr, bool is_at_sample)
    }
 }
 
-static bool
-lower_intrinsic(nir_builder *b, nir_intrinsic_instr *intr, void *is_at_sample)
+/* The only sample is at the pixel's centre. */
+static nir_def *
+replacement_for_one_sample(nir_builder *b, const nir_intrinsic_instr *intr)
 {
+   switch (intr->intrinsic) {
+   case nir_intrinsic_load_sample_id:
+      return nir_imm_int(b, 0);
+   case nir_intrinsic_load_barycentric_centroid:
+   case nir_intrinsic_load_barycentric_sample:
+   case nir_intrinsic_load_barycentric_at_sample:
+      return nir_load_barycentric_pixel(b, 32, .interp_mode = nir_intrinsic_interp_mode(intr));
+   default:
+      return replacement(b, intr, false);
+   }
+}
+
+static bool
+lower_intrinsic(nir_builder *b, nir_intrinsic_instr *intr, void *data)
+{
+   const struct valk_lowering *state = data;
    b->cursor = nir_before_instr(&intr->instr);
-   nir_def *value = replacement(b, intr, *(const bool *)is_at_sample);
+   nir_def *value = state->key->fragment.is_multisampled
+                       ? replacement(b, intr, b->shader->info.fs.uses_sample_shading)
+                       : replacement_for_one_sample(b, intr);
    if (value != NULL)
       nir_def_replace(&intr->def, value);
    return value != NULL;
@@ -86,11 +105,12 @@ valk_lower_fragment_values(nir_shader *nir, struct valk_lowering *state)
    const struct valk_fragment_key *key = &state->key->fragment;
    nir->info.fs.uses_sample_shading |= key->shades_samples;
    nir_shader_intrinsics_pass(nir, note_sample_shading, nir_metadata_all, NULL);
+   nir->info.fs.uses_sample_shading &= key->is_multisampled;
 
    if (nir_lower_is_helper_invocation(nir))
       NIR_PASS(_, nir, nir_lower_vars_to_ssa);
 
-   bool is_at_sample = key->is_multisampled && nir->info.fs.uses_sample_shading;
-   nir_shader_intrinsics_pass(nir, lower_intrinsic, nir_metadata_control_flow, &is_at_sample);
+   NIR_PASS(_, nir, nir_opt_frag_coord_to_pixel_coord);
+   nir_shader_intrinsics_pass(nir, lower_intrinsic, nir_metadata_control_flow, state);
    return true;
 }

@@ -53,6 +53,7 @@ valk_optimize(nir_shader *nir, struct valk_lowering *state)
          valk_scalarize(nir);
          valk_tidy(nir);
       } else {
+         valk_separate_points(nir);
          NIR_PASS(progress, nir, nir_opt_loop_unroll);
          if (progress)
             valk_tidy(nir);

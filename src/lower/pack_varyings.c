@@ -56,6 +56,17 @@ load_at(nir_builder *b, const nir_intrinsic_instr *load, unsigned count, unsigne
              : value;
 }
 
+/* Mesa aligns each load to its size, so nothing says that the hardware takes any other. */
+static nir_def *
+load_aligned(nir_builder *b, const nir_intrinsic_instr *load, unsigned count, unsigned offset_B)
+{
+   unsigned extra = 0;
+   while ((offset_B / 4 - extra) % util_next_power_of_two(count + extra) != 0)
+      extra++;
+   return nir_channels(b, load_at(b, load, count + extra, offset_B - 4 * extra),
+                       BITFIELD_RANGE(extra, count));
+}
+
 static bool
 place_load(nir_builder *b, nir_intrinsic_instr *load, void *varyings)
 {
@@ -65,8 +76,8 @@ place_load(nir_builder *b, nir_intrinsic_instr *load, void *varyings)
    b->cursor = nir_before_instr(&load->instr);
    const unsigned span = valk_used_span(load), first = span ? ffs(span) - 1 : 0;
    const unsigned offset_B = valk_varying_offset_B(varyings, valk_location(load), first);
-   valk_replace_load(b, load, span ? load_at(b, load, util_bitcount(span), offset_B) : NULL, first,
-                     NULL);
+   nir_def *value = span ? load_aligned(b, load, util_bitcount(span), offset_B) : NULL;
+   valk_replace_load(b, load, value, first, NULL);
    return true;
 }
 

@@ -107,8 +107,7 @@ enum valk_fragment_flags {
 struct valk_fragment_info {
    uint32_t flags; /* enum valk_fragment_flags */
 
-   /* A bit for each render target: that it writes, from 16-bit registers, and that it loads. */
+   /* A bit for each render target. */
    uint32_t written_targets;
-   uint32_t half_targets;
    uint32_t loaded_targets;
 };

@@ -144,6 +144,7 @@ static const struct vk_features fixed_features = {
    .storageBuffer16BitAccess = true,
    .uniformAndStorageBuffer16BitAccess = true,
    .storagePushConstant16 = true,
+   .storageInputOutput16 = true,
    .multiview = true,
    .shaderDrawParameters = true,
    .variablePointersStorageBuffer = true,

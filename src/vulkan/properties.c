@@ -114,7 +114,7 @@ static const struct vk_properties fixed_properties = {
    .subgroupSize = G57_WARP_SIZE,
    .minSubgroupSize = G57_WARP_SIZE,
    .maxSubgroupSize = G57_WARP_SIZE,
-   .subgroupSupportedStages = VK_SHADER_STAGE_COMPUTE_BIT,
+   .subgroupSupportedStages = VK_SHADER_STAGE_COMPUTE_BIT | VK_SHADER_STAGE_FRAGMENT_BIT,
    .requiredSubgroupSizeStages = VK_SHADER_STAGE_COMPUTE_BIT,
    .subgroupSupportedOperations = VK_SUBGROUP_FEATURE_BASIC_BIT | VK_SUBGROUP_FEATURE_VOTE_BIT |
                                   VK_SUBGROUP_FEATURE_ARITHMETIC_BIT |

@@ -10,6 +10,8 @@ struct description {
 
    /* By SSA index: the number of each result that has a line, plus one. */
    unsigned *numbers;
+
+   gl_shader_stage stage;
 };
 
 #define append(d, ...) ralloc_asprintf_append(&(d)->text, __VA_ARGS__)
@@ -88,6 +90,25 @@ describe_deref(struct description *d, const nir_deref_instr *deref)
    }
 }
 
+/* As `@VAR1.y`, less what is zero, and with a prime for a second source. */
+static void
+describe_location(struct description *d, const nir_intrinsic_instr *intr)
+{
+   const nir_io_semantics semantics = nir_intrinsic_io_semantics(intr);
+   const bool is_input = intr->intrinsic == nir_intrinsic_load_input ||
+                         intr->intrinsic == nir_intrinsic_load_interpolated_input ||
+                         intr->intrinsic == nir_intrinsic_load_attribute_pan;
+   const char *name =
+      is_input != (d->stage == MESA_SHADER_VERTEX)
+         ? gl_varying_slot_name_for_stage(semantics.location, d->stage) + strlen("VARYING_SLOT_")
+      : is_input ? gl_vert_attrib_name(semantics.location) + strlen("VERT_ATTRIB_")
+                 : gl_frag_result_name(semantics.location) + strlen("FRAG_RESULT_");
+
+   append(d, "@%s%s", name, semantics.dual_source_blend_index ? "'" : "");
+   if (nir_intrinsic_component(intr) != 0)
+      append(d, ".%c", "xyzw"[nir_intrinsic_component(intr)]);
+}
+
 static void
 describe_intrinsic(struct description *d, const nir_intrinsic_instr *intr)
 {
@@ -103,6 +124,11 @@ describe_intrinsic(struct description *d, const nir_intrinsic_instr *intr)
       const nir_def *moved = info->has_dest ? &intr->def : intr->src[0].ssa;
       append(d, ".%ux%u", moved->num_components, moved->bit_size);
    }
+   if (nir_intrinsic_has_io_semantics(intr) &&
+       intr->intrinsic != nir_intrinsic_store_combined_output_pan)
+      describe_location(d, intr);
+   else if (nir_intrinsic_has_component(intr))
+      append(d, "[%u]", nir_intrinsic_component(intr));
    if (nir_intrinsic_has_access(intr) && (nir_intrinsic_access(intr) & ACCESS_VOLATILE))
       append(d, ".volatile");
    if (nir_intrinsic_has_base(intr) && (is_expression || nir_intrinsic_base(intr) != 0))
@@ -219,12 +245,12 @@ describe_list(struct description *d, struct exec_list *list, unsigned depth)
    }
 }
 
-const char *
-describe_shader(nir_shader *nir)
+static struct description
+begin_description(nir_shader *nir)
 {
    nir_function_impl *impl = nir_shader_get_entrypoint(nir);
-   struct description d = {ralloc_strdup(nir, ""), 0,
-                           rzalloc_array(nir, unsigned, impl->ssa_alloc)};
+   struct description d = {ralloc_strdup(nir, ""), 0, rzalloc_array(nir, unsigned, impl->ssa_alloc),
+                           nir->info.stage};
 
    unsigned count = 0;
    nir_foreach_block(block, impl) {
@@ -233,7 +259,21 @@ describe_shader(nir_shader *nir)
             d.numbers[nir_instr_def(instr)->index] = ++count;
       }
    }
+   return d;
+}
 
-   describe_list(&d, &impl->body, 0);
+const char *
+describe_shader(nir_shader *nir)
+{
+   struct description d = begin_description(nir);
+   describe_list(&d, &nir_shader_get_entrypoint(nir)->body, 0);
+   return d.text;
+}
+
+const char *
+describe_def(nir_shader *nir, const nir_def *def)
+{
+   struct description d = begin_description(nir);
+   describe_value(&d, def);
    return d.text;
 }

@@ -13,3 +13,6 @@
  * loads four components of 32 bits, with a base of 16. The shader owns the text.
  */
 const char *describe_shader(nir_shader *nir);
+
+/* One value, as an expression. */
+const char *describe_def(nir_shader *nir, const nir_def *def);

@@ -3,7 +3,6 @@
 #include "tests/lower/fixture.h"
 
 #include "src/backend/backend.h"
-#include "tests/lower/describe.h"
 
 static struct valk_binding_map bindings[BINDING_COUNT] = {
    [ONE_BUFFER] = {VALK_SLOT_BUFFER, 1},
@@ -29,20 +28,38 @@ lay_out(struct valk_shader_key *key)
 }
 
 struct shader *
-begin_shader(void)
+begin_stage(gl_shader_stage stage)
 {
    static nir_builder builder;
    static struct shader s;
 
    glsl_type_singleton_init_or_ref();
-   builder = nir_builder_init_simple_shader(MESA_SHADER_COMPUTE, valk_nir_options(), "test");
+   builder = nir_builder_init_simple_shader(stage, valk_nir_options(), "test");
    s = (struct shader){.b = &builder, .nir = builder.shader, .state.key = &s.key};
    lay_out(&s.key);
 
-   memcpy(s.nir->info.workgroup_size, (uint16_t[]){64, 1, 1}, sizeof(s.nir->info.workgroup_size));
    s.lane = nir_load_subgroup_invocation(s.b);
-   s.group = nir_channel(s.b, nir_load_workgroup_id(s.b), 0);
+   s.group = nir_load_fau_g57(s.b);
    return &s;
+}
+
+struct shader *
+begin_shader(void)
+{
+   struct shader *s = begin_stage(MESA_SHADER_COMPUTE);
+   memcpy(s->nir->info.workgroup_size, (uint16_t[]){64, 1, 1}, sizeof(s->nir->info.workgroup_size));
+   nir_instr_remove(s->group->parent_instr);
+   s->b->cursor = nir_after_impl(s->b->impl);
+   s->group = nir_channel(s->b, nir_load_workgroup_id(s->b), 0);
+   return s;
+}
+
+nir_variable *
+declare_io(struct shader *s, nir_variable_mode mode, unsigned location, const glsl_type *type)
+{
+   nir_variable *variable = nir_variable_create(s->nir, mode, type, "v");
+   variable->data.location = (int)location;
+   return variable;
 }
 
 nir_def *

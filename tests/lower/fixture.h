@@ -12,6 +12,7 @@
 
 #include "src/lower/access.h"
 #include "tests/harness/check.h"
+#include "tests/lower/describe.h"
 
 /* The bindings of set 0, each with the slots that it takes. Set 1 has the first three too. */
 enum binding {
@@ -39,6 +40,13 @@ struct shader {
 
 /* A compute shader of 64 invocations, with no robustness. It lasts until the test ends. */
 struct shader *begin_shader(void);
+
+/* Likewise for any stage. Outside a compute shader, `group` is a word of the FAU. */
+struct shader *begin_stage(gl_shader_stage stage);
+
+/* A variable at a location of the shader's interface. */
+nir_variable *declare_io(struct shader *s, nir_variable_mode mode, unsigned location,
+                         const glsl_type *type);
 
 /* Of a binding's first slot in set 0. */
 nir_def *handle_of(struct shader *s, enum binding binding);

@@ -10,8 +10,12 @@ unit_tests += executable(
     'test_buffers.c',
     'test_checks.c',
     'test_descriptors.c',
+    'test_fragments.c',
+    'test_termination.c',
     'test_uniforms.c',
     'test_variables.c',
+    'test_varyings.c',
+    'test_vertices.c',
   ),
   dependencies : [dep_check, dep_lower, dep_backend],
 )

@@ -80,3 +80,18 @@ TEST(arithmetic_drops_the_high_word_of_an_address)
    nir_use(s->b, nir_unpack_64_2x32_split_x(s->b, sum));
    CHECK_AFTER(s, valk_lower_arithmetic, "use(iadd(workgroup_id.x, lane))\n");
 }
+
+TEST(arithmetic_splits_the_phi_of_a_guarded_vector)
+{
+   struct shader *s = begin_shader();
+   nir_def *is_chosen = nir_ieq_imm(s->b, s->lane, 3);
+   nir_def *pair = nir_load_shared_g57(s->b, 2, 32, s->lane);
+   nir_use(s->b, pair);
+   valk_guard(s->b, pair->parent_instr, is_chosen, NULL);
+   CHECK_AFTER(s, valk_lower_arithmetic,
+               "if ieq(lane, 3)\n"
+               "  %0 = load_shared_g57.2x32(lane)\n"
+               "%1 = phi(%0.x, 0)\n"
+               "%2 = phi(%0.y, 0)\n"
+               "use(vec2(%1, %2))\n");
+}

@@ -33,6 +33,8 @@ lower(nir_shader *nir, uint32_t choice)
       .null_descriptors = choice % 2,
    };
 
+   valk_infer_pipeline(nir, &key);
+   key.fragment.is_multisampled = choice / 6 % 2;
    if (valk_infer_layout(nir, NULL, 0, &key, &diagnostic) == VALK_OK)
       valk_compile_nir(nir, &key, &(struct valk_dump){stop, NULL, "lowered"}, &binary, &diagnostic);
 }

@@ -80,6 +80,12 @@ struct gpu_draw_state {
    /* Blends by adding. */
    bool adds;
    bool last_vertex_provokes;
+
+   bool shades_samples;
+   bool alpha_to_coverage;
+
+   /* If not NULL, in place of `adds`. */
+   const VkPipelineColorBlendStateCreateInfo *blending;
 };
 
 struct gpu_graphics_info {
@@ -110,6 +116,9 @@ struct gpu_painter_info {
    const char *vertex;
    const char *fragment;
    struct gpu_draw_state state;
+
+   /* If not NULL, in place of the four storage buffers. */
+   VkDescriptorSetLayout set_layout;
 };
 
 /* A pipeline for a canvas, with a set of four storage buffers and 128 bytes of push constants. */

@@ -15,9 +15,8 @@ gpu_set_layout(struct gpu *gpu, const struct gpu_set_info *info)
    for (uint32_t i = 0; i < GPU_MAX_BINDINGS; i++) {
       const struct gpu_binding_info *binding = &info->bindings[i];
       flags[count] = binding->flags;
-      bindings[count] =
-         (VkDescriptorSetLayoutBinding){i, binding->type, binding->count,
-                                        VK_SHADER_STAGE_COMPUTE_BIT, binding->immutable_samplers};
+      bindings[count] = (VkDescriptorSetLayoutBinding){
+         i, binding->type, binding->count, VK_SHADER_STAGE_ALL, binding->immutable_samplers};
       count += binding->count > 0;
    }
 

@@ -119,6 +119,9 @@ gpu_graphics_pipeline(struct gpu *gpu, const struct gpu_graphics_info *info)
    const VkPipelineMultisampleStateCreateInfo multisample = {
       .sType = VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,
       .rasterizationSamples = info->samples ?: VK_SAMPLE_COUNT_1_BIT,
+      .sampleShadingEnable = info->state.shades_samples,
+      .minSampleShading = 1,
+      .alphaToCoverageEnable = info->state.alpha_to_coverage,
    };
    const VkPipelineDepthStencilStateCreateInfo depth = {
       .sType = VK_STRUCTURE_TYPE_PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO,
@@ -138,7 +141,7 @@ gpu_graphics_pipeline(struct gpu *gpu, const struct gpu_graphics_info *info)
       .pRasterizationState = &raster,
       .pMultisampleState = &multisample,
       .pDepthStencilState = &depth,
-      .pColorBlendState = &output.blend,
+      .pColorBlendState = info->state.blending ?: &output.blend,
       .layout = info->layout,
       .renderPass = info->pass,
    };
@@ -197,7 +200,8 @@ create_layout(struct gpu *gpu, struct gpu_painter *painter)
       .bindingCount = PAINTER_BINDINGS,
       .pBindings = bindings,
    };
-   painter->set_layout = GPU_CREATE(gpu, DescriptorSetLayout, &set);
+   if (painter->set_layout == VK_NULL_HANDLE)
+      painter->set_layout = GPU_CREATE(gpu, DescriptorSetLayout, &set);
 
    const VkPipelineLayoutCreateInfo layout = {
       .sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
@@ -214,6 +218,7 @@ struct gpu_painter *
 gpu_painter(struct gpu *gpu, const struct gpu_canvas *canvas, const struct gpu_painter_info *info)
 {
    struct gpu_painter *painter = gpu_own(gpu, sizeof(*painter), NULL);
+   painter->set_layout = info->set_layout;
    create_layout(gpu, painter);
 
    const struct gpu_graphics_info graphics = {

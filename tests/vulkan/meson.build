@@ -32,6 +32,7 @@ foreach name : [
   'scale',
   'shaders',
   'sharing',
+  'stages',
   'swapchain',
   'transfers',
   'views',

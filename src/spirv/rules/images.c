@@ -6,7 +6,8 @@
 
 #define RULE "image"
 
-#define MASK(name) SpvImageOperands##name##Mask
+#define MASK(name)   SpvImageOperands##name##Mask
+#define FOUR_OFFSETS (MASK(ConstOffsets) | MASK(Offsets))
 
 static void
 note_implicit_lod(struct vspv_reader *r)
@@ -49,8 +50,7 @@ allowed_operands(struct vspv_image_op op, const struct vspv_image_type *image)
       return always | offsets | MASK(MinLod) |
              (op.has_explicit_lod ? MASK(Lod) | MASK(Grad) : MASK(Bias));
    case VSPV_IMAGE_GATHER:
-      return always | offsets | MASK(Bias) | MASK(Lod) |
-             (offsets ? MASK(ConstOffsets) | MASK(Offsets) : 0);
+      return always | offsets | MASK(Bias) | MASK(Lod) | (offsets ? FOUR_OFFSETS : 0);
    case VSPV_IMAGE_FETCH:
       return always | offsets | (has_levels ? MASK(Lod) : 0);
    default:
@@ -77,6 +77,7 @@ check_operand_types(struct vspv_reader *r, struct vspv_image_op op,
       {MASK(ConstOffsets), ANY_VALUE | CONSTANT},
       {MASK(Sample), INT},
       {MASK(MinLod), FLOAT},
+      {MASK(Offsets), ANY_VALUE},
    };
 
    for (size_t i = 0; i < ARRAY_SIZE(types); i++) {
@@ -86,10 +87,10 @@ check_operand_types(struct vspv_reader *r, struct vspv_image_op op,
           vspv_check_operand(r, word + 1, types[i].pattern));
 
       const struct vspv_type *four =
-         word && types[i].operand == MASK(ConstOffsets) ? vspv_value_type(r, word) : NULL;
+         word && (types[i].operand & FOUR_OFFSETS) ? vspv_value_type(r, word) : NULL;
       REQUIRE(!four || (four->kind == VSPV_TYPE_ARRAY && four->length == 4 &&
                         vspv_fits(four->element, INTS | COUNT(2))),
-              RULE, "ConstOffsets must be an array of 4 vectors of 2 integers");
+              RULE, "the offsets must be an array of 4 vectors of 2 integers");
    }
 
    const uint32_t scope = vspv_image_operand_word(
@@ -106,7 +107,7 @@ check_operands(struct vspv_reader *r, struct vspv_image_op op, const struct vspv
    const uint32_t mask_word = vspv_image_mask_word(op);
    const uint32_t mask = mask_word < r->inst->word_count ? vspv_word(r, mask_word) : 0;
    const uint32_t levels = mask & (MASK(Lod) | MASK(Grad) | MASK(Bias)),
-                  offsets = mask & (MASK(ConstOffset) | MASK(Offset) | MASK(ConstOffsets));
+                  offsets = mask & (MASK(ConstOffset) | MASK(Offset) | FOUR_OFFSETS);
 
    REQUIRE(!(mask & ~allowed_operands(op, image)), RULE,
            "the image operands 0x%x do not apply here", mask & ~allowed_operands(op, image));
@@ -117,7 +118,7 @@ check_operands(struct vspv_reader *r, struct vspv_image_op op, const struct vspv
    REQUIRE(!image->multisampled || (mask & MASK(Sample)), RULE,
            "a multisampled image needs the Sample operand");
 
-   if ((mask & MASK(Offsets)) || (op.action >= VSPV_IMAGE_GATHER && levels))
+   if (op.action >= VSPV_IMAGE_GATHER && levels)
       vspv_obstruct(r, "this image operand is not supported here");
    return !mask || check_operand_types(r, op, image, mask_word);
 }

@@ -22,6 +22,7 @@ tr_read_image_operands(const struct translator *t, uint32_t mask_word)
       {MASK(ConstOffset), &ids.offset},
       {MASK(Offset), &ids.offset},
       {MASK(ConstOffsets), &ids.offsets},
+      {MASK(Offsets), &ids.offsets},
       {MASK(Sample), &ids.sample},
       {MASK(MinLod), &ids.min_lod},
       {MASK(MakeTexelAvailable), &ids.available},

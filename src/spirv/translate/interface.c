@@ -223,22 +223,32 @@ declare(struct translator *t, nir_variable_mode mode, const struct vspv_type *ty
    return tr_variable_pointer(t, variable, type);
 }
 
+/* The caller fills in the members' decorations. */
+static struct tr_pointer *
+split_by_member(struct translator *t, const struct vspv_def *def, nir_variable_mode mode)
+{
+   const uint32_t count = vspv_type_without_arrays(def->type->element)->length;
+   struct tr_pointer *pointer = tr_new_pointer(t, TR_STEP_VARIABLE, mode, def->type->element);
+   pointer->block = linear_alloc(t->arena, struct tr_io_block);
+   *pointer->block = (struct tr_io_block){
+      def,
+      linear_alloc_array(t->arena, struct vspv_decorations, count + 1),
+      linear_zalloc_array(t->arena, struct tr_pointer *, count + 1),
+   };
+   return pointer;
+}
+
 /* Vulkan 1.3, "Location Assignment": a member with no Location follows the one before it. */
 static struct tr_pointer *
 declare_block(struct translator *t, const struct vspv_def *def, nir_variable_mode mode)
 {
    const struct vspv_type *type = def->type->element;
-   struct tr_io_block *block = linear_alloc(t->arena, struct tr_io_block);
-   *block = (struct tr_io_block){
-      def,
-      linear_alloc_array(t->arena, struct vspv_decorations, type->length + 1),
-      linear_zalloc_array(t->arena, struct tr_pointer *, type->length + 1),
-   };
+   struct tr_pointer *pointer = split_by_member(t, def, mode);
 
    uint64_t inherited = def->decorations->flags & ~VSPV_DEC_BUILTIN;
    uint64_t location = def->decorations->location;
    for (uint32_t i = 0; i < type->length && !t->failed; i++) {
-      struct vspv_decorations *member = &block->decorations[i];
+      struct vspv_decorations *member = &pointer->block->decorations[i];
       *member = *type->members[i].decorations;
       if (member->flags & VSPV_DEC_LOCATION) {
          inherited |= VSPV_DEC_LOCATION;
@@ -250,27 +260,35 @@ declare_block(struct translator *t, const struct vspv_def *def, nir_variable_mod
       const glsl_type *bare = tr_bare_type(t, type->members[i].type);
       location += t->failed ? 0 : count_locations(bare);
    }
-
-   struct tr_pointer *pointer = tr_new_pointer(t, TR_STEP_VARIABLE, mode, type);
-   pointer->block = block;
    return pointer;
 }
 
-/* An array of blocks may be indexed at run time, so it stays one variable. */
+/* An array of blocks may be indexed at run time, so it stays one variable. That has one way of
+ * interpolation, so an input whose members differ is declared whole for each of them.
+ */
 static struct tr_pointer *
 declare_whole(struct translator *t, const struct vspv_def *def, nir_variable_mode mode)
 {
    const struct vspv_type *leaf = vspv_type_without_arrays(def->type->element);
    struct vspv_decorations decorations = *def->decorations;
+   uint64_t differences = 0;
 
    for (uint32_t i = 0; leaf->kind == VSPV_TYPE_STRUCT && i < leaf->length; i++) {
       const uint64_t flags = leaf->members[i].decorations->flags;
-      if ((flags & VSPV_DEC_BUILTIN) ||
-          ((flags ^ leaf->members[0].decorations->flags) & INTERPOLATION))
-         tr_refuse(t, "interface", "the members of an array of blocks must be interpolated alike");
+      if (flags & VSPV_DEC_BUILTIN)
+         tr_refuse(t, "interface", "an array of blocks cannot hold a built-in in this stage");
+      differences |= flags ^ leaf->members[0].decorations->flags;
       decorations.flags |= flags & (INTERPOLATION | VSPV_DEC_INVARIANT);
    }
-   return declare(t, mode, def->type->element, &decorations, def->name);
+   if (mode == nir_var_shader_out || !(differences & INTERPOLATION))
+      return declare(t, mode, def->type->element, &decorations, def->name);
+
+   struct tr_pointer *pointer = split_by_member(t, def, mode);
+   for (uint32_t i = 0; i < leaf->length; i++) {
+      pointer->block->decorations[i] = *def->decorations;
+      pointer->block->decorations[i].flags |= leaf->members[i].decorations->flags & INTERPOLATION;
+   }
+   return pointer;
 }
 
 static bool
@@ -295,16 +313,34 @@ tr_declare_io(struct translator *t, const struct vspv_def *def)
    return is_block ? declare_block(t, def, mode) : declare_whole(t, def, mode);
 }
 
-struct tr_pointer *
-tr_io_member(struct translator *t, struct tr_io_block *block, uint32_t index)
+/* Takes the steps that led to `element` from another variable. */
+static struct tr_pointer *
+retrace(struct translator *t, const struct tr_pointer *element, struct tr_pointer *variable)
 {
-   const struct vspv_member *member = &block->def->type->element->members[index];
+   if (!element->parent)
+      return variable;
+
+   struct tr_pointer *pointer = tr_pointer_part(t, retrace(t, element->parent, variable), 0);
+   pointer->index = element->index;
+   pointer->operand = element->operand;
+   return pointer;
+}
+
+struct tr_pointer *
+tr_io_member(struct translator *t, const struct tr_pointer *parent, uint32_t index)
+{
+   struct tr_io_block *block = parent->block;
+   const struct vspv_member *member = &parent->type->members[index];
+   const bool is_element = parent->parent != NULL;
+
    if (!block->members[index]) {
-      block->members[index] = declare(t, vspv_variable_mode(block->def->type), member->type,
-                                      &block->decorations[index], member->name);
+      block->members[index] =
+         declare(t, parent->mode, is_element ? block->def->type->element : member->type,
+                 &block->decorations[index], member->name);
       block->members[index]->access = tr_decorated_access(&block->decorations[index]);
    }
-   return block->members[index];
+   return is_element ? tr_pointer_part(t, retrace(t, parent, block->members[index]), index)
+                     : block->members[index];
 }
 
 static bool

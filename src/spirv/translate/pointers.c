@@ -52,13 +52,14 @@ tr_pointer_step(struct translator *t, struct tr_pointer *parent, enum tr_step st
 struct tr_pointer *
 tr_pointer_part(struct translator *t, struct tr_pointer *parent, uint32_t index)
 {
-   if (parent->block)
-      return tr_with_access(t, tr_io_member(t, parent->block, index), parent->access);
+   if (parent->block && parent->type->kind == VSPV_TYPE_STRUCT)
+      return tr_with_access(t, tr_io_member(t, parent, index), parent->access);
 
    const struct vspv_type *whole = parent->type;
    struct tr_pointer *pointer = tr_pointer_step(t, parent, TR_STEP_PART);
    pointer->type = vspv_type_part(whole, index);
    pointer->index = index;
+   pointer->block = parent->block;
    pointer->is_descriptor = parent->is_descriptor && vspv_type_is_array(whole);
    if (whole->kind == VSPV_TYPE_STRUCT)
       pointer->access |= tr_decorated_access(whole->members[index].decorations);

@@ -109,15 +109,42 @@ add_place(struct translator *t, struct request *request, struct vspv_image_op op
       add_source(request, nir_tex_src_lod, nir_imm_int(&t->b, 0));
 }
 
-static void
-set_gather_offsets(nir_tex_instr *tex, const struct vspv_constant *offsets)
+static nir_def *
+build_access(struct translator *t, const struct request *request, struct vspv_image_op op,
+             const struct tr_image_operands *ids)
 {
+   nir_tex_instr *tex =
+      create_instruction(t, request, choose_op(op, ids), tr_texel_type(request->image, ids->mask));
+   tex->is_sparse = op.is_sparse;
+   tex->is_shadow = op.compares;
+   tex->is_new_style_shadow = op.compares && op.action == VSPV_IMAGE_SAMPLE;
+   if (op.action == VSPV_IMAGE_GATHER && !op.compares)
+      tex->component = tr_literal(t, t->inst->words[5]);
+   return insert_instruction(t, tex);
+}
+
+/* Each offset gives the texel at i0, j0, which is a gather's last (Vulkan 1.3, "Texel Gathering").
+ * NIR's own form has only constant offsets, and its lowering forgets that a handle is NonUniform.
+ */
+static nir_def *
+gather_four_times(struct translator *t, const struct request *request, struct vspv_image_op op,
+                  const struct tr_image_operands *ids)
+{
+   nir_builder *b = &t->b;
+   nir_def *results[5] = {0};
    for (unsigned i = 0; i < 4; i++) {
-      for (unsigned axis = 0; axis < 2; axis++) {
-         const struct vspv_constant *offset = vspv_constant_element(offsets, i);
-         tex->tg4_offsets[i][axis] = (int8_t)vspv_constant_element(offset, axis)->bits;
+      struct request one = *request;
+      add_source(&one, nir_tex_src_offset,
+                 nir_i2i32(b, tr_def(t, tr_part(t, tr_value(t, ids->offsets), i))));
+
+      nir_def *texels = build_access(t, &one, op, ids);
+      results[i] = nir_channel(b, texels, 3);
+      if (op.is_sparse) {
+         nir_def *code = nir_channel(b, texels, 4);
+         results[4] = i == 0 ? code : nir_sparse_residency_code_and(b, results[4], code);
       }
    }
+   return nir_vec(b, results, op.is_sparse ? 5 : 4);
 }
 
 static void
@@ -135,17 +162,9 @@ emit_access(struct translator *t, struct vspv_image_op op)
    if (op.compares)
       add_number(t, &request, nir_tex_src_comparator, t->inst->words[5]);
 
-   const nir_alu_type type = tr_texel_type(request.image, ids.mask);
-   nir_tex_instr *tex = create_instruction(t, &request, choose_op(op, &ids), type);
-   tex->is_sparse = op.is_sparse;
-   tex->is_shadow = op.compares;
-   tex->is_new_style_shadow = op.compares && op.action == VSPV_IMAGE_SAMPLE;
-   if (op.action == VSPV_IMAGE_GATHER && !op.compares)
-      tex->component = tr_literal(t, t->inst->words[5]);
-   if (ids.offsets)
-      set_gather_offsets(tex, vspv_constant_of(t->module, ids.offsets));
-
-   tr_set_texel(t, insert_instruction(t, tex), type, op.is_sparse);
+   nir_def *texel =
+      ids.offsets ? gather_four_times(t, &request, op, &ids) : build_access(t, &request, op, &ids);
+   tr_set_texel(t, texel, tr_texel_type(request.image, ids.mask), op.is_sparse);
 }
 
 static void

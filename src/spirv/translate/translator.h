@@ -44,7 +44,7 @@ struct tr_pointer {
    };
 
    bool is_descriptor;        /* to a whole buffer or acceleration structure, or an array of them */
-   struct tr_io_block *block; /* if it points to an input or output block */
+   struct tr_io_block *block; /* if it points to input or output blocks that are split */
    struct tr_table *table;    /* if it points into a variable that became constant data */
    nir_deref_instr *deref;    /* the last one built */
 };
@@ -264,7 +264,8 @@ void tr_declare_interface(struct translator *t);
 /* interface.c */
 
 struct tr_pointer *tr_declare_io(struct translator *t, const struct vspv_def *def);
-struct tr_pointer *tr_io_member(struct translator *t, struct tr_io_block *block, uint32_t index);
+struct tr_pointer *tr_io_member(struct translator *t, const struct tr_pointer *parent,
+                                uint32_t index);
 bool tr_input_is_per_sample(const struct vspv_def *def);
 
 /* tables.c */
