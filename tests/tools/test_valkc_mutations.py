@@ -49,15 +49,17 @@ def mutate(module, chance):
 def test_no_damage_crashes_valkc(build, root, khronos_tool, tmp_path):
     khronos, valk = Khronos(khronos_tool("spirv-as").parents[1]), Valk(build)
     small = [snippets.assemble(khronos, case.kept) for case in CASES if "Model" not in case.kept]
-    subprocess.run([khronos_tool("glslangValidator"), "--quiet", "--target-env", "vulkan1.3", "-g0",
-                    root / "tests/tools/mutation_seed.comp", "-o", tmp_path / "large"], check=True)
-    subprocess.run([build / "valkc", tmp_path / "large"], check=True)
-    large = (tmp_path / "large").read_bytes()
+    large = []
+    for source in sorted(root.glob("tests/tools/mutation_seed.*")):
+        subprocess.run([khronos_tool("glslangValidator"), "--quiet", "--target-env", "vulkan1.3",
+                        "-g0", source, "-o", tmp_path / "large"], check=True)
+        subprocess.run([build / "valkc", tmp_path / "large"], check=True)
+        large.append((tmp_path / "large").read_bytes())
 
     compiled = 0
     for seed in range(COUNT):
         chance = random.Random(seed)
-        original = large if seed % 2 else chance.choice(small)
+        original = chance.choice(large if seed % 2 else small)
 
         # Most damage stops at the reader, so three runs in four look for some that gets past it.
         path = tmp_path / f"seed-{seed}.spv"

@@ -1,0 +1,75 @@
+# SPDX-License-Identifier: MIT
+"""What valkc makes of a vertex or a fragment shader that is given alone."""
+
+import re
+import subprocess
+
+import pytest
+
+VERTEX = """
+    layout(location = 0) in vec4 place; layout(location = 1) in vec3 normal;
+    layout(location = 4) out vec3 turned; layout(location = 9) out float depth;
+    void main() { gl_Position = place; turned = -normal; depth = place.z; }"""
+
+SAMPLING = """
+    layout(location = 0) in vec2 uv; layout(location = 0) out vec4 color;
+    layout(binding = 0) uniform sampler2D image;
+"""
+
+
+@pytest.fixture
+def show(glsl, valkc):
+    def run(stage, source, option):
+        done = valkc(glsl(stage, source), option)
+        return done.stdout or done.stderr
+    return run
+
+
+def test_a_vertex_shader_is_two_programs(show):
+    position, varying = show("vert", VERTEX, "--disasm").split("Varying shader:")
+    assert re.findall(r"LD_ATTR_IMM.(v\d).*index:0x(\d)", position) == [("v4", "0")]
+    assert sorted(re.findall(r"LD_ATTR_IMM.*index:0x(\d)", varying)) == ["0", "1"]
+    assert position.count("STORE") == varying.count("STORE") == 1
+
+    statistics = dict(line.split(": ") for line in show("vert", VERTEX, "--stats").splitlines())
+    assert statistics["Varying bytes"] == "16"
+    assert int(statistics["Varying instructions"]) == len(varying.strip().splitlines())
+
+
+@pytest.mark.parametrize("stage, source", [
+    ("vert", VERTEX), ("frag", SAMPLING + "void main() { color = texture(image, uv); }")])
+def test_a_binary_can_be_read_back(stage, source, build, glsl, valkc):
+    module = glsl(stage, source)
+    binary = subprocess.check_output([build / "valkc", "-o-", "-"], input=module)
+    assert valkc(binary, "--stats", "--disasm").stdout == valkc(module, "--stats", "--disasm").stdout
+
+
+def test_a_load_starts_at_its_varying(show):
+    code = show("frag", SAMPLING + "layout(location = 1) in vec2 other;"
+                "void main() { color = vec4(uv, other); }", "--disasm")
+    assert sorted(re.findall(r"LD_VAR.*\.(v\d)\..*index:0x(\d)", code)) == [("v2", "0"), ("v2", "8")]
+
+
+def test_helpers_last_until_a_query_of_the_level_of_detail(show):
+    code = show("frag", SAMPLING + "void main() { color.x = textureQueryLod(image, uv).y; }",
+                "--disasm")
+    assert ".discard" not in code[:code.index("TEX_GRADIENT")]
+
+
+def test_a_gather_takes_offsets_that_are_not_constant(show):
+    code = show("frag", "#extension GL_NV_gpu_shader5 : require\n" + SAMPLING +
+                "layout(location = 1) flat in ivec2 offsets[4];"
+                "void main() { color = textureGatherOffsets(image, uv, offsets); }", "--disasm")
+    assert code.count("TEX_GATHER") == code.count("flat") == 4
+
+
+@pytest.mark.parametrize("source, cause", [
+    ("layout(binding = 0) buffer B { uint word; }; void main() { word = 1; }",
+     "vertexPipelineStoresAndAtomics"),
+    ("layout(location = 16) in vec4 place; void main() { gl_Position = place; }", "16 attributes"),
+    ("layout(location = 0) in vec4 x; layout(location = 0) out vec4 many[17];"
+     "void main() { for (int i = 0; i < 17; i++) many[i] = x; }", "take 17 vectors"),
+    ("void main() { gl_CullDistance[0] = 1; }", "CullDistance capability"),
+], ids=["store", "attribute", "varyings", "cull distance"])
+def test_a_vertex_shader_is_refused_with_the_cause(show, source, cause):
+    assert cause in show("vert", source, "--stats")
