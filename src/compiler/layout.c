@@ -103,6 +103,16 @@ valk_infer_layout(nir_shader *nir, const struct valk_binding *listed, size_t cou
          return diagnostic->status;
    }
 
+   nir_foreach_image_variable(variable, nir) {
+      const uint32_t set = variable->data.descriptor_set, binding = variable->data.binding;
+      if (layout.bindings[set][binding].kind != VALK_SLOT_TEXTURE) {
+         return valk_diagnose(diagnostic, VALK_ERROR_INVALID, "descriptor-layout",
+                              "the shader uses set %u, binding %u both as a sampler and as an "
+                              "image that is not sampled",
+                              set, binding);
+      }
+   }
+
    for (const struct valk_binding *binding = listed; binding < listed + count; binding++) {
       struct valk_binding_map *map =
          find_or_add(&layout, binding->set, binding->binding, binding->count);

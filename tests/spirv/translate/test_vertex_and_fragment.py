@@ -73,3 +73,10 @@ def test_a_gather_takes_offsets_that_are_not_constant(show):
 ], ids=["store", "attribute", "varyings", "cull distance"])
 def test_a_vertex_shader_is_refused_with_the_cause(show, source, cause):
     assert cause in show("vert", source, "--stats")
+
+
+def test_an_attachment_cannot_share_a_samplers_binding(glsl, valkc):
+    done = valkc(glsl("frag", SAMPLING + """
+        layout(binding = 0, input_attachment_index = 0) uniform subpassInput last;
+        void main() { color = texture(image, uv) + subpassLoad(last); }"""))
+    assert done.returncode == 1 and "binding 0 both as a sampler and as an image" in done.stderr
