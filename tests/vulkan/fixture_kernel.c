@@ -38,7 +38,10 @@ translate(struct gpu *gpu, char *tool, const char stage[4], const char *preamble
 
    char output[sizeof(source) + sizeof(".spv")];
    snprintf(output, sizeof(output), "%s.spv", source);
-   char *arguments[] = {tool, "--target-env", "vulkan1.3", "-o", output, source, NULL};
+
+   /* glslang would name its input on stdout, which carries TAP or a server's answers. */
+   char *quiet = strcmp(tool, "glslangValidator") == 0 ? "--quiet" : NULL;
+   char *arguments[] = {tool, "--target-env", "vulkan1.3", "-o", output, source, quiet, NULL};
    pid_t child;
    int status;
    const bool translated = posix_spawnp(&child, tool, NULL, NULL, arguments, environ) == 0 &&

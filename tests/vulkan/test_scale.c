@@ -117,6 +117,64 @@ TEST(a_cut_draw_numbers_its_instances_as_a_whole_one)
    gpu_close(gpu);
 }
 
+static const struct {
+   const char *name;
+   VkPrimitiveTopology topology;
+   uint32_t vertices, instances;
+   bool is_indexed;
+} large_draws[] = {
+   {"a_strip", VK_PRIMITIVE_TOPOLOGY_TRIANGLE_STRIP, 500000, 1},
+   {"an_indexed_strip", VK_PRIMITIVE_TOPOLOGY_TRIANGLE_STRIP, 500000, 1, true},
+   {"an_indexed_list", VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST, 1200000, 1, true},
+   {"instances", VK_PRIMITIVE_TOPOLOGY_TRIANGLE_STRIP, 100000, 5},
+};
+
+/* Every triangle covers the one pixel, and adds what its first vertex saw to its facing's sum. */
+TEST_EACH(no_triangle_changes_when_the_driver_cuts, large_draws)
+{
+   enum {
+      FIRST_VERTEX = 3,
+      FIRST_INSTANCE = 2
+   };
+   struct gpu *gpu = gpu_open(NULL);
+   struct gpu_canvas *canvas = gpu_canvas(gpu, &(struct gpu_canvas_info){{1, 1}});
+   const struct gpu_painter_info info = {
+      "layout(location = 0) in uint instance4; VARYING(uint) void main() {\n"
+      "   const vec2 corners[] = {{0, 0}, {0, 2}, {2, 0}};\n"
+      "   vertex(corners[gl_VertexIndex % 3], 0);\n"
+      "   value = (gl_VertexIndex + gl_BaseVertex) * (instance4 + gl_InstanceIndex);\n"
+      "}",
+      "WORDS(0, sums) VARYING(uint) void main() { atomicAdd(sums[int(gl_FrontFacing)], value); }",
+      {row->topology, {VK_FORMAT_R32_UINT}, .instanced_attributes = 1},
+   };
+   const struct gpu_painter *painter = gpu_painter(gpu, canvas, &info);
+   struct gpu_buffer *sums = gpu_buffer(gpu, 8);
+   VkBuffer counting = gpu_counting_buffer(gpu, row->vertices, 0)->buffer;
+
+   VkCommandBuffer cmd = gpu_begin(gpu);
+   gpu_begin_pass(cmd, canvas, GPU_CLEAR);
+   gpu_use(cmd, painter);
+   gpu_use_set(cmd, painter, gpu_painter_set(gpu, painter, GPU_BIND(sums)));
+   vkCmdBindVertexBuffers(cmd, 0, 1, &counting, &(VkDeviceSize){0});
+   vkCmdBindIndexBuffer(cmd, counting, 0, VK_INDEX_TYPE_UINT32);
+   if (row->is_indexed)
+      vkCmdDrawIndexed(cmd, row->vertices, row->instances, 0, FIRST_VERTEX, FIRST_INSTANCE);
+   else
+      vkCmdDraw(cmd, row->vertices, row->instances, FIRST_VERTEX, FIRST_INSTANCE);
+   vkCmdEndRendering(cmd);
+   gpu_finish(gpu, cmd);
+
+   const bool is_strip = row->topology == VK_PRIMITIVE_TOPOLOGY_TRIANGLE_STRIP;
+   uint32_t expected[2] = {0};
+   for (uint32_t instance = FIRST_INSTANCE; instance < FIRST_INSTANCE + row->instances;
+        instance++) {
+      for (uint32_t i = 0; i + 2 < row->vertices; i += is_strip ? 1 : 3)
+         expected[!is_strip || i % 2 == 0] += (i + 2 * FIRST_VERTEX) * 5 * instance;
+   }
+   CHECK_WORDS(sums, expected[0], expected[1]);
+   gpu_close(gpu);
+}
+
 /*
  * The process's own pages, and the whole of each of the model's buffers, touched or not, since a
  * kernel would pin them. A buffer is a shared mapping, which its inode identifies.
