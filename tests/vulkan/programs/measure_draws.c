@@ -107,9 +107,9 @@ serve_draw_time(struct gpu *gpu, const struct draw_scene *scene)
    const uint64_t start_ns = cpu_time_ns();
    record(scene, change, count);
    const uint64_t recorded_ns = cpu_time_ns();
-   CHECK_VK(gpu_start(gpu, scene->cmd, VK_NULL_HANDLE));
-   const uint64_t spent_ns[] = {recorded_ns - start_ns, cpu_time_ns() - recorded_ns};
 
-   CHECK_VK(vkQueueWaitIdle(gpu->queue));
+   /* Waiting counts too, since that is when Valk reads the jobs' status. */
+   CHECK_VK(gpu_submit(gpu, scene->cmd));
+   const uint64_t spent_ns[] = {recorded_ns - start_ns, cpu_time_ns() - recorded_ns};
    wire_write_bytes(spent_ns, sizeof(spent_ns));
 }
