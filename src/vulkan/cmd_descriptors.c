@@ -33,7 +33,7 @@ bind_sets(struct valk_bindings *bindings, const VkBindDescriptorSetsInfoKHR *inf
       if (set == NULL)
          continue;
 
-      bound->table = set->block;
+      bound->table = (struct valk_block){set->block.address, set->table.slots, set->block.size_B};
       for (uint32_t d = 0; d < set->table.layout->dynamic_buffer_count; d++, offsets_B++) {
          bound->dynamic_buffers[d] = set->dynamic_buffers[d];
          if (bound->dynamic_buffers[d].address != 0)
@@ -64,12 +64,19 @@ begin_push(struct valk_bindings *bindings, VkPipelineLayout layout, uint32_t set
    return table;
 }
 
+static struct valk_block
+upload_table(struct valk_cmd_buffer *cmd, void *slots, uint32_t count)
+{
+   struct valk_block table = valk_cmd_upload(cmd, slots, count * G57_DESCRIPTOR_SIZE_B);
+   table.map = slots;
+   return table;
+}
+
 static void
 end_push(struct valk_cmd_buffer *cmd, struct valk_bindings *bindings,
          const struct valk_descriptor_table *table, uint32_t set)
 {
-   bindings->sets[set].table =
-      valk_cmd_upload(cmd, table->slots, table->layout->slot_count * G57_DESCRIPTOR_SIZE_B);
+   bindings->sets[set].table = upload_table(cmd, table->slots, table->layout->slot_count);
    bindings->resources = 0;
 }
 
@@ -117,15 +124,17 @@ static void
 upload_driver_table(struct valk_cmd_buffer *cmd, struct valk_bindings *bindings,
                     const struct valk_shader *shader)
 {
-   struct mali_sampler_packed slots[VALK_FIRST_DYNAMIC_SLOT + VALK_MAX_DYNAMIC_BUFFERS];
+   struct mali_sampler_packed *slots = bindings->driver_slots;
    valk_pack_fetch_sampler(&slots[VALK_FETCH_SAMPLER_SLOT]);
 
    uint32_t count = VALK_FIRST_DYNAMIC_SLOT;
    for (uint32_t set = 0; set < VALK_MAX_SETS; set++) {
-      for (uint32_t d = 0; d < shader->dynamic_buffer_counts[set] && count < ARRAY_SIZE(slots); d++)
+      for (uint32_t d = 0;
+           d < shader->dynamic_buffer_counts[set] && count < ARRAY_SIZE(bindings->driver_slots);
+           d++)
          valk_pack_buffer(&slots[count++], bindings->sets[set].dynamic_buffers[d]);
    }
-   bindings->driver_table = valk_cmd_upload(cmd, slots, count * sizeof(slots[0]));
+   bindings->driver_table = upload_table(cmd, slots, count);
 }
 
 static const struct valk_block *

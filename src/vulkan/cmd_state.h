@@ -19,13 +19,15 @@ struct valk_bound_set {
    struct valk_buffer_range dynamic_buffers[VALK_MAX_DYNAMIC_BUFFERS];
 };
 
-/* What the shaders of one bind point read. */
+/* What the shaders of one bind point read. A table's `map` is the host's copy, if it has one. */
 struct valk_bindings {
    struct valk_bound_set sets[VALK_MAX_SETS];
    uint8_t push_constants[VALK_MAX_PUSH_CONSTANTS_B];
 
    /* A layout has one set of pushed descriptors at most. Each may take two slots. */
    uint8_t pushed_slots[2 * VALK_MAX_PUSH_DESCRIPTORS * G57_DESCRIPTOR_SIZE_B];
+
+   struct mali_sampler_packed driver_slots[VALK_FIRST_DYNAMIC_SLOT + VALK_MAX_DYNAMIC_BUFFERS];
 
    /* What was uploaded for the last dispatch or draw, or 0 if it has gone stale. */
    uint32_t resources;

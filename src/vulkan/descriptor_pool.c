@@ -10,6 +10,12 @@
 #include "vk_log.h"
 #include "vk_util.h"
 
+/*
+ * Recording copies words of descriptors to the FAU, and reading write-combined memory is slow. So a
+ * set is also kept in the host's memory, unless it is so large that shaders must be indexing it.
+ */
+#define LARGEST_MIRRORED_SET_B (8u << 10)
+
 struct valk_descriptor_pool {
    struct vk_object_base base;
    struct list_head sets;
@@ -51,6 +57,19 @@ describe_inline_blocks(const struct valk_descriptor_set *set, uint32_t slot_coun
    }
 }
 
+static void
+init_slots(struct valk_descriptor_set *set, uint32_t slot_count)
+{
+   if (slot_count == 0)
+      return;
+
+   memset(set->table.slots, 0, (size_t)slot_count * G57_DESCRIPTOR_SIZE_B);
+   valk_write_immutable_samplers(&set->table, slot_count);
+   describe_inline_blocks(set, slot_count);
+   if (set->table.mirror != NULL)
+      memcpy(set->table.mirror, set->table.slots, set->block.size_B);
+}
+
 static VkResult
 allocate_set(struct valk_device *device, struct valk_descriptor_pool *pool,
              struct valk_descriptor_layout *layout, uint32_t variable_count,
@@ -65,27 +84,31 @@ allocate_set(struct valk_device *device, struct valk_descriptor_pool *pool,
       slot_count = last->first_slot + valk_slots_of(last->kind, variable_count);
    }
 
-   struct valk_descriptor_set *set = vk_object_zalloc(
-      &device->vk, NULL,
-      sizeof(*set) + layout->dynamic_buffer_count * sizeof(set->dynamic_buffers[0]),
-      VK_OBJECT_TYPE_DESCRIPTOR_SET);
+   const uint64_t size_B = (uint64_t)slot_count * G57_DESCRIPTOR_SIZE_B;
+   const bool is_mirrored = size_B <= LARGEST_MIRRORED_SET_B;
+   const size_t slots_offset_B = sizeof(struct valk_descriptor_set) +
+                                 layout->dynamic_buffer_count * sizeof(struct valk_buffer_range);
+   struct valk_descriptor_set *set =
+      vk_object_zalloc(&device->vk, NULL, slots_offset_B + (is_mirrored ? size_B : 0),
+                       VK_OBJECT_TYPE_DESCRIPTOR_SET);
    if (set == NULL)
       return vk_error(device, VK_ERROR_OUT_OF_HOST_MEMORY);
 
    const VkResult result =
-      valk_heap_alloc(&device->heap, (uint64_t)slot_count * G57_DESCRIPTOR_SIZE_B,
-                      G57_DESCRIPTOR_SIZE_B, &set->block);
+      valk_heap_alloc(&device->heap, size_B, G57_DESCRIPTOR_SIZE_B, &set->block);
    if (result != VK_SUCCESS) {
       vk_object_free(&device->vk, NULL, set);
       return vk_error(device, result);
    }
 
    vk_descriptor_set_layout_ref(&layout->vk);
-   set->table = (struct valk_descriptor_table){layout, set->block.map, set->dynamic_buffers};
-   if (slot_count > 0)
-      memset(set->block.map, 0, set->block.size_B);
-   valk_write_immutable_samplers(&set->table, slot_count);
-   describe_inline_blocks(set, slot_count);
+   set->table = (struct valk_descriptor_table){
+      .layout = layout,
+      .slots = is_mirrored ? (uint8_t *)set + slots_offset_B : set->block.map,
+      .dynamic_buffers = set->dynamic_buffers,
+      .mirror = is_mirrored ? set->block.map : NULL,
+   };
+   init_slots(set, slot_count);
 
    pool->sets_left--;
    list_add(&set->link, &pool->sets);

@@ -46,6 +46,26 @@ has_immutable_sampler(const struct cursor *cursor)
    return cursor->table->layout->immutable_samplers[cursor->binding] != NULL;
 }
 
+/* An immutable sampler stays as it is. */
+static size_t
+written_size_B(struct cursor *cursor)
+{
+   const enum valk_slot_kind kind = settle(cursor)->kind;
+   if (kind == VALK_SLOT_INLINE_BLOCK)
+      return 1;
+   if (kind == VALK_SLOT_DYNAMIC_BUFFER)
+      return sizeof(struct valk_buffer_range);
+   return (valk_slot_stride(kind) - has_immutable_sampler(cursor)) * G57_DESCRIPTOR_SIZE_B;
+}
+
+static void
+mirror(struct cursor *cursor, const uint8_t *slot)
+{
+   const struct valk_descriptor_table *table = cursor->table;
+   if (table->mirror != NULL && settle(cursor)->kind != VALK_SLOT_DYNAMIC_BUFFER)
+      memcpy(table->mirror + (slot - table->slots), slot, written_size_B(cursor));
+}
+
 void
 valk_pack_buffer(void *slot, struct valk_buffer_range range)
 {
@@ -139,6 +159,7 @@ write_one(struct cursor *cursor, VkDescriptorType type, const void *info)
       write_image(cursor, slot, type, info);
       break;
    }
+   mirror(cursor, slot);
 }
 
 static void
@@ -184,17 +205,6 @@ valk_write_template(const struct valk_descriptor_table *table,
    }
 }
 
-static size_t
-copied_size_B(struct cursor *to)
-{
-   const enum valk_slot_kind kind = settle(to)->kind;
-   if (kind == VALK_SLOT_INLINE_BLOCK)
-      return 1;
-   if (kind == VALK_SLOT_DYNAMIC_BUFFER)
-      return sizeof(struct valk_buffer_range);
-   return (valk_slot_stride(kind) - has_immutable_sampler(to)) * G57_DESCRIPTOR_SIZE_B;
-}
-
 static void
 copy_descriptors(const VkCopyDescriptorSet *copy)
 {
@@ -204,8 +214,9 @@ copy_descriptors(const VkCopyDescriptorSet *copy)
                        copy->dstArrayElement};
 
    for (uint32_t i = 0; i < copy->descriptorCount; i++, from.element++, to.element++) {
-      const size_t size_B = copied_size_B(&to);
-      memcpy(locate(&to), locate(&from), size_B);
+      uint8_t *slot = locate(&to);
+      memcpy(slot, locate(&from), written_size_B(&to));
+      mirror(&to, slot);
    }
 }
 

@@ -17,6 +17,9 @@ struct valk_descriptor_table {
    const struct valk_descriptor_layout *layout;
    uint8_t *slots;
    struct valk_buffer_range *dynamic_buffers;
+
+   /* The GPU's slots, if `slots` is only the host's copy and each write must reach both. */
+   uint8_t *mirror;
 };
 
 struct valk_descriptor_set {

@@ -186,6 +186,24 @@ TEST(a_descriptor_can_change_between_recording_and_each_submission)
    gpu_close(gpu);
 }
 
+/* The driver keeps a copy of a small set, and must take a large one's words from the GPU's. */
+TEST(a_descriptor_of_a_large_set_is_found_by_a_constant_and_by_a_variable)
+{
+   struct gpu *gpu = gpu_open(NULL);
+   const struct rig rig = begin_rig(
+      gpu, (struct gpu_set_info){{[1] = {STORAGE, 1000}}}, 0,
+      "THREADS(1) WORDS(0, results) layout(binding = 1) buffer M { uint x; } many[1000];\n"
+      "void main() { many[998].x += 1; many[999 + results[0]].x += 2; }");
+   struct gpu_buffer *counter = gpu_buffer(gpu, 4), *other = gpu_buffer(gpu, 4);
+   for (uint32_t i = 0; i < 1000; i++)
+      gpu_write(gpu, (struct gpu_slot){rig.set, 1, i}, STORAGE,
+                GPU_WHOLE(i == 998 ? counter : other));
+   run(&rig);
+   CHECK_WORDS(counter, 1);
+   CHECK_WORDS(other, 2);
+   gpu_close(gpu);
+}
+
 TEST(a_template_and_a_copy_fill_buffers_and_an_inline_block)
 {
    struct gpu *gpu = gpu_open(NULL);
