@@ -63,18 +63,29 @@ valk_start_chain(struct valk_chain_builder *builder, enum valk_chain_kind kind)
 }
 
 bool
-valk_link_job(struct valk_chain_builder *builder, struct valk_copy copy,
-              struct MALI_JOB_HEADER header)
+valk_link_job(struct valk_chain_builder *builder, struct valk_copy copy, struct valk_job_link link)
 {
-   uint32_t *offset_B = util_dynarray_grow(builder->job_offsets, uint32_t, 1);
-   if (offset_B == NULL)
+   struct valk_copied_job *job =
+      util_dynarray_grow(builder->copied_jobs, struct valk_copied_job, 1);
+   if (job == NULL)
       return false;
-   *offset_B = copy.address - builder->bo->address;
 
-   header.index = ++builder->job_count;
-   MALI_JOB_HEADER_pack((struct mali_job_header_packed *)copy.map, &header);
+   *job = (struct valk_copied_job){copy.address - builder->bo->address};
+   if (builder->job_count > 0)
+      job[-1].is_awaited = MAX2(link.dependency_1, link.dependency_2) == builder->job_count;
+
    if (builder->last_header != NULL)
       memcpy(&builder->last_header->opaque[HEADER_NEXT_WORD], &copy.address, sizeof(copy.address));
+   builder->job_count++;
+   pan_cast_and_pack(copy.map, JOB_HEADER, cfg)
+   {
+      cfg.type = link.type;
+      cfg.barrier = link.barrier;
+      cfg.suppress_prefetch = link.suppress_prefetch;
+      cfg.index = builder->job_count;
+      cfg.dependency_1 = link.dependency_1;
+      cfg.dependency_2 = link.dependency_2;
+   }
    builder->last_header = (void *)copy.map;
    return true;
 }
@@ -101,7 +112,7 @@ link_in_order(struct valk_chain_builder *builder, const struct valk_job *job, bo
    const uint16_t previous = builder->job_count;
    is_barrier &= previous != 0;
 
-   const struct MALI_JOB_HEADER header = {
+   const struct valk_job_link link = {
       .type = job->type,
       .barrier = is_barrier,
       .suppress_prefetch = job->patches_next,
@@ -110,7 +121,7 @@ link_in_order(struct valk_chain_builder *builder, const struct valk_job *job, bo
                                                 : builder->last_barrier,
       .dependency_2 = job->shared_B > 0 ? builder->last_sharer : 0,
    };
-   if (!valk_link_job(builder, copy, header))
+   if (!valk_link_job(builder, copy, link))
       return false;
 
    builder->last_job_patches = job->patches_next;

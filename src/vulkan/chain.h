@@ -31,6 +31,13 @@ struct valk_chain {
    bool overlaps;
 };
 
+struct valk_copied_job {
+   uint32_t offset_B;
+
+   /* Whether the next job depends on it, and so cannot be done unless this one is. */
+   bool is_awaited;
+};
+
 /* Set the first six fields, and the rest to zero. Each chain must run after the one before. */
 struct valk_chain_builder {
    const struct valk_bo *bo;
@@ -38,7 +45,7 @@ struct valk_chain_builder {
    uint32_t thread_scratch_B;
    uint64_t shared_address;
    uint64_t tiler_heaps_address;      /* two of VALK_TILER_HEAP_B */
-   struct util_dynarray *job_offsets; /* gets a uint32_t for each job */
+   struct util_dynarray *copied_jobs; /* gets a struct valk_copied_job for each */
 
    struct util_dynarray chains; /* struct valk_chain */
    uint32_t used_B;
@@ -68,9 +75,16 @@ struct valk_copy valk_take_room(struct valk_chain_builder *builder, uint32_t siz
 
 struct valk_chain *valk_start_chain(struct valk_chain_builder *builder, enum valk_chain_kind kind);
 
+/* The fields of a Job Header that vary. So few are passed in registers. */
+struct valk_job_link {
+   enum mali_job_type type;
+   uint16_t dependency_1, dependency_2;
+   bool barrier, suppress_prefetch;
+};
+
 /* Writes the header of the open chain's next job, and gives it an index. */
 bool valk_link_job(struct valk_chain_builder *builder, struct valk_copy copy,
-                   struct MALI_JOB_HEADER header);
+                   struct valk_job_link link);
 
 uint32_t valk_job_copy_size_B(const struct valk_job *job);
 void valk_write_compute(const struct valk_chain_builder *builder, const struct valk_job *job,

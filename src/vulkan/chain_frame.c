@@ -12,6 +12,8 @@
 #define DRAW_ENVIRONMENT_OFFSET_B 64
 #define FRAMEBUFFER_TILER_WORD    14
 
+#define section_of(job, name) ((job) + pan_section_offset(MALLOC_VERTEX_JOB, name))
+
 /* What a frame's draws share. The tiler overwrites the first two. */
 struct tiling {
    alignas(VALK_JOB_ALIGNMENT_B) struct mali_tiler_context_packed context;
@@ -133,8 +135,10 @@ static void
 write_environment(void *to, const struct frame_copier *copier, const struct valk_draw *draw,
                   uint32_t shader, uint64_t fau, const struct valk_stage_words *words)
 {
-   if (shader == 0)
+   if (shader == 0) {
+      memset(to, 0, pan_size(SHADER_ENVIRONMENT));
       return;
+   }
 
    pan_cast_and_pack(to, SHADER_ENVIRONMENT, cfg)
    {
@@ -147,7 +151,7 @@ write_environment(void *to, const struct frame_copier *copier, const struct valk
 }
 
 static void
-write_geometry(void *job, const struct frame_copier *copier, const struct valk_draw *draw,
+write_geometry(uint8_t *job, const struct frame_copier *copier, const struct valk_draw *draw,
                const struct valk_draw_state *state)
 {
    pan_section_pack(job, MALLOC_VERTEX_JOB, PRIMITIVE, cfg)
@@ -159,30 +163,34 @@ write_geometry(void *job, const struct frame_copier *copier, const struct valk_d
       cfg.index_count = draw->vertex_count;
    }
    pan_section_pack(job, MALLOC_VERTEX_JOB, INSTANCE_COUNT, cfg) cfg.count = draw->instance_count;
-   pan_section_pack(job, MALLOC_VERTEX_JOB, INDICES, cfg) cfg.address = draw->indices;
+   memcpy(section_of(job, ALLOCATION), &state->allocation, sizeof(state->allocation));
    pan_section_pack(job, MALLOC_VERTEX_JOB, TILER, cfg) cfg.address = copier->tiling_address;
+
+   const size_t padding_B = pan_section_offset(MALLOC_VERTEX_JOB, TILER) + pan_size(TILER_POINTER);
+   memset(job + padding_B, 0, pan_section_offset(MALLOC_VERTEX_JOB, SCISSOR) - padding_B);
+   memcpy(section_of(job, SCISSOR), &state->scissor, sizeof(state->scissor));
+   memcpy(section_of(job, PRIMITIVE_SIZE), &state->primitive_size, sizeof(state->primitive_size));
+   pan_section_pack(job, MALLOC_VERTEX_JOB, INDICES, cfg) cfg.address = draw->indices;
 }
 
-/* The job is put together in the host's memory, since the GPU's is write-combined. */
+/* All that follows the header, in order and each byte once, as suits write-combined memory. */
 static void
 write_draw(const struct frame_copier *copier, const struct valk_draw *draw, uint32_t draw_index,
            struct valk_copy copy)
 {
    const struct valk_draw_state *state = valk_state_of_draw(copier->list, draw);
    const uint32_t fragment_fau_B = valk_fragment_fau_offset_B(state);
-   struct mali_malloc_vertex_job_packed job = state->job;
+   const uint64_t vertex_fau = copy.address + VALK_DRAW_VERTEX_FAU_OFFSET_B;
+   uint8_t *fragments = section_of(copy.map, DRAW);
 
-   write_geometry(&job, copier, draw, state);
-   write_environment(pan_section_ptr(&job, MALLOC_VERTEX_JOB, POSITION), copier, draw,
-                     state->position_shader, copy.address + VALK_DRAW_VERTEX_FAU_OFFSET_B,
+   write_geometry(copy.map, copier, draw, state);
+   memcpy(fragments, &state->draw, DRAW_ENVIRONMENT_OFFSET_B);
+   write_environment(fragments + DRAW_ENVIRONMENT_OFFSET_B, copier, draw, state->fragment_shader,
+                     copy.address + fragment_fau_B, &state->fragment_words);
+   write_environment(section_of(copy.map, POSITION), copier, draw, state->position_shader,
+                     vertex_fau, &state->vertex_words);
+   write_environment(section_of(copy.map, VARYING), copier, draw, state->varying_shader, vertex_fau,
                      &state->vertex_words);
-   write_environment(pan_section_ptr(&job, MALLOC_VERTEX_JOB, VARYING), copier, draw,
-                     state->varying_shader, copy.address + VALK_DRAW_VERTEX_FAU_OFFSET_B,
-                     &state->vertex_words);
-   write_environment(
-      (uint8_t *)pan_section_ptr(&job, MALLOC_VERTEX_JOB, DRAW) + DRAW_ENVIRONMENT_OFFSET_B, copier,
-      draw, state->fragment_shader, copy.address + fragment_fau_B, &state->fragment_words);
-   memcpy(copy.map, &job, sizeof(job));
 
    const uint32_t values[VALK_DRAW_VALUE_COUNT] = {
       [VALK_DRAW_BASE_VERTEX] = draw->base_vertex,
@@ -205,7 +213,7 @@ append_patcher(const struct frame_copier *copier, const struct valk_job *patcher
    valk_write_compute(copier->builder, patcher, copier->list, copy);
    return valk_link_job(
       copier->builder, copy,
-      (struct MALI_JOB_HEADER){.type = MALI_JOB_TYPE_COMPUTE, .suppress_prefetch = true});
+      (struct valk_job_link){.type = MALI_JOB_TYPE_COMPUTE, .suppress_prefetch = true});
 }
 
 /* Each tiling job depends on the one before, which is what keeps primitives in order. */
@@ -215,20 +223,20 @@ append_draw(struct frame_copier *copier, const struct valk_draw *draw)
    struct valk_chain_builder *builder = copier->builder;
    const uint32_t size_B = valk_draw_copy_size_B(valk_state_of_draw(copier->list, draw));
 
-   struct MALI_JOB_HEADER header = {.type = MALI_JOB_TYPE_MALLOC_VERTEX};
+   struct valk_job_link link = {MALI_JOB_TYPE_MALLOC_VERTEX};
    if (draw->indirect_count > 0) {
       if (!append_patcher(copier, patcher_of(copier->list, draw)))
          return false;
-      header.dependency_1 = builder->job_count;
+      link.dependency_1 = builder->job_count;
    }
 
    for (uint32_t i = 0; i < MAX2(draw->indirect_count, 1); i++) {
       const struct valk_copy copy = valk_take_room(builder, size_B);
-      write_draw(copier, draw, draw->draw_index + i, copy);
-
-      header.dependency_2 = copier->last_draw;
-      if (!valk_link_job(builder, copy, header))
+      link.dependency_2 = copier->last_draw;
+      if (!valk_link_job(builder, copy, link))
          return false;
+
+      write_draw(copier, draw, draw->draw_index + i, copy);
       copier->last_draw = builder->job_count;
    }
    return true;
@@ -252,7 +260,7 @@ append_fragment_job(const struct frame_copier *copier, const struct valk_job *jo
       cfg.framebuffer |= copy.address + VALK_JOB_ALIGNMENT_B;
    }
    return valk_link_job(copier->builder, copy,
-                        (struct MALI_JOB_HEADER){.type = MALI_JOB_TYPE_FRAGMENT});
+                        (struct valk_job_link){.type = MALI_JOB_TYPE_FRAGMENT});
 }
 
 bool

@@ -84,7 +84,7 @@ describe_primitives(const struct valk_cmd_buffer *cmd, struct valk_draw_state *s
       .secondary_shader = state->varying_shader != 0,
       .primitive_restart = dynamic->ia.primitive_restart_enable,
    };
-   pan_section_pack(&state->job, MALLOC_VERTEX_JOB, PRIMITIVE_SIZE, cfg)
+   pan_pack(&state->primitive_size, PRIMITIVE_SIZE, cfg)
    {
       if (!has_sizes)
          cfg.constant = is_line ? dynamic->rs.line.width : 1;
@@ -116,8 +116,8 @@ add_state(struct valk_cmd_buffer *cmd, const struct valk_window *window)
       return false;
 
    *state = (struct valk_draw_state){.samples = dynamic->ms.rasterization_samples};
-   pan_section_pack(&state->job, MALLOC_VERTEX_JOB, SCISSOR, cfg) cfg = window->scissor;
-   pan_section_pack(&state->job, MALLOC_VERTEX_JOB, DRAW, cfg)
+   pan_pack(&state->scissor, SCISSOR, cfg) cfg = window->scissor;
+   pan_pack(&state->draw, DRAW, cfg)
    {
       cfg.minimum_z = window->minimum_z;
       cfg.maximum_z = window->maximum_z;
@@ -127,7 +127,7 @@ add_state(struct valk_cmd_buffer *cmd, const struct valk_window *window)
 
    const uint32_t varyings_B = describe_shaders(graphics, state);
    graphics->vertex_B = POSITION_B + varyings_B;
-   pan_section_pack(&state->job, MALLOC_VERTEX_JOB, ALLOCATION, cfg)
+   pan_pack(&state->allocation, ALLOCATION, cfg)
    {
       cfg.vertex_packet_stride = graphics->vertex_B;
       cfg.vertex_attribute_stride = varyings_B;

@@ -45,8 +45,11 @@ enum valk_provoking {
 
 /* What draws share until the pipeline or dynamic state changes. */
 struct valk_draw_state {
-   /* All but the header, the tiler, the shader environments and what the fields below give. */
-   struct mali_malloc_vertex_job_packed job;
+   /* Sections of the Malloc Vertex job. `draw` lacks the fragment shader's environment. */
+   struct mali_allocation_packed allocation;
+   struct mali_scissor_packed scissor;
+   struct mali_primitive_size_packed primitive_size;
+   struct mali_draw_packed draw;
 
    /* As for an indexed draw, and with no index type or counts. */
    struct MALI_PRIMITIVE primitive;

@@ -26,7 +26,7 @@ struct submission {
    struct list_head link;
    uint32_t syncobj;
    struct valk_bo jobs;
-   struct util_dynarray job_offsets;
+   struct util_dynarray copied_jobs;
 
    /* Storage that the queue outgrew here, and that earlier submissions may still be using. */
    struct valk_bo old_scratch;
@@ -53,24 +53,38 @@ destroy_submission(const struct valk_kernel *kernel, struct submission *submissi
    free_old_storage(kernel, submission);
    valk_bo_destroy(kernel, &submission->jobs);
    valk_syncobj_destroy(kernel, submission->syncobj);
-   util_dynarray_fini(&submission->job_offsets);
+   util_dynarray_fini(&submission->copied_jobs);
    free(submission);
 }
 
+static uint32_t
+status_of(const struct submission *submission, const struct valk_copied_job *job)
+{
+   return *(uint32_t *)((uint8_t *)submission->jobs.map + job->offset_B) & STATUS_MASK;
+}
+
 /* Jobs after a fault keep a status of zero, and so may jobs before it. */
+static uint32_t
+find_fault(const struct submission *submission)
+{
+   util_dynarray_foreach(&submission->copied_jobs, struct valk_copied_job, job) {
+      if (status_of(submission, job) > STATUS_DONE)
+         return status_of(submission, job);
+   }
+   return 0;
+}
+
+/* Reading write-combined memory is slow, so a pass's last draw speaks for those before it. */
 static VkResult
 check_jobs(struct valk_queue *queue, const struct submission *submission)
 {
-   uint32_t worst = STATUS_DONE;
-   util_dynarray_foreach(&submission->job_offsets, uint32_t, offset_B) {
-      const uint32_t status =
-         *(uint32_t *)((uint8_t *)submission->jobs.map + *offset_B) & STATUS_MASK;
-      if (status != STATUS_DONE && worst <= STATUS_DONE)
-         worst = status;
+   util_dynarray_foreach(&submission->copied_jobs, struct valk_copied_job, job) {
+      if (!job->is_awaited && status_of(submission, job) != STATUS_DONE) {
+         return vk_device_set_lost(queue->vk.base.device, "a job ended with status 0x%02x",
+                                   find_fault(submission));
+      }
    }
-   return worst == STATUS_DONE
-             ? VK_SUCCESS
-             : vk_device_set_lost(queue->vk.base.device, "a job ended with status 0x%02x", worst);
+   return VK_SUCCESS;
 }
 
 static VkResult
@@ -118,7 +132,7 @@ begin_submission(struct valk_queue *queue)
       list_del(&submission->link);
    }
 
-   util_dynarray_clear(&submission->job_offsets);
+   util_dynarray_clear(&submission->copied_jobs);
    list_addtail(&submission->link, &queue->running);
    return submission;
 }
@@ -185,7 +199,7 @@ build_chains(struct valk_queue *queue, const struct vk_queue_submit *submit,
 
    *builder = (struct valk_chain_builder){&submission->jobs,          queue->scratch.address,
                                           needs.thread_scratch_B,     queue->shared.address,
-                                          queue->tiler_heaps.address, &submission->job_offsets};
+                                          queue->tiler_heaps.address, &submission->copied_jobs};
    bool has_room = needs.copies_B > 0 || valk_append_jobs(builder, &only_waiting);
    for (uint32_t i = 0; has_room && i < submit->command_buffer_count; i++)
       has_room = valk_append_jobs(builder, jobs_of(submit, i));
@@ -267,7 +281,7 @@ submit_work(struct valk_queue *queue, const struct vk_queue_submit *submit)
    if (result == VK_SUCCESS)
       result = run_chains(queue, submit, &builder);
    if (result != VK_SUCCESS)
-      util_dynarray_clear(&submission->job_offsets);
+      util_dynarray_clear(&submission->copied_jobs);
    util_dynarray_fini(&builder.chains);
 
    if (valk_syncobj_copy(kernel_of(queue), submission->syncobj, queue->syncobj) != 0)

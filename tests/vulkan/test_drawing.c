@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "tests/vulkan/drawing.h"
 
@@ -220,6 +221,36 @@ TEST(what_a_fragment_shader_stored_is_read_after_a_barrier)
 
    CHECK_WORDS(gpu_finish_canvas(gpu, cmd, canvas), 9, 3, 1, 1);
    CHECK_WORDS(copy, 3, 1, 1, 0);
+   gpu_close(gpu);
+}
+
+/* The driver reads the status of a pass's last draw alone, unless that one is not done. */
+TEST(a_fault_in_the_middle_of_a_pass_loses_the_device)
+{
+   struct gpu *gpu = gpu_open(NULL);
+   struct gpu_canvas *canvas = gpu_canvas(gpu, &(struct gpu_canvas_info){{4, 1}});
+   const struct gpu_painter_info info = {
+      "layout(buffer_reference) readonly buffer Depth { float depth; };\n"
+      "layout(push_constant) uniform P { Depth pointer; };\n"
+      "void main() { point(gl_VertexIndex, pointer.depth); }",
+      "OUT(uint) void main() { color = 1; }",
+   };
+   const struct gpu_painter *painter = gpu_painter(gpu, canvas, &info);
+   const VkDeviceAddress address = gpu_buffer(gpu, 4)->address;
+
+   VkCommandBuffer cmd = gpu_begin(gpu);
+   gpu_begin_pass(cmd, canvas, GPU_CLEAR);
+   gpu_use(cmd, painter);
+   for (uint32_t draw = 0; draw < 3; draw++) {
+      GPU_PUSH(cmd, painter, draw == 1 ? 0 : address, 0);
+      vkCmdDraw(cmd, 1, 1, draw, 0);
+   }
+   vkCmdEndRendering(cmd);
+   gpu_end(cmd);
+
+   CHECK_EQ(gpu_submit(gpu, cmd), VK_ERROR_DEVICE_LOST);
+   CHECK_CONTAINS(gpu->messages, "a job ended with status");
+   CHECK_MSG(strstr(gpu->messages, "0x00") == NULL, "the fault is not named: %s", gpu->messages);
    gpu_close(gpu);
 }
 
