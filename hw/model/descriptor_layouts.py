@@ -29,6 +29,8 @@ SELECTORS = {
     "Render Target/YUV": ("YUV Enable", ["true"]),
     "Shader Program/Fragment coverage bitmask type": ("Stage", ["Fragment"]),
     "Shader Program/Vertex warp limit": ("Stage", ["Vertex"]),
+    "ZS CRC Extension/S AFBC Body Offset": ("S Block Format", ["AFBC", "AFBC Tiled"]),
+    "ZS CRC Extension/ZS AFBC Body Offset": ("ZS Block Format", ["AFBC", "AFBC Tiled"]),
 }
 
 
