@@ -20,9 +20,11 @@ model_check_descriptor(struct model_context *ctx, enum model_layout_id id, const
       }
    }
 
-   if (unlikely(model_ledger_enabled))
-      model_ledger_record_fields(layout, word);
-   return words;
+   if (likely(!model_ledger_enabled))
+      return words;
+
+   model_ledger_record_fields(layout, word);
+   return model_is_flipping() ? model_flip_fields(layout, word) : words;
 }
 
 const void *

@@ -14,7 +14,7 @@
 #include "hw/model/descriptor_layouts.h"
 #include "hw/model/memory.h"
 
-/* Returns `words`. */
+/* Returns the words to unpack, which are `words` unless a field is flipped. */
 const void *model_check_descriptor(struct model_context *ctx, enum model_layout_id layout,
                                    const void *words);
 
@@ -41,6 +41,9 @@ model_descriptor_type(struct model_context *ctx, uint64_t address)
                 name)
 
 /* From an aggregate: model_unpack_section(ctx, ctx->job->words, COMPUTE_JOB, PAYLOAD, payload); */
-#define model_unpack_section(ctx, words, A, S, name)                                          \
-   model_check_descriptor(ctx, MODEL_LAYOUT_##A##_SECTION_##S, pan_section_ptr(words, A, S)); \
-   pan_section_unpack(words, A, S, name)
+#define model_unpack_section(ctx, words, A, S, name)                         \
+   UNUSED MALI_##A##_SECTION_##S##_TYPE name;                                \
+   MALI_##A##_SECTION_##S##_unpack(                                          \
+      (const MALI_##A##_SECTION_##S##_PACKED_TYPE *)model_check_descriptor(  \
+         ctx, MODEL_LAYOUT_##A##_SECTION_##S, pan_section_ptr(words, A, S)), \
+      &(name))

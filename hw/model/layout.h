@@ -16,7 +16,7 @@ struct model_enum_value {
    uint32_t value;
 };
 
-struct model_field {
+struct model_layout_field {
    const char *name;
 
    /* NULL for a number or an address. */
@@ -39,7 +39,17 @@ struct model_layout {
    /* For each word, the bits that belong to no field. */
    const uint32_t *reserved;
 
-   const struct model_field *fields;
+   const struct model_layout_field *fields;
 };
 
 extern const struct model_layout model_layouts[MODEL_LAYOUTS];
+
+/* No field of v9.xml touches more than two words. */
+static inline uint64_t
+model_read_bits(const uint32_t *words, unsigned start, unsigned bits)
+{
+   uint64_t value = words[start / 32];
+   if (start % 32 + bits > 32)
+      value |= (uint64_t)words[start / 32 + 1] << 32;
+   return value >> start % 32 & BITFIELD64_MASK(bits);
+}

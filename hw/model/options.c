@@ -25,6 +25,7 @@ enum flag_kind {
    FLAG_NUMBER,
    FLAG_SOC,
    FLAG_FILE,
+   FLAG_BEHAVIOUR,
 };
 
 #define MEMBER(name) offsetof(struct model_options, name)
@@ -53,13 +54,12 @@ static const struct flag {
    {"graded", FLAG_SWITCH, MEMBER(graded), 1, "trap on a behaviour that has no grade"},
    {"ledger", FLAG_FILE, MEMBER(ledger), 0, "append each behaviour used to FILE"},
    {"words", FLAG_FILE, MEMBER(words), 0, "append each distinct instruction word to FILE"},
+   {"flip", FLAG_BEHAVIOUR, MEMBER(flip), 0, "get this behaviour wrong, to test valk-probe"},
 };
 
 static const char *const value_names[] = {
-   [FLAG_SWITCH] = "",
-   [FLAG_NUMBER] = "=N",
-   [FLAG_SOC] = "=NAME",
-   [FLAG_FILE] = "=FILE",
+   [FLAG_SWITCH] = "",    [FLAG_NUMBER] = "=N",       [FLAG_SOC] = "=NAME",
+   [FLAG_FILE] = "=FILE", [FLAG_BEHAVIOUR] = "=NAME",
 };
 
 void
@@ -106,6 +106,7 @@ set_flag(struct model_options *options, const struct flag *flag, const char *val
       options->soc = value ? model_find_soc(value) : NULL;
       return options->soc != NULL;
    case FLAG_FILE:
+   case FLAG_BEHAVIOUR:
       return value && value[0] && snprintf(member, PATH_MAX, "%s", value) < PATH_MAX;
    }
    return false;
@@ -128,6 +129,9 @@ print_expected_value(const struct flag *flag)
       break;
    case FLAG_FILE:
       fprintf(stderr, "the name of a file");
+      break;
+   case FLAG_BEHAVIOUR:
+      fprintf(stderr, "the name of a behaviour");
       break;
    }
 }

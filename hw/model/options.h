@@ -24,6 +24,7 @@ struct model_options {
    const struct model_soc *soc;
    char ledger[PATH_MAX];
    char words[PATH_MAX];
+   char flip[PATH_MAX];
 };
 
 /* Holds the defaults until it is parsed into, and is constant once the first job has run. */

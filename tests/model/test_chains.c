@@ -301,3 +301,14 @@ TEST(graded_runs_refuse_a_behaviour_without_a_grade)
    EDIT_HEADER(job, header.relax_dependency_1 = true);
    CHECK_RULE(gpu_run_chain(job), "ungraded-behaviour");
 }
+
+TEST(a_flip_of_a_behaviour_that_has_no_result_is_a_fault)
+{
+   strcpy(model_options.flip, "job/empty-grid");
+   CHECK(model_ledger_start());
+   scene_init(&scene);
+   CHECK_DONE(scene_compute(&scene));
+
+   scene.compute.workgroup_count_y = 0;
+   CHECK_RULE(scene_compute(&scene), "flipped-behaviour");
+}

@@ -27,5 +27,5 @@ def test_each_rule_is_broken_by_a_test(root):
 
 
 def test_each_named_corner_has_a_grade(root):
-    named = re.findall(r'model_ledger_use\("(.*?)"\)', read(root / "hw/model", "*.c"))
+    named = re.findall(r'model_ledger_(?:use|flips)\("(.*?)"\)', read(root / "hw/model", "*.c"))
     assert named and set(named) - set(read(root / "hw/model/evidence", "*.txt").split()) == set()

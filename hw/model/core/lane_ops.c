@@ -33,8 +33,9 @@ source_lane(const struct model_warp *warp, const struct model_step *step, unsign
    return (is_xor ? lane : lane & -size) ^ (warp->reg[step->src[1]].u[lane] & (size - 1));
 }
 
-/* Derivatives read within quads. Mesa reads across a warp only with one index for all lanes. */
-static void
+/* Derivatives read within quads. Mesa reads across a warp only with one index for all lanes.
+ * Returns whether this kind of read is flipped. */
+static bool
 record_lane_read(const struct model_warp *warp, const struct model_step *step, unsigned size,
                  bool is_xor)
 {
@@ -45,14 +46,16 @@ record_lane_read(const struct model_warp *warp, const struct model_step *step, u
       differences |= (indices[l] ^ indices[model_leading_lane(warp)]) & (size - 1);
    }
 
+   bool is_flipped = false;
    if (size > 4 && differences)
-      model_ledger_use("shader/lane-read-divergent-index");
+      is_flipped |= model_ledger_flips("shader/lane-read-divergent-index");
    else if (size > 4)
-      model_ledger_use("shader/lane-read-uniform-index");
+      is_flipped |= model_ledger_flips("shader/lane-read-uniform-index");
    if (sources & ~warp->active)
-      model_ledger_use("shader/lane-read-inactive");
+      is_flipped |= model_ledger_flips("shader/lane-read-inactive");
    if (sources & warp->active & warp->discarded)
-      model_ledger_use("shader/demoted-lane-in-derivative");
+      is_flipped |= model_ledger_flips("shader/demoted-lane-in-derivative");
+   return is_flipped;
 }
 
 static void
@@ -61,8 +64,11 @@ clper(struct model_warp *warp, const struct model_step *step)
    const unsigned size = 2u << MODEL_MODIFIER(SUBGROUP_SIZE);
    const bool is_xor = MODEL_MODIFIER(LANE_OPERATION) == MODEL_ISA_LANE_OPERATION_XOR;
 
-   if (unlikely(model_ledger_enabled))
-      record_lane_read(warp, step, size, is_xor);
+   if (unlikely(model_ledger_enabled) && record_lane_read(warp, step, size, is_xor)) {
+      const union model_lanes own = warp->reg[step->src[0]];
+      model_write_active(warp, &warp->reg[step->dest], &own);
+      return;
+   }
 
    union model_lanes result;
    for (unsigned l = 0; l < MODEL_LANES; l++) {

@@ -60,8 +60,8 @@ locate(struct model_warp *warp, const struct model_instr *instr, unsigned lane, 
       return NULL;
    }
 
-   if (unlikely(model_ledger_enabled) && size_B > 4 && address % 4)
-      model_ledger_use("shader/unaligned-wide-access");
+   if (size_B > 4 && address % 4 && model_ledger_flips("shader/unaligned-wide-access"))
+      return model_mem(warp->ctx, address - address % 4, size_B, access);
    return model_mem(warp->ctx, address, size_B, access);
 }
 
@@ -121,11 +121,12 @@ struct buffer {
 static struct buffer
 find_buffer(struct model_warp *warp, const struct model_instr *instr)
 {
-   const uint32_t handle = model_source(warp, instr, 1)->u[model_leading_lane(warp)];
+   uint32_t handle = model_source(warp, instr, 1)->u[model_leading_lane(warp)];
    if (unlikely(model_ledger_enabled)) {
       u_foreach_bit(lane, model_effective_lanes(warp)) {
-         if (model_source(warp, instr, 1)->u[lane] != handle)
-            model_ledger_use("shader/divergent-buffer-handle");
+         const uint32_t own = model_source(warp, instr, 1)->u[lane];
+         if (own != handle && model_ledger_flips("shader/divergent-buffer-handle"))
+            handle = own;
       }
    }
 
@@ -160,8 +161,8 @@ load_buffer(struct model_warp *warp, const struct model_instr *instr, unsigned s
          write_lane(warp, instr, lane,
                     model_mem(warp->ctx, buffer.address + offset_B, size_B, MODEL_READ), size_B);
       } else {
-         model_ledger_use("shader/load-out-of-bounds");
-         write_lane(warp, instr, lane, (uint8_t[MAX_ACCESS_B]){0}, size_B);
+         const uint8_t first = model_ledger_flips("shader/load-out-of-bounds");
+         write_lane(warp, instr, lane, (uint8_t[MAX_ACCESS_B]){first}, size_B);
       }
    }
    warp->ctx->counters.bytes_read += util_bitcount(warp->active) * size_B;
@@ -174,10 +175,9 @@ lea_buffer(struct model_warp *warp, const struct model_instr *instr)
 
    u_foreach_bit(lane, warp->active) {
       const uint32_t offset_B = model_source(warp, instr, 0)->u[lane];
-      const uint64_t address =
-         offset_B < buffer.size_B ? buffer.address + offset_B : MODEL_NULL_ADDRESS;
-      if (offset_B >= buffer.size_B)
-         model_ledger_use("shader/address-out-of-bounds");
+      const bool has_address =
+         offset_B < buffer.size_B || model_ledger_flips("shader/address-out-of-bounds");
+      const uint64_t address = has_address ? buffer.address + offset_B : MODEL_NULL_ADDRESS;
       write_lane(warp, instr, lane, &address, sizeof(address));
    }
 }

@@ -135,6 +135,9 @@ void model_add_flaw(struct model_program *program, const struct model_instr *ins
 /* Enters the block's instructions in the ledger. */
 void model_record_block(const struct model_program *program, struct model_block *block);
 
+/* Whether VALK_MODEL=flip names the instruction or one of its modifiers. */
+bool model_instr_is_flipped(const struct model_instr *instr);
+
 static inline uint64_t
 model_instr_address(const struct model_program *program, const struct model_instr *instr)
 {

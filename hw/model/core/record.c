@@ -12,33 +12,42 @@ only_places_operands(enum model_field field)
           field == MODEL_FIELD_VECTOR_SIZE;
 }
 
-static void
-record_instruction(const struct model_instr *instr)
+/* Returns whether `visit` was true of any of the instruction's names. */
+static bool
+visit_names(const struct model_instr *instr, bool (*visit)(const char *name))
 {
    const struct model_op_info *info = instr->info;
-   model_ledger_record("instr/%s", info->name);
-   if (instr->overlaps_access)
-      model_ledger_use("shader/overlapping-accesses");
+   char name[MODEL_BEHAVIOUR_B];
+   snprintf(name, sizeof(name), "instr/%s", info->name);
+   bool found = visit(name);
 
    for (unsigned m = 0; m < info->modifier_count; m++) {
-      const struct model_modifier_info *modifier = &info->modifiers[m];
-      const char *field = model_isa_field_names[modifier->field];
-      const unsigned value = model_instr_field(instr, modifier->field);
-      if (only_places_operands(modifier->field))
+      const struct model_value_names *values = info->modifiers[m].values;
+      const enum model_field field = info->modifiers[m].field;
+      const unsigned value = model_instr_field(instr, field);
+      if (only_places_operands(field) || (int)value == (values ? values->implied : 0))
          continue;
 
-      if (!modifier->values && value) {
-         model_ledger_record("instr/%s/%s", info->name, field);
-      } else if (modifier->values && (int)value != modifier->values->implied) {
-         model_ledger_record("instr/%s/%s=%s", info->name, field,
-                             model_value_name(modifier->values, value));
-      }
+      snprintf(name, sizeof(name), "instr/%s/%s%s%s", info->name, model_isa_field_names[field],
+               values ? "=" : "", values ? model_value_name(values, value) : "");
+      found |= visit(name);
    }
 
    for (unsigned s = 0; s < info->source_count; s++) {
-      if (instr->src[s].kind == MODEL_SOURCE_SPECIAL)
-         model_ledger_record("shader/special/%s", model_special_name(instr->src[s].index / 2));
+      if (instr->src[s].kind == MODEL_SOURCE_SPECIAL) {
+         snprintf(name, sizeof(name), "shader/special/%s",
+                  model_special_name(instr->src[s].index / 2));
+         found |= visit(name);
+      }
    }
+   return found;
+}
+
+static bool
+record(const char *name)
+{
+   model_ledger_record("%s", name);
+   return true;
 }
 
 void
@@ -48,7 +57,17 @@ model_record_block(const struct model_program *program, struct model_block *bloc
       return;
 
    for (const struct model_instr *instr = block->first; instr <= block->last; instr++) {
-      if (!program->flaws[instr - program->instrs])
-         record_instruction(instr);
+      if (program->flaws[instr - program->instrs])
+         continue;
+
+      visit_names(instr, record);
+      if (instr->overlaps_access)
+         model_ledger_use("shader/overlapping-accesses");
    }
+}
+
+bool
+model_instr_is_flipped(const struct model_instr *instr)
+{
+   return model_is_flipping() && visit_names(instr, model_is_flipped);
 }

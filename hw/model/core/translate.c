@@ -256,6 +256,19 @@ emit_instruction(struct translator *t)
       model_flaw(t->program, instr, "unmodelled-instruction", "the model cannot execute it");
 }
 
+/* The bits are the highest of an exponent at either width, so that no tolerance hides them. */
+static void
+emit_flipped_instruction(struct translator *t)
+{
+   const uint64_t written = model_instr_registers(t->instr).written;
+   if (!written)
+      return;
+
+   emit_instruction(t);
+   modify(t, __builtin_ctzll(written), model_flip_bits(0x40004000));
+   util_dynarray_top_ptr(&t->steps, struct model_step)->dest = __builtin_ctzll(written);
+}
+
 void
 model_translate(struct model_program *program)
 {
@@ -272,7 +285,9 @@ model_translate(struct model_program *program)
          const struct model_flaw **flaw = &program->flaws[t.instr - program->instrs];
          const unsigned start_B = t.steps.size;
          t.next_temporary = MODEL_REGISTERS;
-         if (!*flaw)
+         if (!*flaw && model_instr_is_flipped(t.instr))
+            emit_flipped_instruction(&t);
+         else if (!*flaw)
             emit_instruction(&t);
          if (*flaw) {
             t.steps.size = start_B;

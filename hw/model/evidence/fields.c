@@ -24,31 +24,29 @@ is_news(_Atomic uint64_t *recent, uint64_t key)
    return true;
 }
 
-/* No field of v9.xml touches more than two words. */
-static uint64_t
-read_bits(const uint32_t *words, unsigned start, unsigned bits)
+static bool
+is_behaviour(const struct model_layout_field *field, const uint32_t *words)
 {
-   uint64_t value = words[start / 32];
-   if (start % 32 + bits > 32)
-      value |= (uint64_t)words[start / 32 + 1] << 32;
-   return value >> start % 32 & BITFIELD64_MASK(bits);
+   const uint64_t selector = model_read_bits(words, field->selector_start, field->selector_bits);
+   return (field->selector_mask >> selector & 1) &&
+          (field->values || model_read_bits(words, field->start, field->bits));
 }
 
-static void
-record_value(const struct model_layout *layout, const struct model_field *field, uint32_t value)
+bool
+model_name_field(const struct model_layout *layout, const struct model_layout_field *field,
+                 const uint32_t *words, char name[MODEL_BEHAVIOUR_B])
 {
-   if (!field->values) {
-      model_ledger_record("field/%s/%s", layout->name, field->name);
-      return;
-   }
+   const uint32_t value = model_read_bits(words, field->start, field->bits);
+   const struct model_enum_value *known = field->values;
+   while (known && known->name && known->value != value)
+      known++;
 
-   for (const struct model_enum_value *known = field->values; known->name; known++) {
-      if (known->value == value) {
-         model_ledger_record("field/%s/%s=%s", layout->name, field->name, known->name);
-         return;
-      }
-   }
-   model_ledger_record("field/%s/%s=%u", layout->name, field->name, value);
+   const int length = snprintf(name, MODEL_BEHAVIOUR_B, "field/%s/%s", layout->name, field->name);
+   if (known && known->name)
+      snprintf(name + length, MODEL_BEHAVIOUR_B - length, "=%s", known->name);
+   else if (known)
+      snprintf(name + length, MODEL_BEHAVIOUR_B - length, "=%u", value);
+   return is_behaviour(field, words);
 }
 
 void
@@ -60,14 +58,14 @@ model_ledger_record_fields(const struct model_layout *layout, const uint32_t *wo
    if (!is_news(recent_descriptors, hash))
       return;
 
-   for (const struct model_field *field = layout->fields; field->name; field++) {
-      uint64_t selector = read_bits(words, field->selector_start, field->selector_bits);
-      uint64_t value = read_bits(words, field->start, field->bits);
-      if (!(field->selector_mask >> selector & 1) || (!field->values && !value))
+   for (const struct model_layout_field *field = layout->fields; field->name; field++) {
+      if (!is_behaviour(field, words))
          continue;
 
-      uint32_t named_value = field->values ? value : 0;
-      if (is_news(recent_values, (uintptr_t)field ^ (uint64_t)named_value << 48))
-         record_value(layout, field, named_value);
+      const uint64_t value = field->values ? model_read_bits(words, field->start, field->bits) : 0;
+      char name[MODEL_BEHAVIOUR_B];
+      if (is_news(recent_values, (uintptr_t)field ^ value << 48) &&
+          model_name_field(layout, field, words, name))
+         model_ledger_record("%s", name);
    }
 }

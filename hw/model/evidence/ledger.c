@@ -18,9 +18,8 @@
 #include "hw/model/host.h"
 #include "hw/model/options.h"
 
-#define MAX_NAME_B 256
-
 bool model_ledger_enabled;
+void (*model_ledger_listener)(const char *behaviour);
 
 static struct {
    pthread_mutex_t lock;
@@ -46,7 +45,14 @@ open_for_appending(const char *flag, const char *path, int *fd)
 bool
 model_ledger_start(void)
 {
-   model_ledger_enabled = model_options.ledger[0] || model_options.evidence || model_options.graded;
+   if (model_is_flipping() && model_grade(model_options.flip).grade == MODEL_UNGRADED) {
+      model_print_line("valk-model: flip= names no graded behaviour; VALK_MODEL=evidence shows "
+                       "those that a program uses");
+      return false;
+   }
+
+   model_ledger_enabled = model_options.ledger[0] || model_options.evidence ||
+                          model_options.graded || model_is_flipping() || model_ledger_listener;
    ledger.names =
       model_must_have(_mesa_set_create(NULL, _mesa_hash_string, _mesa_key_string_equal));
    ledger.words = model_must_have(_mesa_hash_table_u64_create(NULL));
@@ -59,7 +65,7 @@ model_ledger_start(void)
 static void
 append_line(int *fd, const char *text)
 {
-   char line[MAX_NAME_B + 1];
+   char line[MODEL_BEHAVIOUR_B + 1];
    int length = snprintf(line, sizeof(line), "%s\n", text);
 
    if (*fd >= 0 && write(*fd, line, length) != length) {
@@ -73,6 +79,8 @@ record_first_use(const char *name)
 {
    _mesa_set_add(ledger.names, name);
    append_line(&ledger.names_fd, name);
+   if (model_ledger_listener)
+      model_ledger_listener(name);
    if (!model_options.evidence && !model_options.graded)
       return;
 
@@ -88,7 +96,7 @@ record_first_use(const char *name)
 void
 model_ledger_record(const char *format, ...)
 {
-   char name[MAX_NAME_B];
+   char name[MODEL_BEHAVIOUR_B];
    va_list arguments;
    va_start(arguments, format);
    vsnprintf(name, sizeof(name), format, arguments);

@@ -218,6 +218,11 @@ run_job(struct model_context *ctx, void *data)
       type->run(ctx);
    check_hazards(ctx, manager);
 
+   if (model_take_flipped_fault()) {
+      model_fault(ctx, MODEL_STATUS_DATA_INVALID_FAULT, "flipped-behaviour", "it uses %s",
+                  model_options.flip);
+   }
+
    const char *ungraded = model_ledger_take_ungraded();
    if (ungraded)
       model_trap(ctx, "ungraded-behaviour", "%s has no grade", ungraded);

@@ -110,10 +110,9 @@ element_address(struct model_context *ctx, const struct raster_attribute *attrib
    const uint32_t id = descriptor->frequency == MALI_ATTRIBUTE_FREQUENCY_VERTEX ? vertex : instance;
    const uint32_t element = divide(descriptor, id) + attribute->vertex_offset;
    const uint64_t offset_B = (uint64_t)element * descriptor->stride + descriptor->offset;
-   if (offset_B > attribute->size_B || attribute->format.size_B > attribute->size_B - offset_B) {
-      model_ledger_use("raster/attribute-out-of-bounds");
+   if ((offset_B > attribute->size_B || attribute->format.size_B > attribute->size_B - offset_B) &&
+       !model_ledger_flips("raster/attribute-out-of-bounds"))
       return MODEL_NULL_ADDRESS;
-   }
 
    const uint64_t address = attribute->address + offset_B;
    if (attribute->format.size_B && address & (attribute->format.alignment_B - 1)) {

@@ -252,10 +252,9 @@ raster_ld_tile(struct model_warp *warp, const struct model_instr *instr)
    for (unsigned q = 0; q < shading->quad_count; q++) {
       /* Mesa's framebuffer fetch names sample 0 in a shader that runs for each sample, and a G57
        * passes dEQP's blend_equation_advanced.msaa cases. */
-      if (shading->draw->is_per_sample && samples[q] == 0 && shading->quads[q].sample != 0) {
-         model_ledger_use("raster/tile-load-of-own-sample");
+      if (shading->draw->is_per_sample && samples[q] == 0 && shading->quads[q].sample != 0 &&
+          !model_ledger_flips("raster/tile-load-of-own-sample"))
          samples[q] = shading->quads[q].sample;
-      }
       if (samples[q] >= shading->tile.framebuffer->samples)
          model_trap(warp->ctx, "no-such-target", "the framebuffer has no sample %u", samples[q]);
    }
@@ -279,9 +278,7 @@ raster_st_tile(struct model_warp *warp, const struct model_instr *instr)
    raster_read_components(warp, instr, format->number_class, colours.c);
    find_coverage(shading, model_source(warp, instr, 1), &coverage);
    for (unsigned q = 0; q < RASTER_WARP_QUADS; q++) {
-      if (samples[q] == ALL_SAMPLES)
-         model_ledger_use("raster/store-to-all-samples");
-      else
+      if (samples[q] != ALL_SAMPLES || model_ledger_flips("raster/store-to-all-samples"))
          RASTER_I4(&coverage, q) &= samples[q] < RASTER_MAX_SAMPLES ? 1 << samples[q] : 0;
    }
    store_colours(shading, rt, format, &colours, &coverage);

@@ -43,9 +43,13 @@ read_blends(struct model_context *ctx, struct raster_draw *draw)
       if (rt >= draw->fields.blend_count)
          continue;
 
-      model_read_descriptor(ctx, draw->fields.blend + rt * pan_size(BLEND), BLEND, blend);
+      struct mali_blend_packed packed;
+      model_fetch_descriptor(ctx, MODEL_LAYOUT_BLEND, draw->fields.blend + rt * pan_size(BLEND),
+                             &packed);
+      const uint32_t *words = model_check_descriptor(ctx, MODEL_LAYOUT_BLEND, &packed);
+      pan_cast_and_unpack(words, BLEND, blend);
       draw->blends[rt] = blend;
-      memcpy(internal, &blend_packed.opaque[2], sizeof(*internal));
+      memcpy(internal, &words[2], sizeof(*internal));
 
       /* The earlier fragments that it would kill are the ones that it blends with. */
       if (blend.enable && blend.load_destination && draw->fields.allow_forward_pixel_to_kill) {

@@ -131,7 +131,8 @@ end_behind_eye(struct point visible, struct point projected)
    const double dx = visible.x - projected.x, dy = visible.y - projected.y;
    const double scale = (FAR_PIXELS + fabs(visible.x) + fabs(visible.y)) / MAX2(fabs(dx), fabs(dy));
 
-   model_ledger_use("raster/line-behind-eye");
+   if (model_ledger_flips("raster/line-behind-eye"))
+      return projected;
    return (struct point){raster_snap(visible.x + dx * scale), raster_snap(visible.y + dy * scale)};
 }
 
@@ -177,10 +178,8 @@ outline_triangle(struct raster_outline *outline, const struct raster_shape *shap
 
    outline->counter_clockwise = (area < 0) != (behind_count == 1);
    outline->box = box_around(corners, 3);
-   if (behind_count) {
-      model_ledger_use("raster/triangle-behind-eye");
+   if (behind_count && !model_ledger_flips("raster/triangle-behind-eye"))
       outline->box = (struct raster_box){0, 0, FAR_PIXELS, FAR_PIXELS};
-   }
    return area != 0;
 }
 

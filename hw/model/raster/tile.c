@@ -219,7 +219,8 @@ write_colours(struct model_context *ctx, const struct raster_tile *tile, unsigne
       const union raster_words *words = tile->colours[rt][s].words;
       union raster_words converted;
       if (averages && target->is_raw) {
-         model_ledger_use("raster/raw-average-is-sample-0");
+         if (model_ledger_flips("raster/raw-average-is-sample-0"))
+            words = tile->colours[rt][tile->framebuffer->samples - 1].words;
       } else if (averages) {
          average_samples(tile, rt, &converted);
          words = &converted;

@@ -186,8 +186,9 @@ tile_primitive(void *data, const uint32_t numbers[3], unsigned provoking)
    if (tiling->primitive.layer_index_enable)
       layer += tiling->shaded->extras[primitive.vertices[provoking]].layer;
    if ((uint32_t)layer >= tiling->list.context.layer_count) {
-      model_ledger_use("raster/layer-out-of-range");
-      return;
+      if (!model_ledger_flips("raster/layer-out-of-range"))
+         return;
+      layer = 0;
    }
    if (!survives_culling(tiling, &primitive))
       return;

@@ -28,7 +28,8 @@ lane_location(const struct raster_shading *shading, enum model_isa_sample_mode m
    if (!coverage || coverage == all)
       return raster_sample_location(shading, RASTER_CENTRE);
 
-   model_ledger_use("raster/centroid-is-first-sample");
+   if (model_ledger_flips("raster/centroid-is-first-sample"))
+      return raster_sample_location(shading, util_last_bit(coverage) - 1);
    return raster_sample_location(shading, ffs(coverage) - 1);
 }
 
@@ -268,9 +269,9 @@ raster_ld_var_special(struct model_warp *warp, const struct model_instr *instr)
    if (name == FRAGMENT_W) {
       model_ledger_use("raster/fragment-w");
       const struct raster_plane *plane = &shading->quads[0].primitive->inverse_w;
-      if (plane->a == 0 && plane->b == 0)
-         model_ledger_use("raster/constant-w-is-exact");
       components[0] = find_weights(shading, instr, &space)->inverse_w;
+      if (plane->a == 0 && plane->b == 0 && model_ledger_flips("raster/constant-w-is-exact"))
+         components[0].uv -= 1;
    } else if (name == FRAGMENT_Z) {
       model_ledger_use("raster/fragment-z");
    } else if (name == POINT_COORDINATES) {

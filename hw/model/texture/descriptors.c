@@ -135,7 +135,9 @@ model_find_plane(struct model_context *ctx, struct model_texture *texture, uint3
 static void
 init_null_texture(struct model_texture *texture)
 {
-   model_ledger_use("texture/null-descriptor");
+   const unsigned order = model_ledger_flips("texture/null-descriptor")
+                             ? MALI_RGB_COMPONENT_ORDER_0001
+                             : MALI_RGB_COMPONENT_ORDER_0000;
    *texture = (struct model_texture){
       .is_null = true,
       .dimension = MALI_TEXTURE_DIMENSION_2D,
@@ -144,7 +146,8 @@ init_null_texture(struct model_texture *texture)
       .samples = 1,
       .layers = 1,
    };
-   model_format_init(&texture->format, MALI_CONSTANT << 12 | MALI_RGB_COMPONENT_ORDER_0000);
+   model_format_init(&texture->format, MALI_CONSTANT << 12 | order);
+   texture->swizzle[3] = MALI_CHANNEL_A;
 }
 
 static void

@@ -55,12 +55,13 @@ texel_out_of_bounds(const struct model_reader *reader)
    const struct model_format *format = &reader->format;
    union model_texel texel = {0};
 
-   if (reader->texture->dimension == MALI_TEXTURE_DIMENSION_1D) {
-      model_ledger_use("texture/texel-buffer-out-of-bounds");
+   if (reader->texture->dimension == MALI_TEXTURE_DIMENSION_1D &&
+       !model_ledger_flips("texture/texel-buffer-out-of-bounds")) {
       texel.u[3] = model_format_stores_alpha(format) ? model_number_one(format->number_class) : 0;
    } else {
-      if (model_texture_has_planes(reader->texture))
-         model_ledger_use("texture/read-out-of-bounds");
+      if (model_texture_has_planes(reader->texture) &&
+          model_ledger_flips("texture/read-out-of-bounds"))
+         texel.u[3] = model_number_one(format->number_class);
       model_format_clamp(format, &texel);
    }
    return texel;

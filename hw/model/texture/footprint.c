@@ -40,8 +40,8 @@ differences_across_faces(const struct model_lookup *lookup, unsigned l,
       const unsigned other = l - l % QUAD_LANES + i;
       point[i][0] = lookup->coord[0].f[other];
       point[i][1] = lookup->coord[1].f[other];
-      if (lookup->face.u[other] != lookup->face.u[l]) {
-         model_ledger_use("texture/lod-across-cube-faces");
+      if (lookup->face.u[other] != lookup->face.u[l] &&
+          !model_ledger_flips("texture/lod-across-cube-faces")) {
          model_cube_reproject(lookup->face.u[other], lookup->face.u[l], &point[i][0], &point[i][1]);
       }
    }

@@ -73,14 +73,14 @@ locate_texels(struct model_warp *warp, const struct model_instr *instr,
    read_coordinates(warp, instr, &name);
 
    /* A G57 stores to sample 0 whichever is named (ut-slayer/mesa-panvk-g57, report, 4.3). */
-   if (texture->samples > 1) {
-      model_ledger_use("texture/multisampled-store");
+   if (texture->samples > 1 && !model_ledger_flips("texture/multisampled-store"))
       name.coord[2] = model_zero_lanes;
-   }
 
-   const uint32_t inside = warp->active & model_lanes_in_bounds(texture, &name);
-   if (inside != warp->active)
-      model_ledger_use("texture/address-out-of-bounds");
+   uint32_t inside = warp->active & model_lanes_in_bounds(texture, &name);
+   if (inside != warp->active && model_ledger_flips("texture/address-out-of-bounds")) {
+      model_clamp_coordinates(texture, &name);
+      inside = warp->active & model_lanes_in_bounds(texture, &name);
+   }
 
    if (inside) {
       const struct model_reader reader = {warp->ctx, texture};

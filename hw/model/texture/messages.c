@@ -20,8 +20,9 @@ uint32_t
 model_warp_handle(const union model_lanes *handles, uint32_t lanes)
 {
    const uint32_t handle = handles->u[ffs(lanes) - 1];
-   if (unlikely(model_ledger_enabled) && (lanes & ~model_lanes_equal_to(handles, handle)))
-      model_ledger_use("texture/divergent-handle");
+   if (unlikely(model_ledger_enabled) && (lanes & ~model_lanes_equal_to(handles, handle)) &&
+       model_ledger_flips("texture/divergent-handle"))
+      return handles->u[util_last_bit(lanes) - 1];
    return handle;
 }
 

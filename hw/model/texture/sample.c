@@ -412,11 +412,10 @@ model_tex_fetch(struct model_warp *warp, const struct model_instr *instr)
          model_trap(warp->ctx, "texture-dimension", "a cube is fetched from as a 2D array");
       check_staging_count(warp->ctx, instr, operand_count(instr, &lookup));
 
-      if (lookup.sampler->is_valid) {
+      if (lookup.sampler->is_valid || model_ledger_flips("texture/fetch-without-sampler")) {
          fetch(warp, instr, &lookup);
       } else {
          /* As a G57 does (apexspan-svg/mesa-panvk-mali-g57), and why Mesa always binds one. */
-         model_ledger_use("texture/fetch-without-sampler");
          model_write_values(warp, instr, &(struct model_texels){0}, mask, MODEL_NUMBER_UINT,
                             MODEL_REGISTER_AUTO);
       }

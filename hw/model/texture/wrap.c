@@ -95,10 +95,9 @@ add_offsets(const struct model_lookup *lookup, unsigned axis, enum mali_wrap_mod
 
    if (mode == MALI_WRAP_MODE_MIRRORED_REPEAT) {
       u_foreach_bit(l, lookup->lanes) {
-         if (abs(offset.i[l]) >= span->size.i[l] && span->size.i[l] > 1) {
-            model_ledger_use("texture/mirrored-repeat-large-offset");
+         if (abs(offset.i[l]) >= span->size.i[l] && span->size.i[l] > 1 &&
+             !model_ledger_flips("texture/mirrored-repeat-large-offset"))
             offset.i[l] %= span->size.i[l];
-         }
       }
    }
 
