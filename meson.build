@@ -91,6 +91,15 @@ dep_mesa_util = declare_dependency(
 )
 dep_nir = declare_dependency(dependencies : [dep_mesa_util, mesa.get_variable('idep_nir')])
 
+# Installed files find each other by relative paths, so that the whole tree can be moved.
+manifest_dir = get_option('datadir') / 'vulkan/icd.d'
+manifest_name = 'valk_icd.@0@.json'.format(host_machine.cpu_family())
+preload_dir = get_option('libdir') / 'valk'
+prefix_from_bindir = ''
+foreach _ : get_option('bindir').split('/')
+  prefix_from_bindir = prefix_from_bindir / '..'
+endforeach
+
 # Each folder adds what it ships to `products`, or to `commands` if users run it by name.
 products = []
 commands = []
@@ -103,9 +112,13 @@ subdir('src/backend')
 subdir('src/compiler')
 subdir('src/kernel')
 subdir('src/vulkan')
+subdir('src/tools/common')
 subdir('src/tools/valkc')
 subdir('src/tools/valk-run')
 subdir('src/tools/example')
+subdir('src/tools/probe')
+subdir('src/tools/capture')
+subdir('src/tools/replay')
 
 # Meson builds a program in the folder that defines it; users find these at the top.
 foreach command : commands

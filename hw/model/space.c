@@ -97,6 +97,14 @@ model_space_map(struct model_space *space, void *pages, uint64_t size_B,
       return 0;
    }
 
+   model_space_place(space, address, size_B, flags);
+   return address;
+}
+
+void
+model_space_place(struct model_space *space, uint64_t address, uint64_t size_B,
+                  enum model_page_flags flags)
+{
    uint32_t first = address >> MODEL_PAGE_SHIFT;
    uint32_t end = (address + size_B) >> MODEL_PAGE_SHIFT;
    memset(space->page_flags + first, flags, end - first);
@@ -104,11 +112,10 @@ model_space_map(struct model_space *space, void *pages, uint64_t size_B,
       for (uint32_t page = first; page < end; page++)
          space->mapping_end[page] = end;
    }
-   return address;
 }
 
 void
-model_space_unmap(struct model_space *space, uint64_t address, uint64_t size_B)
+model_space_clear(struct model_space *space, uint64_t address, uint64_t size_B)
 {
    uint32_t first = address >> MODEL_PAGE_SHIFT;
    uint32_t count = size_B >> MODEL_PAGE_SHIFT;
@@ -117,5 +124,11 @@ model_space_unmap(struct model_space *space, uint64_t address, uint64_t size_B)
 
    /* A job that is still using the buffer must not crash the host, so leave no hole. */
    map_anonymous(space->window + address, size_B, MAP_PRIVATE | MAP_FIXED);
+}
+
+void
+model_space_unmap(struct model_space *space, uint64_t address, uint64_t size_B)
+{
+   model_space_clear(space, address, size_B);
    util_vma_heap_free(&space->free_addresses, address, size_B + GAP_B);
 }

@@ -39,3 +39,9 @@ void *model_pages_share(void *pages, uint64_t size_B, void *where);
 uint64_t model_space_map(struct model_space *space, void *pages, uint64_t size_B,
                          enum model_page_flags flags);
 void model_space_unmap(struct model_space *space, uint64_t address, uint64_t size_B);
+
+/* For a space whose addresses the caller chooses, in whole pages that are free. They start as
+ * zeros, and the host reaches them through the window. */
+void model_space_place(struct model_space *space, uint64_t address, uint64_t size_B,
+                       enum model_page_flags flags);
+void model_space_clear(struct model_space *space, uint64_t address, uint64_t size_B);

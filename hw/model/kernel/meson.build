@@ -17,5 +17,7 @@ libvalk_model = shared_library(
 
   # Nothing here calls libdrm by name, but what the model passes on must find it loaded.
   override_options : 'b_asneeded=false',
+  install : true,
+  install_dir : preload_dir,
 )
 products += libvalk_model

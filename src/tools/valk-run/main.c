@@ -7,14 +7,11 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-#include <xf86drm.h>
 
 #include "util/ralloc.h"
 
 #include "hw/model/options.h"
-#include "src/kernel/kernel.h"
-
-#define MAX_DRM_DEVICES 64
+#include "src/tools/common/common.h"
 
 /* The last two are the shell's. */
 enum {
@@ -24,49 +21,17 @@ enum {
 };
 
 static const char usage[] =
-   "Usage: valk-run [--model] [--soc=NAME] [--stats] COMMAND [ARGUMENT...]\n"
+   "Usage: valk-run [--model] [--soc=NAME] [--stats] [--capture=FILE] COMMAND [ARGUMENT...]\n"
    "\n"
    "Runs COMMAND with Valk as its only Vulkan driver: on a Mali-G57 if there is one, else on\n"
    "the model. Exits as COMMAND does.\n"
    "\n"
-   "  --model     use the model even if there is a G57\n"
-   "  --soc=NAME  make the model stand in for this chip; implies --model\n"
-   "  --stats     print the model's counters for each job and in total; implies --model\n"
+   "  --model         use the model even if there is a G57\n"
+   "  --soc=NAME      make the model stand in for this chip; implies --model\n"
+   "  --stats         print the model's counters for each job and in total; implies --model\n"
+   "  --capture=FILE  record every submission, for valk-replay\n"
    "\n"
    "VALK_MODEL=help lists the chips and the model's other flags; VALK_DEBUG=help, the driver's.\n";
-
-/* The path of the G57's render node, or NULL. */
-static const char *
-find_gpu(void)
-{
-   drmDevicePtr devices[MAX_DRM_DEVICES];
-   const int count = drmGetDevices2(0, devices, MAX_DRM_DEVICES);
-
-   for (int i = 0; i < count; i++) {
-      struct valk_kernel kernel;
-      if (devices[i]->bustype == DRM_BUS_PLATFORM &&
-          (devices[i]->available_nodes & (1 << DRM_NODE_RENDER)) &&
-          valk_kernel_open(&kernel, devices[i]->nodes[DRM_NODE_RENDER]) == 0) {
-         valk_kernel_close(&kernel);
-         return devices[i]->nodes[DRM_NODE_RENDER];
-      }
-   }
-   return NULL;
-}
-
-/* Finds a part of Valk from where this program is, so that the build folder can be moved. */
-static char *
-find_part(const char *relative_path)
-{
-   char *self = realpath("/proc/self/exe", NULL);
-   const char *path = ralloc_asprintf(NULL, "%s/%s", self ? dirname(self) : ".", relative_path);
-   char *part = realpath(path, NULL);
-   if (!part) {
-      fprintf(stderr, "valk-run: cannot find %s: %s; run ci/build\n", path, strerror(errno));
-      exit(STATUS_CANNOT_RUN);
-   }
-   return part;
-}
 
 static void
 append_to_variable(const char *name, const char *separator, const char *text)
@@ -77,9 +42,11 @@ append_to_variable(const char *name, const char *separator, const char *text)
 
 /* LD_PRELOAD has no way to quote a space or a colon, but LD_LIBRARY_PATH allows spaces. */
 static void
-preload_model(void)
+preload(enum tool_part part)
 {
-   char *library = find_part(MODEL_LIBRARY);
+   char *library = tool_find_part(part);
+   if (!library)
+      exit(STATUS_CANNOT_RUN);
    if (strchr(library, ':')) {
       fprintf(stderr, "valk-run: cannot preload %s, because its path has a colon\n", library);
       exit(STATUS_CANNOT_RUN);
@@ -93,29 +60,43 @@ preload_model(void)
    }
 }
 
+/* An empty file is one that no process has claimed, so this also lets the capture start. */
 static void
-select_valk(void)
+start_capture(const char *path)
 {
-   const char *manifest = find_part(DRIVER_MANIFEST);
-   setenv("VK_DRIVER_FILES", manifest, true);
-   setenv("VK_ICD_FILENAMES", manifest, true);
-   unsetenv("VK_ADD_DRIVER_FILES");
+   FILE *file = fopen(path, "w");
+   char *absolute = file ? realpath(path, NULL) : NULL;
+   if (!absolute) {
+      fprintf(stderr, "valk-run: cannot write %s: %s\n", path, strerror(errno));
+      exit(STATUS_USAGE);
+   }
+
+   fclose(file);
+   setenv("VALK_CAPTURE", absolute, true);
+   free(absolute);
+   preload(TOOL_CAPTURE);
 }
 
 /* Returns whether the model was asked for. */
 static bool
-parse_arguments(int argc, char **argv)
+parse_arguments(int argc, char **argv, const char **capture)
 {
    static const struct option options[] = {
-      {"model", no_argument, NULL, 'm'},   {"soc", required_argument, NULL, 'c'},
-      {"stats", no_argument, NULL, 's'},   {"help", no_argument, NULL, 'h'},
-      {"version", no_argument, NULL, 'v'}, {0},
+      {"model", no_argument, NULL, 'm'},
+      {"soc", required_argument, NULL, 'c'},
+      {"stats", no_argument, NULL, 's'},
+      {"help", no_argument, NULL, 'h'},
+      {"version", no_argument, NULL, 'v'},
+      {"capture", required_argument, NULL, 'p'},
+      {0},
    };
 
    bool wants_model = false;
    for (int option; (option = getopt_long(argc, argv, "+h", options, NULL)) != -1;) {
-      wants_model = true;
-      if (option == 'c' && strchr(optarg, ',')) {
+      wants_model |= option != 'p';
+      if (option == 'p') {
+         *capture = optarg;
+      } else if (option == 'c' && strchr(optarg, ',')) {
          fputs("valk-run: --soc takes one name; VALK_MODEL=help lists them\n", stderr);
          exit(STATUS_USAGE);
       } else if (option == 'c') {
@@ -136,7 +117,8 @@ parse_arguments(int argc, char **argv)
 int
 main(int argc, char **argv)
 {
-   const bool wants_model = parse_arguments(argc, argv);
+   const char *capture = NULL;
+   const bool wants_model = parse_arguments(argc, argv, &capture);
    if (!model_parse_options(&model_options, getenv("VALK_MODEL") ?: "", "valk-run"))
       return STATUS_USAGE;
    if (model_options.help)
@@ -147,12 +129,20 @@ main(int argc, char **argv)
       return model_options.help ? EXIT_SUCCESS : STATUS_USAGE;
    }
 
-   select_valk();
-   const char *node = wants_model ? NULL : find_gpu();
+   if (!tool_select_valk())
+      return STATUS_CANNOT_RUN;
+
+   /* Before the model, so that it is the first to see each call. */
+   if (capture)
+      start_capture(capture);
+
+   const char *denied = NULL, *node = wants_model ? NULL : tool_find_gpu(&denied);
+   if (!node && denied)
+      fprintf(stderr, "valk-run: not allowed to open %s; join the group that owns it\n", denied);
    if (node) {
       fprintf(stderr, "valk-run: on the Mali-G57 at %s\n", node);
    } else {
-      preload_model();
+      preload(TOOL_MODEL);
 
       /* No display server can import the model's buffers, so frames go through the CPU's memory. */
       append_to_variable("MESA_VK_WSI_DEBUG", ",", "sw");
