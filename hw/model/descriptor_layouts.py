@@ -151,7 +151,7 @@ def source(xml: Descriptors) -> Iterator[str]:
 
         symbol = identifier(name)
         yield f"static const uint32_t {symbol}_reserved[] = {{{words}}};"
-        yield f"static const struct model_field {symbol}_fields[] = {{"
+        yield f"static const struct model_layout_field {symbol}_fields[] = {{"
         yield from (field_row(xml, field) for field in fields)
         yield "   {0},\n};"
         alignment = ALIGNMENTS.get(name, element.get("align", 4))
