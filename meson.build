@@ -21,8 +21,8 @@ if ndebug == 'if-release'
   ndebug = (get_option('buildtype') in ['release', 'plain']).to_string()
 endif
 
-# Asking for PanVK is what makes Mesa define the libraries that Valk links. PanVK itself is
-# never built: the `valk` target below leaves it out. -Dmesa:platforms= drops window systems.
+# Asking for PanVK is what makes Mesa define the libraries that Valk links. A patch leaves PanVK
+# itself out. -Dmesa:platforms= drops window systems.
 mesa = subproject(
   'mesa',
   default_options : [
@@ -95,9 +95,13 @@ dep_nir = declare_dependency(dependencies : [dep_mesa_util, mesa.get_variable('i
 manifest_dir = get_option('datadir') / 'vulkan/icd.d'
 manifest_name = 'valk_icd.@0@.json'.format(host_machine.cpu_family())
 preload_dir = get_option('libdir') / 'valk'
-prefix_from_bindir = ''
-foreach _ : get_option('bindir').split('/')
-  prefix_from_bindir = prefix_from_bindir / '..'
+prefix_from = {}
+foreach name, folder : {'bindir' : get_option('bindir'), 'manifest' : manifest_dir}
+  way_up = ''
+  foreach _ : folder.split('/')
+    way_up = way_up / '..'
+  endforeach
+  prefix_from += {name : folder.startswith('/') ? get_option('prefix') : way_up}
 endforeach
 
 # Each folder adds what it ships to `products`, or to `commands` if users run it by name.
@@ -127,7 +131,9 @@ foreach command : commands
     input : command,
     output : command.name(),
     command : ['ln', '-sf', '@INPUT@', '@OUTPUT@'],
+    build_by_default : true,
   )
+  install_man('docs/man' / command.name() + '.1')
 endforeach
 
 if get_option('tests')

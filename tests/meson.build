@@ -11,6 +11,15 @@ unit_tests = []
 model_tests = []
 test_programs = []
 
+# qemu-user cannot start a second foreign program, so it is told what valk-run would have set.
+emulated = meson.is_cross_build()
+emulator_env = {
+  'QEMU_SET_ENV' : 'LD_PRELOAD=@0@,VK_DRIVER_FILES=@1@,MESA_VK_WSI_DEBUG=sw'.format(
+    libvalk_model.full_path(),
+    meson.project_build_root() / 'src/vulkan/valk_icd.json',
+  ),
+}
+
 subdir('clients')
 subdir('compiler')
 subdir('harness')
@@ -24,7 +33,14 @@ foreach program : unit_tests
 endforeach
 
 foreach program : model_tests
-  test(program.name(), valk_run, args : ['--model', program], protocol : 'tap', timeout : 300)
+  test(
+    program.name(),
+    emulated ? program : valk_run,
+    args : emulated ? [] : ['--model', program],
+    env : emulator_env,
+    protocol : 'tap',
+    timeout : 300,
+  )
 endforeach
 
 alias_target('valk-tests', products, unit_tests, model_tests, test_programs)

@@ -45,3 +45,18 @@ usage() {
 compile() {
    ninja -j "$(nproc)" -C "$@"
 }
+
+# configure FOLDER OPTION...: Meson reads default options only the first time, so when one changes
+# it must forget its state. Its own --wipe would take the objects, the peers and the conda tools too.
+configure() {
+   local folder=$1 wanted
+   shift
+   wanted="$* $(sed -n '/default_options/,/^)/p' meson.build)"
+   [[ -f $folder/build.ninja && -f $folder/options && $(<"$folder/options") == "$wanted" ]] && return
+
+   step "Configuring $folder"
+   rm -rf "$folder/meson-private" "$folder/build.ninja"
+   logged build/logs/configure.log meson setup "$folder" "$@" ||
+      die "Meson could not configure the build" "Install what it misses, and run this again."
+   echo "$wanted" >"$folder/options"
+}

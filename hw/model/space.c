@@ -59,20 +59,6 @@ model_space_destroy(struct model_space *space)
    free(space);
 }
 
-void *
-model_pages_create(uint64_t size_B)
-{
-   return map_anonymous(NULL, size_B, MAP_SHARED);
-}
-
-/* Given an old size of zero, mremap() copies a shared mapping. No file descriptor is spent. */
-void *
-model_pages_share(void *pages, uint64_t size_B, void *where)
-{
-   void *map = mremap(pages, 0, size_B, MREMAP_MAYMOVE | (where ? MREMAP_FIXED : 0), where);
-   return map == MAP_FAILED ? NULL : map;
-}
-
 /* As panfrost_gem_open(), which aligns code to its size to keep it within 16 MiB. */
 static uint64_t
 alignment_B(uint64_t size_B, enum model_page_flags flags)

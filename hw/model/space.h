@@ -8,6 +8,8 @@
 
 #include "util/vma.h"
 
+#include "hw/model/pages.h"
+
 #include "hw/model/memory.h"
 
 /* What the kernel adds to a heap on each fault (NUM_FAULT_PAGES in panfrost_mmu.c). */
@@ -28,12 +30,6 @@ struct model_space {
 /* Returns NULL if the host has no room for it. */
 struct model_space *model_space_create(void);
 void model_space_destroy(struct model_space *space);
-
-/* Zeroed pages that can be mapped in several places and last until all are unmapped, or NULL. */
-void *model_pages_create(uint64_t size_B);
-
-/* Maps such pages a second time, at `where` unless it is NULL. Returns NULL on failure. */
-void *model_pages_share(void *pages, uint64_t size_B, void *where);
 
 /* Returns the GPU address that it chose for the pages, or zero if there is no room. */
 uint64_t model_space_map(struct model_space *space, void *pages, uint64_t size_B,

@@ -38,4 +38,9 @@ dep_valk = declare_dependency(
   include_directories : include_directories('../../include'),
 )
 install_headers('../../include/valk/valk.h', subdir : 'valk')
+import('pkgconfig').generate(
+  name : 'valk',
+  description : 'SPIR-V validator and compiler for the Mali-G57',
+  libraries : ['-L${libdir}', '-lvalk'],
+)
 products += libvalk

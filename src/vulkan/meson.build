@@ -34,7 +34,7 @@ endforeach
 
 version = meson.project_version().split('.')
 
-products += shared_library(
+driver = shared_library(
   'vulkan_valk',
   files(
     'blend.c',
@@ -114,6 +114,18 @@ products += shared_library(
     '-Wl,--wrap=vk_spirv_to_nir,--wrap=vk_spirv_version,--build-id=sha1,--gc-sections,-Bsymbolic',
     mesa.get_variable('vulkan_icd_link_args'),
   ],
+  install : true,
 )
+products += driver
 
-configure_file(input : 'valk_icd.json', output : 'valk_icd.json', copy : true)
+configure_file(
+  input : 'valk_icd.json.in',
+  output : 'valk_icd.json',
+  configuration : {'FOLDER' : '.'},
+)
+configure_file(
+  input : 'valk_icd.json.in',
+  output : manifest_name,
+  configuration : {'FOLDER' : prefix_from['manifest'] / get_option('libdir')},
+  install_dir : manifest_dir,
+)

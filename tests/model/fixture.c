@@ -4,8 +4,6 @@
 
 #include "hw/model/job/chain.h"
 
-#include <sys/mman.h>
-
 static struct model_space *
 space(void)
 {
@@ -25,7 +23,7 @@ gpu_map(uint64_t size_B, enum model_page_flags flags)
 
    uint64_t address = model_space_map(space(), pages, size_B, flags);
    CHECK(address);
-   munmap(pages, size_B);
+   model_pages_release(pages, size_B);
    return address;
 }
 

@@ -41,9 +41,9 @@ foreach name : [
   test_programs += program
   test(
     'vulkan_' + name,
-    valk_run,
-    args : ['--model', program],
-    env : {'VALK_MODEL' : 'graded,timeout=20'},
+    emulated ? program : valk_run,
+    args : emulated ? [] : ['--model', program],
+    env : emulator_env + {'VALK_MODEL' : 'graded,timeout=20'},
     protocol : 'tap',
     timeout : 300,
   )

@@ -19,7 +19,7 @@ model_bo_release(struct model_bo *bo)
       return;
 
    model_fence_assign(&bo->fence, NULL);
-   munmap(bo->pages, bo->size_B);
+   model_pages_release(bo->pages, bo->size_B);
    free(bo);
 }
 

@@ -5,8 +5,8 @@ dep_tools = declare_dependency(
     'tools',
     ['find_gpu.c', 'parts.c'],
     c_args : [
-      '-DINSTALLED_MANIFEST="@0@"'.format(prefix_from_bindir / manifest_dir / manifest_name),
-      '-DINSTALLED_PRELOADS="@0@"'.format(prefix_from_bindir / preload_dir),
+      '-DINSTALLED_MANIFEST="@0@"'.format(prefix_from['bindir'] / manifest_dir / manifest_name),
+      '-DINSTALLED_PRELOADS="@0@"'.format(prefix_from['bindir'] / preload_dir),
     ],
     dependencies : dep_valk_kernel,
   ),
