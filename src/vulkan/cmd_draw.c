@@ -13,6 +13,9 @@
 
 #define MOST_PIECE_B (VALK_TILER_BUDGET_B / 2)
 
+/* They can only make a point, drawn over and over. */
+#define MOST_ZERO_INDICES 256
+
 /* How far each primitive moves on, and how many vertices it has in common with the next. */
 struct stepping {
    uint32_t step, shared;
@@ -133,19 +136,35 @@ draw_vertices(struct valk_cmd_buffer *cmd, VkDrawIndirectCommand command, uint32
    add_whole(cmd, &draw);
 }
 
+struct valk_block
+valk_cmd_zero_indices(struct valk_cmd_buffer *cmd)
+{
+   static const uint32_t zeros[MOST_ZERO_INDICES];
+   if (cmd->state->zero_indices.address == 0 &&
+       cmd->vk.base.device->enabled_features.robustBufferAccess2)
+      cmd->state->zero_indices = valk_cmd_upload(cmd, zeros, sizeof(zeros));
+   return cmd->state->zero_indices;
+}
+
 /* The hardware is not told the index buffer's size (Noysz/panvk-g99-jm), so the draw ends there. */
 static void
 draw_indices(struct valk_cmd_buffer *cmd, VkDrawIndexedIndirectCommand command, uint32_t draw_index)
 {
    const struct valk_index_buffer *buffer = &cmd->state->graphics.index_buffer;
    const struct valk_draw *prepared = valk_cmd_prepare_draw(cmd);
-   if (prepared == NULL || command.firstIndex >= buffer->capacity)
+   if (prepared == NULL)
       return;
 
    struct valk_draw draw = *prepared;
    draw.index_type = buffer->type;
-   draw.indices = buffer->address + command.firstIndex * buffer->index_B;
-   draw.vertex_count = MIN2(command.indexCount, buffer->capacity - command.firstIndex);
+   if (likely(command.firstIndex < buffer->capacity)) {
+      draw.indices = buffer->address + command.firstIndex * buffer->index_B;
+      draw.vertex_count = MIN2(command.indexCount, buffer->capacity - command.firstIndex);
+   } else {
+      const struct valk_block zeros = valk_cmd_zero_indices(cmd);
+      draw.indices = zeros.address;
+      draw.vertex_count = MIN2(command.indexCount, zeros.size_B / sizeof(uint32_t));
+   }
    draw.instance_count = command.instanceCount;
    draw.vertex_offset = command.vertexOffset;
    draw.base_vertex = command.vertexOffset;

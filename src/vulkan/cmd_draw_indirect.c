@@ -36,6 +36,7 @@ add_patcher(struct valk_cmd_buffer *cmd, const struct indirect_draws *draws, str
 {
    const struct valk_draw_state *state = valk_state_of_draw(&cmd->list, draw);
    const struct valk_index_buffer *indices = &cmd->state->graphics.index_buffer;
+   const struct valk_block zeros = valk_cmd_zero_indices(cmd);
    const struct valk_patch_draws_arguments arguments = {
       .job_stride_B = valk_draw_copy_size_B(state),
       .commands = draws->commands,
@@ -46,6 +47,8 @@ add_patcher(struct valk_cmd_buffer *cmd, const struct indirect_draws *draws, str
       .indices = indices->address,
       .index_capacity = indices->capacity,
       .index_B = draws->is_indexed ? indices->index_B : 0,
+      .zeros = zeros.address,
+      .zero_capacity = zeros.size_B / sizeof(uint32_t),
       .base_vertex_B = offset_in_copy_B(state, VALK_DRAW_BASE_VERTEX),
       .base_instance_B = offset_in_copy_B(state, VALK_DRAW_BASE_INSTANCE),
    };
@@ -70,7 +73,7 @@ draw_indirect(VkCommandBuffer handle, struct indirect_draws draws)
    VK_FROM_HANDLE(valk_cmd_buffer, cmd, handle);
    const struct valk_index_buffer *indices = &cmd->state->graphics.index_buffer;
    const struct valk_draw *prepared = valk_cmd_prepare_draw(cmd);
-   if (prepared == NULL || (draws.is_indexed && indices->capacity == 0))
+   if (prepared == NULL)
       return;
 
    for (uint64_t first = 0; first < draws.count; first += MOST_PATCHED) {

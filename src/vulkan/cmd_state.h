@@ -138,6 +138,9 @@ struct valk_cmd_state {
    /* The struct valk_jobs that were recorded in the pass, and run after it. */
    struct util_dynarray jobs_after_pass;
 
+   /* What a draw reads in the place of indices beyond its buffer. Made when first needed. */
+   struct valk_block zero_indices;
+
    /* The program's state, while the driver draws. */
    struct valk_saved_state *saved;
    uint32_t meta_depth;

@@ -54,7 +54,7 @@ struct valk_patch_arguments {
 struct valk_patch_draws_arguments {
    uint32_t jobs, job_stride_B;
    uint32_t commands, stride_B, first, count, count_address;
-   uint32_t indices, index_capacity, index_B;
+   uint32_t indices, index_capacity, index_B, zeros, zero_capacity;
    uint32_t base_vertex_B, base_instance_B;
 };
 

@@ -106,6 +106,28 @@ TEST(a_secondary_draws_in_order_wherever_it_is_executed)
    gpu_close(gpu);
 }
 
+TEST(a_draw_beyond_its_index_buffer_reads_zeros)
+{
+   struct gpu *gpu = gpu_open(&(struct gpu_options){.robust = true});
+   struct gpu_canvas *canvas = gpu_canvas(gpu, &(struct gpu_canvas_info){{4, 1}});
+   const struct gpu_painter *painter = gpu_painter(gpu, canvas, &pushed_points);
+   const struct gpu_buffer *indices = gpu_counting_buffer(gpu, 2, 1),
+                           *command = gpu_buffer(gpu, 20);
+   *(VkDrawIndexedIndirectCommand *)command->map =
+      (VkDrawIndexedIndirectCommand){5, 1, UINT32_MAX, 3};
+
+   VkCommandBuffer cmd = gpu_begin(gpu);
+   gpu_begin_pass(cmd, canvas, GPU_CLEAR);
+   gpu_use(cmd, painter);
+   GPU_PUSH(cmd, painter, 7, 0);
+   vkCmdBindIndexBuffer(cmd, indices->buffer, 0, VK_INDEX_TYPE_UINT32);
+   vkCmdDrawIndexed(cmd, 5, 1, 2, 0, 0);
+   vkCmdDrawIndexedIndirect(cmd, command->buffer, 0, 1, 0);
+   vkCmdEndRendering(cmd);
+   CHECK_WORDS(gpu_finish_canvas(gpu, cmd, canvas), 7, 0, 0, 7);
+   gpu_close(gpu);
+}
+
 TEST(a_resumed_pass_is_not_cleared_again_and_keeps_its_depths)
 {
    struct gpu *gpu = gpu_open(NULL);

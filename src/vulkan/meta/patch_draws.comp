@@ -18,6 +18,9 @@ layout(push_constant) uniform Arguments {
    // The size of an index is 0 if the draws have none.
    uint indices, index_capacity, index_size;
 
+   // For a draw that starts beyond its buffer.
+   uint zeros, zero_capacity;
+
    // Where a job's vertex shader reads these, from the job's start, or 0.
    uint base_vertex, base_instance;
 };
@@ -30,11 +33,11 @@ bool patch_job(uint job, uint command)
    uint vertex_offset = words.z, first_instance = words.w;
 
    if (index_size != 0) {
-      uint first_index = min(words.z, index_capacity);
-      counts.x = min(counts.x, index_capacity - first_index);
+      bool is_inside = words.z < index_capacity;
+      counts.x = min(counts.x, is_inside ? index_capacity - words.z : zero_capacity);
       vertex_offset = words.w;
       first_instance = AT(Bytes4, command + 16);
-      AT(Bytes4, job + INDICES_OFFSET) = indices + first_index * index_size;
+      AT(Bytes4, job + INDICES_OFFSET) = is_inside ? indices + words.z * index_size : zeros;
    }
 
    AT(Bytes4, job + VERTEX_OFFSET_OFFSET) = vertex_offset;
