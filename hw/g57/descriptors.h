@@ -14,7 +14,7 @@
  *    Swizzle selects the constant 1 wherever a read gives the alpha that the format lacks, and that
  *    is what a robust read out of bounds returns there. A null one is 32 zero bytes: the hardware
  *    is never given its handle.
- *  - Sampler: shaders read nothing back.
+ *  - Sampler: a query of the level of detail reads the mipmap mode.
  */
 
 #pragma once
@@ -47,6 +47,8 @@ struct g57_field {
 
 #define G57_BUFFER_SIZE    G57_FIELD(1, 0, 32)
 #define G57_BUFFER_ADDRESS G57_FIELD(2, 0, 32) /* the low word: see G57_LOWEST_ADDRESS */
+
+#define G57_SAMPLER_BLENDS_LEVELS G57_FIELD(0, 31, 1) /* of the mipmap modes, only Trilinear */
 
 #define G57_TEXTURE_LAST_X           G57_FIELD(1, 0, 16)
 #define G57_TEXTURE_LAST_Y           G57_FIELD(1, 16, 16)

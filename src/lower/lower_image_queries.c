@@ -20,9 +20,27 @@ answer(nir_builder *b, const struct valk_lowering *state, struct valk_descriptor
    return true;
 }
 
+/* The unit gives the level with its fraction (Vulkan 1.3, "Image Level(s) Selection"). */
+static bool
+round_level(nir_builder *b, nir_tex_instr *query, struct valk_lowering *state)
+{
+   const struct valk_descriptor sampler =
+      valk_descriptor_of(b, state, valk_tex_deref(query, nir_tex_src_sampler_deref), true);
+   nir_def *blends = nir_i2b(b, valk_read_field(b, sampler, G57_SAMPLER_BLENDS_LEVELS));
+
+   b->cursor = nir_after_instr(&query->instr);
+   nir_def *level = nir_channel(b, &query->def, 0);
+   nir_def *nearest = nir_fadd_imm(b, nir_fceil(b, nir_fadd_imm(b, level, 0.5)), -1);
+   nir_def *result = nir_vector_insert_imm(b, &query->def, nir_bcsel(b, blends, level, nearest), 0);
+   nir_def_rewrite_uses_after(&query->def, result, result->parent_instr);
+   return true;
+}
+
 static bool
 lower_tex(nir_builder *b, nir_tex_instr *tex, struct valk_lowering *state)
 {
+   if (tex->op == nir_texop_lod)
+      return round_level(b, tex, state);
    if (tex->op != nir_texop_txs && tex->op != nir_texop_query_levels &&
        tex->op != nir_texop_texture_samples)
       return false;
@@ -76,6 +94,7 @@ valk_lower_image_queries(nir_shader *nir, struct valk_lowering *state)
       .lower_tg4_broadcom_swizzle = true,
       .lower_txd_cube_map = true,
       .lower_invalid_implicit_lod = true,
+      .lower_lod_zero_width = true,
    };
 
    bool progress = false;

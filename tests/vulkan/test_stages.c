@@ -309,7 +309,7 @@ TEST_EACH(draws, scenes)
    gpu_close(gpu);
 }
 
-/* Each of four points is two pixels wide, and is placed by attributes of several kinds. */
+/* Four points, two pixels wide, are placed by an attribute of each rate. */
 TEST(points_have_attributes_a_size_and_coordinates)
 {
    struct gpu *gpu = gpu_open(NULL);
@@ -343,5 +343,53 @@ TEST(points_have_attributes_a_size_and_coordinates)
    vkCmdEndRendering(cmd);
    CHECK_WORDS(gpu_finish_canvas(gpu, cmd, canvas), 5000, 5001, 5000, 5001, 5010, 5011, 5010, 5011,
                100, 101, 100, 101, 110, 111, 110, 111);
+   gpu_close(gpu);
+}
+
+static const struct {
+   const char *name;
+   VkSamplerMipmapMode mode;
+   float level;
+} mipmap_modes[] = {
+   {"nearest", VK_SAMPLER_MIPMAP_MODE_NEAREST, 2},
+   {"linear", VK_SAMPLER_MIPMAP_MODE_LINEAR, 1.585f},
+};
+
+/* A pixel spans three texels, and 1.585 is the logarithm of that. */
+TEST_EACH(a_query_gives_the_level_that_is_read_by, mipmap_modes)
+{
+   struct gpu *gpu = gpu_open(NULL);
+   const struct gpu_canvas *canvas =
+      gpu_canvas(gpu, &(struct gpu_canvas_info){{3, 1}, VK_FORMAT_R32_SFLOAT});
+   const struct gpu_painter_info info = {
+      "void main() { point(gl_VertexIndex, 0); }",
+      "layout(binding = 2) uniform sampler2D image; OUT(float) void main() {"
+      "   const vec2 wide = textureQueryLod(image, gl_FragCoord.xy * 3 / 8);"
+      "   color = vec3(wide, textureQueryLod(image, vec2(0.5)).y)[int(gl_FragCoord.x)];"
+      "}",
+      .set_layout = gpu_set_layout(gpu, &bindings),
+   };
+   const struct gpu_painter *painter = gpu_painter(gpu, canvas, &info);
+
+   const struct gpu_image_info levels = {
+      VK_FORMAT_R8_UNORM, {8, 8}, .levels = 4, .usage = VK_IMAGE_USAGE_SAMPLED_BIT};
+   const VkSamplerCreateInfo sampler = {VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO,
+                                        .mipmapMode = row->mode, .maxLod = VK_LOD_CLAMP_NONE};
+   const VkDescriptorImageInfo image = {GPU_CREATE(gpu, Sampler, &sampler),
+                                        gpu_image(gpu, &levels)->view, VK_IMAGE_LAYOUT_GENERAL};
+   VkDescriptorSet set = gpu_set(gpu, painter->set_layout, 0);
+   gpu_write(gpu, (struct gpu_slot){set, 2}, VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, &image);
+
+   VkCommandBuffer cmd = gpu_begin(gpu);
+   gpu_begin_pass(cmd, canvas, GPU_CLEAR);
+   gpu_use(cmd, painter);
+   gpu_use_set(cmd, painter, set);
+   vkCmdDraw(cmd, 3, 1, 0, 0);
+   vkCmdEndRendering(cmd);
+
+   const float *results = gpu_finish_canvas(gpu, cmd, canvas)->floats;
+   CHECK_NEAR(results[0], row->level, 0.01);
+   CHECK_NEAR(results[1], 1.585, 0.01);
+   CHECK(results[2] < -gpu->properties.limits.maxSamplerLodBias);
    gpu_close(gpu);
 }
