@@ -57,9 +57,17 @@ running_lanes(struct pass *pass, nir_cursor cursor)
 static bool
 may_stray(const nir_intrinsic_instr *intr)
 {
-   return intr->intrinsic == nir_intrinsic_load_global_g57 ||
-          (intr->intrinsic == nir_intrinsic_load_scratch_g57 && !nir_src_is_const(intr->src[0])) ||
-          (intr->intrinsic == nir_intrinsic_store_scratch_g57 && !nir_src_is_const(intr->src[1]));
+   switch (intr->intrinsic) {
+   case nir_intrinsic_load_global_g57:
+      return true;
+   case nir_intrinsic_load_scratch_g57:
+      return !nir_src_is_const(intr->src[0]);
+   case nir_intrinsic_store_scratch_g57:
+   case nir_intrinsic_load_descriptor_g57:
+      return !nir_src_is_const(intr->src[1]);
+   default:
+      return false;
+   }
 }
 
 static void

@@ -3,6 +3,8 @@
 
 #include "src/vulkan/cmd_draw.h"
 
+#include "src/vulkan/device.h"
+
 #include "valk_entrypoints.h"
 
 /* A million points exhaust 128 MiB (ut-slayer/mesa-panvk-g57, report 4.4). */

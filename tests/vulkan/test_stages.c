@@ -174,6 +174,10 @@ static const struct scene {
     "if (x % 2 == 1) discard;"
     "digit = pointer.at[1 + x + (x % 2 << 28)];",
     "10305"},
+   {"a_terminated_lane_reads_no_descriptor", "", "",
+    "if (x % 2 == 1) discard;"
+    "digit = imageSize(images[nonuniformEXT(x % 2 << 23)]).x;",
+    "40404"},
    {"a_terminated_lane_gives_no_handle", "", "",
     "if (x % 2 == 0) discard;"
     "ok = texture(textures[x % 2], vec2(0)).x == 100 && imageLoad(images[x % 2], ivec2(0)).x == 100;",
