@@ -6,6 +6,7 @@
 #include "src/vulkan/device.h"
 
 #include "valk_entrypoints.h"
+#include "vk_device.h"
 
 /* A million points exhaust 128 MiB (ut-slayer/mesa-panvk-g57, report 4.4). */
 #define PRIMITIVE_B 160
