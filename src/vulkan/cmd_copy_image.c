@@ -49,12 +49,36 @@ valk_CmdCopyBufferToImage2(VkCommandBuffer handle, const VkCopyBufferToImageInfo
                        valk_image_from_handle(info->dstImage), &info->pRegions[i], true);
 }
 
+/* The byte after the last that a region has in the buffer. */
+static uint64_t
+end_in_buffer(const struct vk_image *image, const VkBufferImageCopy2 *region)
+{
+   const struct vk_image_buffer_layout layout = vk_image_buffer_copy_layout(image, region);
+   const struct valk_texel_count count =
+      count_texels(image, &region->imageSubresource, region->imageExtent);
+   return region->bufferOffset + (count.slices - 1) * layout.image_stride_B +
+          (uint64_t)(count.height - 1) * layout.row_stride_B +
+          (uint64_t)count.width * layout.element_size_B;
+}
+
+/* Vulkan lets regions share bytes of the buffer, and Amber's do. Those go in the order given. */
 VKAPI_ATTR void VKAPI_CALL
 valk_CmdCopyImageToBuffer2(VkCommandBuffer handle, const VkCopyImageToBufferInfo2 *info)
 {
-   for (uint32_t i = 0; i < info->regionCount; i++)
-      copy_with_buffer(valk_cmd_buffer_from_handle(handle), info->dstBuffer,
-                       valk_image_from_handle(info->srcImage), &info->pRegions[i], false);
+   VK_FROM_HANDLE(valk_cmd_buffer, cmd, handle);
+   VK_FROM_HANDLE(valk_image, image, info->srcImage);
+   uint64_t written_start_B = UINT64_MAX, written_end_B = 0;
+
+   for (uint32_t i = 0; i < info->regionCount; i++) {
+      const VkBufferImageCopy2 *region = &info->pRegions[i];
+      const uint64_t end_B = end_in_buffer(&image->vk, region);
+      if (region->bufferOffset < written_end_B && end_B > written_start_B)
+         valk_cmd_barrier(cmd);
+
+      copy_with_buffer(cmd, info->dstBuffer, image, region, false);
+      written_start_B = MIN2(written_start_B, region->bufferOffset);
+      written_end_B = MAX2(written_end_B, end_B);
+   }
 }
 
 static void

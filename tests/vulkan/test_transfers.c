@@ -177,6 +177,22 @@ TEST(texels_that_go_in_squares_land_where_single_ones_do)
    gpu_close(gpu);
 }
 
+TEST(the_last_region_wins_the_bytes_that_several_have)
+{
+   struct gpu *gpu = gpu_open(NULL);
+   struct gpu_image *image = gpu_word_image(gpu, 3, 2, 10);
+   struct gpu_buffer *result = gpu_buffer(gpu, 64);
+   const VkImageSubresourceLayers first = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1};
+   const VkBufferImageCopy regions[] = {{0, 0, 0, first, {0}, {3, 2, 1}},
+                                        {20, 0, 0, first, {0}, {2, 1, 1}}};
+
+   VkCommandBuffer cmd = gpu_begin(gpu);
+   vkCmdCopyImageToBuffer(cmd, image->image, VK_IMAGE_LAYOUT_GENERAL, result->buffer, 2, regions);
+   gpu_finish(gpu, cmd);
+   CHECK_WORDS(result, 10, 11, 12, 13, 14, 10, 11, 0);
+   gpu_close(gpu);
+}
+
 TEST(a_copy_too_long_for_one_job_is_whole)
 {
    enum {
