@@ -71,17 +71,20 @@ const struct vk_device_extension_table valk_device_extensions = {
    .EXT_texel_buffer_alignment = true,
    .EXT_tooling_info = true,
 
-   /* Presentation and sharing. wsi.c adds those that depend on the instance. */
+   /* Presentation and sharing. */
    .KHR_external_fence_fd = true,
    .KHR_external_memory_fd = true,
    .KHR_external_semaphore_fd = true,
    .KHR_incremental_present = true,
+   .KHR_present_id = true,
+   .KHR_present_wait = true,
    .KHR_swapchain = true,
    .KHR_swapchain_mutable_format = true,
    .EXT_external_memory_dma_buf = true,
    .EXT_image_drm_format_modifier = true,
    .EXT_physical_device_drm = true,
    .EXT_queue_family_foreign = true,
+   .EXT_swapchain_maintenance1 = true,
 
    /* Beyond Vulkan 1.3. */
    .KHR_index_type_uint8 = true,
@@ -216,7 +219,10 @@ static const struct vk_features fixed_features = {
    .depthClipEnable = true,
    .indexTypeUint8 = true,
    .multiDraw = true,
+   .presentId = true,
+   .presentWait = true,
    .provokingVertexLast = true,
+   .swapchainMaintenance1 = true,
    .vertexAttributeInstanceRateDivisor = true,
    .vertexAttributeInstanceRateZeroDivisor = true,
    .customBorderColors = true,

@@ -110,7 +110,6 @@ init_physical_device(struct valk_physical_device *physical, struct vk_instance *
    struct vk_features features;
    struct vk_properties properties;
    valk_get_features(&physical->gpu, &features);
-   valk_add_wsi_support(instance, &extensions, &features);
    valk_get_properties(physical, &properties);
    set_drm_nodes(drm, &properties);
    if (!set_uuids(&physical->gpu, &properties))

@@ -21,19 +21,6 @@
 
 #define MAX_DRM_DEVICES 64
 
-void
-valk_add_wsi_support(const struct vk_instance *instance,
-                     struct vk_device_extension_table *extensions, struct vk_features *features)
-{
-   /* Mesa's headless swapchain can neither wait for a present nor release an image. */
-   const bool is_complete = !instance->enabled_extensions.EXT_headless_surface;
-   const bool can_wait = is_complete && wsi_common_vk_instance_supports_present_wait(instance);
-
-   extensions->KHR_present_id = features->presentId = can_wait;
-   extensions->KHR_present_wait = features->presentWait = can_wait;
-   extensions->EXT_swapchain_maintenance1 = features->swapchainMaintenance1 = is_complete;
-}
-
 static bool
 is_on_this_chip(VkPhysicalDevice physical, int fd)
 {

@@ -5,11 +5,6 @@
 
 #include "src/vulkan/physical_device.h"
 
-/* Adds the extensions and features that depend on which surfaces the instance has enabled. */
-void valk_add_wsi_support(const struct vk_instance *instance,
-                          struct vk_device_extension_table *extensions,
-                          struct vk_features *features);
-
 /* The physical device must already answer queries. */
 VkResult valk_wsi_init(struct valk_physical_device *physical);
 void valk_wsi_finish(struct valk_physical_device *physical);

@@ -65,7 +65,7 @@ def xvfb(folder):
     # With -displayfd the server finds a free number, and prints it once it is ready.
     side_px = X11_CORNER_PX + SIZE_PX
     with running(["Xvfb", "-displayfd", "1", "-screen", "0", f"{side_px}x{side_px}x24", "-fbdir",
-                  folder, "-nolisten", "tcp", "-nocursor", "-extension", "GLX"],
+                  folder, "-nolisten", "tcp", "-nocursor", "-noreset", "-extension", "GLX"],
                  stdout=subprocess.PIPE, text=True) as server:
         yield X11Screen(folder, DISPLAY=f":{int(server.stdout.readline())}")
 

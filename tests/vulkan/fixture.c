@@ -74,6 +74,8 @@ create_instance(struct gpu *gpu, bool presents)
       VK_EXT_DEBUG_UTILS_EXTENSION_NAME,
       VK_KHR_SURFACE_EXTENSION_NAME,
       VK_KHR_DISPLAY_EXTENSION_NAME,
+      VK_KHR_GET_SURFACE_CAPABILITIES_2_EXTENSION_NAME,
+      VK_EXT_SURFACE_MAINTENANCE_1_EXTENSION_NAME,
       VK_EXT_HEADLESS_SURFACE_EXTENSION_NAME,
    };
    const VkApplicationInfo application = {
@@ -146,9 +148,16 @@ create_device(struct gpu *gpu, struct gpu_options options)
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_CUSTOM_BORDER_COLOR_FEATURES_EXT};
    VkPhysicalDeviceImage2DViewOf3DFeaturesEXT view_of_3d = {
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_IMAGE_2D_VIEW_OF_3D_FEATURES_EXT};
+   VkPhysicalDevicePresentIdFeaturesKHR present_id = {
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PRESENT_ID_FEATURES_KHR};
+   VkPhysicalDevicePresentWaitFeaturesKHR present_wait = {
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PRESENT_WAIT_FEATURES_KHR};
+   VkPhysicalDeviceSwapchainMaintenance1FeaturesEXT swapchain_maintenance = {
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SWAPCHAIN_MAINTENANCE_1_FEATURES_EXT};
    const struct {
       const char *name;
       void *features;
+      bool presents;
    } wanted[] = {
       {VK_EXT_ROBUSTNESS_2_EXTENSION_NAME, &robustness2},
       {VK_EXT_PIPELINE_ROBUSTNESS_EXTENSION_NAME, &pipeline_robustness},
@@ -163,12 +172,16 @@ create_device(struct gpu *gpu, struct gpu_options options)
       {VK_KHR_EXTERNAL_MEMORY_FD_EXTENSION_NAME, NULL},
       {VK_KHR_EXTERNAL_SEMAPHORE_FD_EXTENSION_NAME, NULL},
       {VK_EXT_EXTERNAL_MEMORY_DMA_BUF_EXTENSION_NAME, NULL},
+      {VK_KHR_SWAPCHAIN_EXTENSION_NAME, NULL, true},
+      {VK_KHR_PRESENT_ID_EXTENSION_NAME, &present_id, true},
+      {VK_KHR_PRESENT_WAIT_EXTENSION_NAME, &present_wait, true},
+      {VK_EXT_SWAPCHAIN_MAINTENANCE_1_EXTENSION_NAME, &swapchain_maintenance, true},
    };
 
-   const char *extensions[COUNT_OF(wanted) + 1] = {VK_KHR_SWAPCHAIN_EXTENSION_NAME};
-   uint32_t extension_count = options.presents;
+   const char *extensions[COUNT_OF(wanted)];
+   uint32_t extension_count = 0;
    for (size_t i = 0; i < COUNT_OF(wanted); i++) {
-      if (!gpu_has_extension(gpu, wanted[i].name))
+      if ((wanted[i].presents && !options.presents) || !gpu_has_extension(gpu, wanted[i].name))
          continue;
       extensions[extension_count++] = wanted[i].name;
       if (wanted[i].features != NULL) {

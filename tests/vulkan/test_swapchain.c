@@ -24,7 +24,7 @@ close_window(struct gpu *gpu, void *object)
 }
 
 static struct window *
-open_window(struct gpu *gpu)
+open_surface(struct gpu *gpu)
 {
    struct window *window = gpu_own(gpu, sizeof(*window), close_window);
    const VkHeadlessSurfaceCreateInfoEXT surface = {
@@ -34,20 +34,32 @@ open_window(struct gpu *gpu)
    VkBool32 can_present;
    CHECK_VK(vkGetPhysicalDeviceSurfaceSupportKHR(gpu->physical, 0, window->surface, &can_present));
    CHECK(can_present);
+   return window;
+}
 
+static VkResult
+create_swapchain(struct gpu *gpu, struct window *window, uint32_t image_count, VkExtent2D size)
+{
    const VkSwapchainCreateInfoKHR info = {
       .sType = VK_STRUCTURE_TYPE_SWAPCHAIN_CREATE_INFO_KHR,
       .surface = window->surface,
-      .minImageCount = IMAGE_COUNT,
+      .minImageCount = image_count,
       .imageFormat = FORMAT,
-      .imageExtent = {extent.width, extent.height},
+      .imageExtent = size,
       .imageArrayLayers = 1,
       .imageUsage = USAGE,
       .preTransform = VK_SURFACE_TRANSFORM_IDENTITY_BIT_KHR,
       .compositeAlpha = VK_COMPOSITE_ALPHA_OPAQUE_BIT_KHR,
       .presentMode = VK_PRESENT_MODE_FIFO_KHR,
    };
-   CHECK_VK(vkCreateSwapchainKHR(gpu->device, &info, NULL, &window->swapchain));
+   return vkCreateSwapchainKHR(gpu->device, &info, NULL, &window->swapchain);
+}
+
+static struct window *
+open_window(struct gpu *gpu)
+{
+   struct window *window = open_surface(gpu);
+   CHECK_VK(create_swapchain(gpu, window, IMAGE_COUNT, (VkExtent2D){extent.width, extent.height}));
    CHECK_VK(vkGetSwapchainImagesKHR(gpu->device, window->swapchain, &(uint32_t){IMAGE_COUNT},
                                     window->images));
    return window;
@@ -63,6 +75,19 @@ acquire(struct gpu *gpu, const struct window *window)
                                   &index));
    CHECK_VK(vkWaitForFences(gpu->device, 1, &fence, true, UINT64_MAX));
    return index;
+}
+
+static void
+present(struct gpu *gpu, const struct window *window, uint32_t index, uint64_t id)
+{
+   const VkPresentInfoKHR info = {
+      .sType = VK_STRUCTURE_TYPE_PRESENT_INFO_KHR,
+      .pNext = &(VkPresentIdKHR){VK_STRUCTURE_TYPE_PRESENT_ID_KHR, NULL, 1, &id},
+      .swapchainCount = 1,
+      .pSwapchains = &window->swapchain,
+      .pImageIndices = &index,
+   };
+   CHECK_VK(vkQueuePresentKHR(gpu->queue, &info));
 }
 
 static void
@@ -102,13 +127,7 @@ TEST(images_are_acquired_written_and_presented_again_and_again)
    for (uint32_t frame = 0; frame < 3 * IMAGE_COUNT; frame++) {
       const uint32_t index = acquire(gpu, window);
       check_same_texels(gpu, window->images[index], window->images[index], frame << 16);
-      const VkPresentInfoKHR present = {
-         .sType = VK_STRUCTURE_TYPE_PRESENT_INFO_KHR,
-         .swapchainCount = 1,
-         .pSwapchains = &window->swapchain,
-         .pImageIndices = &index,
-      };
-      CHECK_VK(vkQueuePresentKHR(gpu->queue, &present));
+      present(gpu, window, index, frame + 1);
    }
    gpu_close(gpu);
 }
@@ -142,14 +161,45 @@ TEST(an_image_bound_to_a_swapchain_has_the_texels_of_its_image)
    gpu_close(gpu);
 }
 
-TEST(what_a_headless_swapchain_cannot_do_is_offered_only_without_one)
+TEST(a_swapchain_too_large_for_the_gpu_is_an_error_and_leaves_its_memory_free)
 {
-   for (unsigned headless = 0; headless < 2; headless++) {
-      struct gpu *gpu = gpu_open(&(struct gpu_options){.presents = headless});
-      CHECK_EQ(gpu_has_extension(gpu, VK_KHR_PRESENT_WAIT_EXTENSION_NAME), !headless);
-      CHECK_EQ(gpu_has_extension(gpu, VK_EXT_SWAPCHAIN_MAINTENANCE_1_EXTENSION_NAME), !headless);
-      gpu_close(gpu);
-   }
+   struct gpu *gpu = gpu_open(&(struct gpu_options){.presents = true});
+   const uint32_t side_px = gpu->properties.limits.maxImageDimension2D;
+   struct window *window = open_surface(gpu);
+   CHECK_EQ(create_swapchain(gpu, window, 5, (VkExtent2D){side_px, side_px}),
+            VK_ERROR_OUT_OF_DEVICE_MEMORY);
+   CHECK_VK(create_swapchain(gpu, window, 2, (VkExtent2D){side_px, side_px}));
+   gpu_close(gpu);
+}
+
+TEST(a_present_can_be_waited_for)
+{
+   struct gpu *gpu = gpu_open(&(struct gpu_options){.presents = true});
+   const struct window *window = open_window(gpu);
+   PFN_vkWaitForPresentKHR wait = GPU_PROC(gpu, vkWaitForPresentKHR);
+
+   const uint32_t index = acquire(gpu, window);
+   check_same_texels(gpu, window->images[index], window->images[index], 0);
+   CHECK_EQ(wait(gpu->device, window->swapchain, 5, 0), VK_TIMEOUT);
+   present(gpu, window, index, 5);
+   CHECK_VK(wait(gpu->device, window->swapchain, 5, UINT64_MAX));
+   CHECK_EQ(wait(gpu->device, window->swapchain, 6, 0), VK_TIMEOUT);
+   gpu_close(gpu);
+}
+
+TEST(a_released_image_is_acquired_again)
+{
+   struct gpu *gpu = gpu_open(&(struct gpu_options){.presents = true});
+   const struct window *window = open_window(gpu);
+   uint32_t indices[IMAGE_COUNT];
+   for (uint32_t i = 0; i < IMAGE_COUNT; i++)
+      indices[i] = acquire(gpu, window);
+
+   const VkReleaseSwapchainImagesInfoEXT release = {
+      VK_STRUCTURE_TYPE_RELEASE_SWAPCHAIN_IMAGES_INFO_EXT, NULL, window->swapchain, 1, &indices[1]};
+   CHECK_VK(GPU_PROC(gpu, vkReleaseSwapchainImagesEXT)(gpu->device, &release));
+   CHECK_EQ(acquire(gpu, window), indices[1]);
+   gpu_close(gpu);
 }
 
 TEST(a_chip_with_no_display_controller_lists_no_display)
