@@ -18,7 +18,7 @@ triplet() {
 
 # Unpacks the arm64 libraries beside the build, so that the machine needs no second architecture.
 need_sysroot() {
-   local wanted suite deb link state=$PWD/build/apt
+   local wanted suite deb link protocols state=$PWD/build/apt
    mapfile -t wanted < <(awk '$1 == "build" && /-dev$/ { print $2 }' ci/packages)
    wanted+=(libc6-dev libstdc++6)
    [[ -f $SYSROOT/packages && $(<"$SYSROOT/packages") == "${wanted[*]}" ]] && return
@@ -42,10 +42,11 @@ need_sysroot() {
    # Debian 13 has only /usr/lib, and every Debian's arm64 programs name their loader in /lib.
    [[ -e $SYSROOT/lib ]] || ln -s usr/lib "$SYSROOT/lib"
 
-   # These are only XML, and Debian 12's own are too old.
-   cp "$(pkg-config --variable=pcfiledir wayland-protocols)/wayland-protocols.pc" \
-      "$SYSROOT/usr/share/pkgconfig"
-   cp -r "$(pkg-config --variable=pkgdatadir wayland-protocols)" "$SYSROOT/usr/share"
+   # These are only XML. Meson lets Mesa take no file from inside Valk's tree, so use the machine's.
+   protocols=$(realpath -s --relative-to "$SYSROOT" "$(pkg-config --variable=pkgdatadir wayland-protocols)")
+   sed "s|^pkgdatadir=.*|pkgdatadir=\${pc_sysrootdir}/$protocols|" \
+      "$(pkg-config --variable=pcfiledir wayland-protocols)/wayland-protocols.pc" \
+      >"$SYSROOT/usr/share/pkgconfig/wayland-protocols.pc"
    printf "[constants]\nsysroot = '%s'\n" "$SYSROOT" >"$SYSROOT/sysroot.ini"
    echo "${wanted[*]}" >"$SYSROOT/packages"
 }
