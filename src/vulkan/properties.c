@@ -115,6 +115,7 @@ static const struct vk_properties fixed_properties = {
    .minSubgroupSize = G57_WARP_SIZE,
    .maxSubgroupSize = G57_WARP_SIZE,
    .subgroupSupportedStages = VK_SHADER_STAGE_COMPUTE_BIT | VK_SHADER_STAGE_FRAGMENT_BIT,
+   .subgroupQuadOperationsInAllStages = true,
    .requiredSubgroupSizeStages = VK_SHADER_STAGE_COMPUTE_BIT,
    .subgroupSupportedOperations = VK_SUBGROUP_FEATURE_BASIC_BIT | VK_SUBGROUP_FEATURE_VOTE_BIT |
                                   VK_SUBGROUP_FEATURE_ARITHMETIC_BIT |
