@@ -67,12 +67,10 @@ static const char fragment_frame[] =
       VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO, .attachmentCount = 1, __VA_ARGS__ \
    }
 
-#define ADDING(source, destination)                                  \
-   .pAttachments = &(VkPipelineColorBlendAttachmentState)            \
-   {                                                                 \
-      true, VK_BLEND_FACTOR_##source, VK_BLEND_FACTOR_##destination, \
-         .colorWriteMask = VK_COLOR_COMPONENT_R_BIT                  \
-   }
+#define ADDING(source, destination)                                        \
+   (&(VkPipelineColorBlendAttachmentState){true, VK_BLEND_FACTOR_##source, \
+                                           VK_BLEND_FACTOR_##destination,  \
+                                           .colorWriteMask = VK_COLOR_COMPONENT_R_BIT})
 
 #define INSTANCE "AT(0) flat IO uint instance;", "instance = gl_InstanceIndex;"
 
@@ -224,13 +222,14 @@ static const struct scene {
     .state.alpha_to_coverage = true},
 
    {"a_logic_operation", INSTANCE, "digit = instance == 0 ? 5 : x;", "54761",
-    BLENDING(.logicOpEnable = true, VK_LOGIC_OP_XOR, ADDING(ONE, ONE))},
+    BLENDING(.logicOpEnable = true, VK_LOGIC_OP_XOR, .pAttachments = ADDING(ONE, ONE))},
    {"a_second_source", INSTANCE, "digit = 4 - 3 * instance; weight = vec4(x / 4.0);", "12345",
     .fragment_declarations = "layout(location = 0, index = 1) out vec4 weight;",
-    BLENDING(ADDING(ONE, SRC1_COLOR))},
+    BLENDING(.pAttachments = ADDING(ONE, SRC1_COLOR))},
    {"a_blend_constant_at_each_sample", INSTANCE,
     "digit = 8 - 8 * instance; gl_SampleMask[0] = instance == 0 ? (1 << x) - 1 : 15;", "01234",
-    .is_multisampled = true, BLENDING(ADDING(ONE, CONSTANT_COLOR), .blendConstants = {0.5f})},
+    .is_multisampled = true,
+    BLENDING(.pAttachments = ADDING(ONE, CONSTANT_COLOR), .blendConstants = {0.5f})},
 };
 
 static const struct gpu_set_info bindings = {{

@@ -48,8 +48,8 @@ SHADERS = {
            gl_FragDepth = gl_FragCoord.z + textureQueryLod(layers, uv.xy).x;
            gl_SampleMask[0] = gl_SampleMaskIn[0] + int(helperInvocationEXT());
         }""", ["@demote", "@ddy_fine", "@interp_deref_at_sample", "txb", "(projector)", "txd",
-               "(comparator)", "texture non-uniform", "2 (gather_component)", "(0xfffffffc, 0xfffffffc)",
-               "@is_helper_invocation"], None),
+               "(comparator)", "texture non-uniform", "2 (gather_component)",
+               "(0xfffffffc, 0xfffffffc)", "@is_helper_invocation"], None),
     "ray generation": ("rgen", RAYS + SCENE + """
         layout(location = 0) rayPayloadEXT vec3 light; layout(location = 1) callableDataEXT int n;
         layout(shaderRecordEXT) buffer Record { vec3 origin; };

@@ -41,13 +41,14 @@ def test_a_vertex_shader_is_two_programs(show):
 def test_a_binary_can_be_read_back(stage, source, build, glsl, valkc):
     module = glsl(stage, source)
     binary = subprocess.check_output([build / "valkc", "-o-", "-"], input=module)
-    assert valkc(binary, "--stats", "--disasm").stdout == valkc(module, "--stats", "--disasm").stdout
+    options = "--stats", "--disasm"
+    assert valkc(binary, *options).stdout == valkc(module, *options).stdout != ""
 
 
 def test_a_load_starts_at_its_varying(show):
     code = show("frag", SAMPLING + "layout(location = 1) in vec2 other;"
                 "void main() { color = vec4(uv, other); }", "--disasm")
-    assert sorted(re.findall(r"LD_VAR.*\.(v\d)\..*index:0x(\d)", code)) == [("v2", "0"), ("v2", "8")]
+    assert sorted(re.findall(r"LD_VAR.*\.v2\..*index:0x(\d)", code)) == ["0", "8"]
 
 
 def test_helpers_last_until_a_query_of_the_level_of_detail(show):
