@@ -11,15 +11,19 @@ load_attribute(struct shader *s, unsigned location, nir_alu_type type)
                          .io_semantics = {.location = VERT_ATTRIB_GENERIC0 + location, 1});
 }
 
+/* base_instance, and the instance counted with skipped_instances. */
+#define FIRST    "sysval_g57[112]"
+#define INSTANCE "iadd(instance_id, sysval_g57[128])"
+
 static const struct {
    const char *name;
    struct valk_attribute_key key;
    const char *expected;
 } rates[] = {
    {"each_vertex", {4}, "vertex_id"},
-   {"each_instance", {4, true, 1}, "iadd(sysval_g57[112], instance_id)"},
-   {"every_fourth_instance", {4, true, 4}, "iadd(sysval_g57[112], ushr(instance_id, 2))"},
-   {"all_instances", {4, true, 0}, "sysval_g57[112]"},
+   {"each_instance", {4, true, 1}, "iadd(" FIRST ", " INSTANCE ")"},
+   {"every_fourth_instance", {4, true, 4}, "iadd(" FIRST ", ushr(" INSTANCE ", 2))"},
+   {"all_instances", {4, true, 0}, FIRST},
 };
 
 TEST_EACH(attributes_find_the_element_for, rates)
