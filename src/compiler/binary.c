@@ -24,6 +24,10 @@ static const size_t info_size_B[FILE_VERSION + 1] = {
 void
 valk_binary_destroy(struct valk_binary *binary)
 {
+   if (binary != NULL && binary->pilot != NULL) {
+      free(binary->pilot->binary);
+      free(binary->pilot);
+   }
    free(binary);
 }
 
@@ -121,14 +125,16 @@ valk_binary_disassemble(const struct valk_binary *binary)
 size_t
 valk_binary_serialize(const struct valk_binary *binary, void *data, size_t capacity)
 {
-   const size_t body_B = sizeof(*binary) + binary->info.image_size_B;
+   const size_t body_B = sizeof(binary->info) + binary->info.image_size_B;
    struct file_header header = {.version = FILE_VERSION};
 
    if (data != NULL && capacity >= sizeof(header) + body_B) {
       memcpy(header.magic, file_magic, sizeof(file_magic));
-      header.checksum = util_hash_crc32(binary, body_B);
+      uint8_t *body = (uint8_t *)data + sizeof(header);
+      memcpy(body, &binary->info, sizeof(binary->info));
+      memcpy(body + sizeof(binary->info), binary->image, binary->info.image_size_B);
+      header.checksum = util_hash_crc32(body, body_B);
       memcpy(data, &header, sizeof(header));
-      memcpy((uint8_t *)data + sizeof(header), binary, body_B);
    }
    return sizeof(header) + body_B;
 }

@@ -126,7 +126,29 @@ begin_lowering(const struct valk_shader_key *key)
       .key = key,
       .no_merging = valk_debug_flags() & VALK_DEBUG_NO_MERGE,
       .no_descriptor_words = valk_debug_flags() & VALK_DEBUG_NO_PUSH,
+      .allows_pilot = key->runs_pilots && !(valk_debug_flags() & VALK_DEBUG_NO_PILOT),
    };
+}
+
+/* Returns false, and says why in `state`, if it cannot. */
+static bool
+add_pilot(struct valk_binary *binary, struct valk_lowering *state)
+{
+   binary->pilot = calloc(1, sizeof(*binary->pilot));
+   if (binary->pilot == NULL) {
+      valk_refuse(state, VALK_ERROR_OUT_OF_MEMORY, "memory", "out of memory");
+      return false;
+   }
+
+   struct valk_lowering own = {.key = state->key};
+   valk_finish_pilot(state->pilot, &own);
+   if (valk_debug_flags() & VALK_DEBUG_NIR)
+      nir_print_shader(state->pilot, stderr);
+
+   *binary->pilot = (struct valk_pilot){assemble(state->pilot, &own), state->pilot_inputs};
+   if (own.status != VALK_OK)
+      valk_refuse(state, own.status, own.rule, "%s", own.cause);
+   return own.status == VALK_OK && show_code(binary->pilot->binary, NULL);
 }
 
 static enum valk_status
@@ -137,13 +159,14 @@ compile(nir_shader *nir, struct valk_lowering *state, const struct valk_dump *du
    nir->options = valk_nir_options();
 
    *binary = lower(nir, state, dump) ? assemble(nir, state) : NULL;
-   if (state->status != VALK_OK)
-      return valk_diagnose(diagnostic, state->status, state->rule, "%s", state->cause);
-
-   if (*binary != NULL && !show_code(*binary, dump)) {
+   if (*binary != NULL &&
+       (!show_code(*binary, dump) || (state->pilot != NULL && !add_pilot(*binary, state)))) {
       valk_binary_destroy(*binary);
       *binary = NULL;
    }
+
+   if (state->status != VALK_OK)
+      return valk_diagnose(diagnostic, state->status, state->rule, "%s", state->cause);
    return VALK_OK;
 }
 

@@ -47,7 +47,16 @@ struct valk_binary_info {
    struct valk_fragment_info fragment;
 };
 
+/* The compute shader that does another shader's uniform arithmetic. */
+struct valk_pilot {
+   struct valk_binary *binary;
+   struct valk_uniform_map inputs;
+};
+
 struct valk_binary {
+   /* Or NULL. The binary owns it, but its form as a file leaves it out. */
+   struct valk_pilot *pilot;
+
    struct valk_binary_info info;
 
    /* To be copied to executable memory, at G57_CODE_ALIGNMENT_B. An empty shader has no code, and

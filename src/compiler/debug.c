@@ -21,6 +21,7 @@ static const struct {
    {"nir", VALK_DEBUG_NIR, "print each shader's NIR before and after lowering"},
    {"asm", VALK_DEBUG_ASM, "print each shader's machine code"},
    {"no-merge", VALK_DEBUG_NO_MERGE, "keep neighbouring loads and stores apart"},
+   {"no-pilot", VALK_DEBUG_NO_PILOT, "leave uniform loads and arithmetic in each shader"},
    {"no-push", VALK_DEBUG_NO_PUSH, "read descriptors from memory, never from the FAU"},
    {"startup", VALK_DEBUG_STARTUP, "say why each render node is taken or passed over"},
    {"sync", VALK_DEBUG_SYNC, "wait for each submission to end"},

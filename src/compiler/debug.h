@@ -16,11 +16,13 @@ enum valk_debug_flag {
    VALK_DEBUG_NO_PUSH = 1 << 5,
    VALK_DEBUG_STARTUP = 1 << 6,
    VALK_DEBUG_SYNC = 1 << 7,
+   VALK_DEBUG_NO_PILOT = 1 << 8,
 };
 
 /* Those that change what a module compiles to, and so belong in a cache's key. */
-#define VALK_DEBUG_CODE_FLAGS \
-   (VALK_DEBUG_VALIDATE | VALK_DEBUG_MESA_FRONTEND | VALK_DEBUG_NO_MERGE | VALK_DEBUG_NO_PUSH)
+#define VALK_DEBUG_CODE_FLAGS                                                                   \
+   (VALK_DEBUG_VALIDATE | VALK_DEBUG_MESA_FRONTEND | VALK_DEBUG_NO_MERGE | VALK_DEBUG_NO_PUSH | \
+    VALK_DEBUG_NO_PILOT)
 
 /* Reads the variable the first time. `help`, and a flag that is not known, are answered on stderr.
  */

@@ -30,7 +30,7 @@ reads_texture(const nir_instr *instr)
 }
 
 static uint32_t
-gather_flags(nir_shader *nir, const struct valk_uniform_map *uniforms)
+gather_flags(nir_shader *nir, const struct valk_lowering *state)
 {
    const bool may_merge = nir->info.stage == MESA_SHADER_COMPUTE && nir->info.shared_size == 0;
    uint32_t flags = may_merge ? VALK_BINARY_MERGES_WORKGROUPS : 0;
@@ -43,8 +43,9 @@ gather_flags(nir_shader *nir, const struct valk_uniform_map *uniforms)
       }
    }
 
-   if (valk_find_system_value(uniforms,
-                              offsetof(struct valk_system_values, push_constants_address)) >= 0)
+   const uint32_t offset_B = offsetof(struct valk_system_values, push_constants_address);
+   if (valk_find_system_value(&state->uniforms, offset_B) >= 0 ||
+       valk_find_system_value(&state->pilot_inputs, offset_B) >= 0)
       flags |= VALK_BINARY_INDEXES_PUSH_CONSTANTS;
    return flags;
 }
@@ -143,7 +144,7 @@ valk_summarize(nir_shader *nir, const struct valk_lowering *state)
    const uint16_t *size = nir->info.workgroup_size;
    struct valk_binary_info info = {
       .stage = nir->info.stage,
-      .flags = gather_flags(nir, &state->uniforms),
+      .flags = gather_flags(nir, state),
       .workgroup_size = {size[0], size[1], size[2]},
       .shared_B = nir->info.shared_size,
       .denormals = choose_denormals(nir->info.float_controls_execution_mode),

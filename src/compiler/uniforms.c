@@ -12,6 +12,22 @@ read_word(const void *data, size_t size_B, uint32_t offset_B)
    return word;
 }
 
+static uint32_t
+read_table(const struct valk_uniform_values *values, unsigned table, uint32_t offset_B)
+{
+   return read_word(values->tables[table].data, values->tables[table].size_B, offset_B);
+}
+
+/* A row that its buffer ends in is read whole: robustUniformBufferAccessSizeAlignment is a row. */
+static uint32_t
+find_row(const struct valk_uniform_values *values, struct valk_uniform word)
+{
+   const uint32_t descriptor_B = word.slot * G57_DESCRIPTOR_SIZE_B, row_B = word.row * VALK_ROW_B;
+   if (row_B >= read_table(values, word.table, descriptor_B + 4 * G57_BUFFER_SIZE.word))
+      return 0;
+   return read_table(values, word.table, descriptor_B + 4 * G57_BUFFER_ADDRESS.word) + row_B;
+}
+
 void
 valk_write_uniforms(const struct valk_uniform_map *map, const struct valk_uniform_values *values,
                     uint32_t *words)
@@ -22,18 +38,16 @@ valk_write_uniforms(const struct valk_uniform_map *map, const struct valk_unifor
          words[i] = read_word(values->push_constants, VALK_MAX_PUSH_CONSTANTS_B, word.offset_B);
       else if (word.source == VALK_UNIFORM_SYSTEM_VALUE)
          words[i] = read_word(values->system, sizeof(*values->system), word.offset_B);
+      else if (word.source == VALK_UNIFORM_TABLE)
+         words[i] = read_table(values, word.table, word.offset_B);
       else
-         words[i] = read_word(values->tables[word.table].data, values->tables[word.table].size_B,
-                              word.offset_B);
+         words[i] = word.source == VALK_UNIFORM_BUFFER_ROW ? find_row(values, word) : 0;
    }
 }
 
 int
 valk_find_system_value(const struct valk_uniform_map *map, uint32_t offset_B)
 {
-   for (uint32_t i = 0; i < map->count; i++) {
-      if (map->words[i].source == VALK_UNIFORM_SYSTEM_VALUE && map->words[i].offset_B == offset_B)
-         return (int)i;
-   }
-   return -1;
+   return valk_find_uniform(
+      map, (struct valk_uniform){.source = VALK_UNIFORM_SYSTEM_VALUE, .offset_B = offset_B});
 }

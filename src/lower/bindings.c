@@ -12,6 +12,30 @@ valk_find_binding(const struct valk_shader_key *key, uint32_t set, uint32_t bind
    return map->kind == VALK_SLOT_UNUSED ? NULL : map;
 }
 
+static bool
+has_handle(const struct valk_shader_key *key, uint32_t set, const struct valk_binding_map *map,
+           uint32_t handle)
+{
+   if (map->kind == VALK_SLOT_DYNAMIC_BUFFER) {
+      const uint32_t first_slot = key->sets[set].first_dynamic_slot + map->first_slot;
+      return handle - g57_handle(VALK_DRIVER_TABLE, first_slot) < map->count;
+   }
+   return handle - g57_handle(VALK_SET_TABLE(set), map->first_slot) <
+          valk_slots_of(map->kind, map->count);
+}
+
+const struct valk_binding_map *
+valk_binding_with_handle(const struct valk_shader_key *key, uint32_t handle)
+{
+   for (uint32_t set = 0; set < VALK_MAX_SETS; set++) {
+      for (uint32_t i = 0; i < key->sets[set].binding_count; i++) {
+         if (has_handle(key, set, &key->sets[set].bindings[i], handle))
+            return &key->sets[set].bindings[i];
+      }
+   }
+   return NULL;
+}
+
 struct valk_descriptor
 valk_descriptor_at(nir_builder *b, struct valk_lowering *state, uint32_t set, uint32_t binding,
                    nir_def *index)

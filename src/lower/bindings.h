@@ -15,6 +15,10 @@ struct valk_descriptor {
 const struct valk_binding_map *valk_find_binding(const struct valk_shader_key *key, uint32_t set,
                                                  uint32_t binding);
 
+/* NULL if no binding has that slot. */
+const struct valk_binding_map *valk_binding_with_handle(const struct valk_shader_key *key,
+                                                        uint32_t handle);
+
 struct valk_descriptor valk_descriptor_at(nir_builder *b, struct valk_lowering *state, uint32_t set,
                                           uint32_t binding, nir_def *index);
 

@@ -2,9 +2,40 @@
 
 #include "src/lower/interface.h"
 
+#include <string.h>
 #include <valk/valk.h>
 
 #include "util/macros.h"
+
+int
+valk_find_uniform(const struct valk_uniform_map *map, struct valk_uniform word)
+{
+   for (uint32_t i = 0; i < map->count; i++) {
+      if (memcmp(&map->words[i], &word, sizeof(word)) == 0)
+         return (int)i;
+   }
+   return -1;
+}
+
+int
+valk_add_uniform(struct valk_uniform_map *map, struct valk_uniform word, uint32_t limit)
+{
+   const int index = valk_find_uniform(map, word);
+   if (index >= 0 || map->count >= limit)
+      return index;
+
+   map->words[map->count] = word;
+   return (int)map->count++;
+}
+
+uint32_t
+valk_count_rows(const struct valk_uniform_map *map)
+{
+   uint32_t count = 0;
+   for (uint32_t i = 0; i < map->count; i++)
+      count += map->words[i].source == VALK_UNIFORM_BUFFER_ROW;
+   return count;
+}
 
 enum valk_slot_kind
 valk_slot_kind_of(uint32_t type)

@@ -56,6 +56,9 @@ struct valk_binding_map {
     * to the FAU.
     */
    bool read_late;
+
+   /* Set with PARTIALLY_BOUND: a descriptor may be followed only where the shader does. */
+   bool may_be_invalid;
 };
 
 struct valk_set_map {
@@ -81,6 +84,9 @@ struct valk_shader_key {
 
    /* Whether base_workgroup can be anything but zero. */
    bool dispatch_base;
+
+   /* Whether the caller runs the copier and any pilot before the shader. */
+   bool runs_pilots;
 
    struct valk_vertex_key vertex;
    struct valk_fragment_key fragment;
@@ -118,16 +124,33 @@ struct valk_system_values {
    uint32_t skipped_instances;
 };
 
+/* Uniform buffers are copied by the row, which is also how closely their bounds are kept. */
+#define VALK_ROW_B     G57_UBO_ALIGNMENT_B
+#define VALK_ROW_WORDS (VALK_ROW_B / 4)
+
 enum valk_uniform_source {
    VALK_UNIFORM_PUSH_CONSTANT,
    VALK_UNIFORM_SYSTEM_VALUE,
    VALK_UNIFORM_TABLE, /* a word of a descriptor or inline block, as it is at recording */
+
+   /* The first word of a row. The host writes the row's address, or 0 if it is out of bounds, and
+    * the copier then writes the row. A map's rows come first, and a pilot's results next.
+    */
+   VALK_UNIFORM_BUFFER_ROW,
+
+   /* The rest of a row, or a pilot's result. The host writes 0. */
+   VALK_UNIFORM_FROM_GPU,
 };
 
 struct valk_uniform {
    uint16_t source; /* enum valk_uniform_source */
    uint16_t table;
-   uint32_t offset_B;
+   union {
+      uint32_t offset_B;
+      struct {
+         uint16_t slot, row;
+      };
+   };
 };
 
 /* Where each word of the FAU comes from. Only words that the shader reads are in it. */
@@ -135,6 +158,24 @@ struct valk_uniform_map {
    uint32_t count;
    struct valk_uniform words[G57_FAU_WORDS];
 };
+
+/* These return the word's index, or -1 if it is not there or would not be below `limit`. */
+int valk_find_uniform(const struct valk_uniform_map *map, struct valk_uniform word);
+int valk_add_uniform(struct valk_uniform_map *map, struct valk_uniform word, uint32_t limit);
+
+uint32_t valk_count_rows(const struct valk_uniform_map *map);
+
+/* The push constants of a pilot, and of the copier. Each lane has a record, up to number `last`. */
+struct valk_pilot_arguments {
+   uint32_t records, last;
+};
+
+/* A pilot's record is its inputs, then the address for its results, in whole rows. */
+static inline uint32_t
+valk_record_size_B(const struct valk_uniform_map *inputs)
+{
+   return (inputs->count / VALK_ROW_WORDS + 1) * VALK_ROW_B;
+}
 
 /* `type` is a VkDescriptorType. */
 enum valk_slot_kind valk_slot_kind_of(uint32_t type);

@@ -26,6 +26,7 @@ struct valk_lowering {
    const struct valk_shader_key *key;
    bool no_merging;
    bool no_descriptor_words;
+   bool allows_pilot;
 
    /* For a fragment shader: how many the vertex shader writes. */
    unsigned clip_distances;
@@ -41,6 +42,10 @@ struct valk_lowering {
    uint32_t table_mask;
    uint32_t buffer_table_mask;
    struct valk_uniform_map uniforms;
+
+   /* The arithmetic that was taken out, or NULL. The shader owns it. Its FAU is not yet packed. */
+   nir_shader *pilot;
+   struct valk_uniform_map pilot_inputs;
 
    /* Why the shader cannot be compiled. No pass may run once one has set this. */
    enum valk_status status;
@@ -67,12 +72,20 @@ valk_pass_fn valk_check_interface, valk_lower_coherence, valk_lower_variables,
    valk_lower_image_queries, valk_lower_image_bounds, valk_lower_descriptors, valk_lower_derefs,
    valk_lower_system_values, valk_optimize, valk_merge_accesses, valk_lower_push_constants,
    valk_split_accesses, valk_lower_buffers, valk_lower_segments, valk_lower_subgroups,
-   valk_lower_arithmetic, valk_pack_uniforms, valk_fold_immediates, valk_check_lowered;
+   valk_lower_arithmetic, valk_lower_pilot, valk_pack_uniforms, valk_fold_immediates,
+   valk_check_lowered;
 
 /* These do nothing outside their stage. */
 valk_pass_fn valk_lower_io, valk_lower_input_attachments, valk_lower_fragment_values,
    valk_lower_clipping, valk_lower_fragment_outputs, valk_lower_blending, valk_lower_vertex_outputs,
    valk_lower_attributes, valk_pack_varyings, valk_lower_termination;
+
+/* All the passes that state->pilot needs, with a state of its own. */
+void valk_finish_pilot(nir_shader *pilot, struct valk_lowering *own);
+
+/* Whether it loads push constants, system values or a descriptor that is known at recording. */
+bool valk_is_driver_word(const nir_intrinsic_instr *intr);
+struct valk_uniform valk_driver_word(const nir_intrinsic_instr *intr, unsigned component);
 
 bool valk_is_derivative(const nir_intrinsic_instr *intr);
 

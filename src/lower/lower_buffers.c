@@ -11,27 +11,13 @@
 #include "src/lower/access.h"
 #include "src/lower/bindings.h"
 
-static const struct valk_binding_map *
-binding_with_handle(const struct valk_shader_key *key, uint32_t handle)
-{
-   const uint32_t set = (handle >> G57_HANDLE_TABLE_SHIFT) - VALK_SET_TABLE(0);
-   const uint32_t slot = handle % G57_MAX_TABLE_SLOTS;
-
-   for (uint32_t i = 0; set < VALK_MAX_SETS && i < key->sets[set].binding_count; i++) {
-      const struct valk_binding_map *map = &key->sets[set].bindings[i];
-      if (slot - map->first_slot < valk_slots_of(map->kind, map->count))
-         return map;
-   }
-   return NULL;
-}
-
 static nir_def *
 read_word(nir_builder *b, const struct valk_lowering *state, nir_def *handle, unsigned word)
 {
    const nir_scalar scalar = nir_get_scalar(handle, 0);
    const uint32_t known = nir_scalar_is_const(scalar) ? nir_scalar_as_uint(scalar) : UINT32_MAX;
    if (known >> G57_HANDLE_TABLE_SHIFT < VALK_TABLE_COUNT) {
-      const struct valk_binding_map *map = binding_with_handle(state->key, known);
+      const struct valk_binding_map *map = valk_binding_with_handle(state->key, known);
       const struct valk_descriptor buffer = {known >> G57_HANDLE_TABLE_SHIFT,
                                              nir_imm_int(b, known % G57_MAX_TABLE_SLOTS),
                                              map != NULL && map->read_late};
@@ -59,7 +45,7 @@ read_inline_block(nir_builder *b, const struct valk_lowering *state, nir_intrins
       return false;
 
    const struct valk_binding_map *map =
-      binding_with_handle(state->key, nir_src_as_uint(load->src[0]));
+      valk_binding_with_handle(state->key, nir_src_as_uint(load->src[0]));
    const uint64_t offset_B = nir_src_as_uint(load->src[1]);
    if (map == NULL || map->kind != VALK_SLOT_INLINE_BLOCK || map->read_late || offset_B % 4 != 0 ||
        offset_B + valk_access_size_B(load) > MIN2(map->count, G57_FAU_WORDS * 4))

@@ -3,6 +3,7 @@
 lower_files = files(
   'access.c',
   'bindings.c',
+  'build_pilot.c',
   'check_interface.c',
   'check_lowered.c',
   'fold_immediates.c',
@@ -22,6 +23,7 @@ lower_files = files(
   'lower_image_queries.c',
   'lower_input_attachments.c',
   'lower_io.c',
+  'lower_pilot.c',
   'lower_push_constants.c',
   'lower_segments.c',
   'lower_subgroups.c',
@@ -34,6 +36,7 @@ lower_files = files(
   'pack_uniforms.c',
   'pack_varyings.c',
   'passes.c',
+  'plan_pilot.c',
   'split_accesses.c',
 )
 

@@ -11,38 +11,57 @@
 #define DESCRIPTOR_WORDS \
    (G57_FAU_WORDS - (VALK_MAX_PUSH_CONSTANTS_B + sizeof(struct valk_system_values)) / 4)
 
+struct packing {
+   struct valk_lowering *state;
+
+   /* No word of a descriptor goes here or beyond. */
+   uint32_t descriptor_limit;
+};
+
+bool
+valk_is_driver_word(const nir_intrinsic_instr *intr)
+{
+   if (intr->intrinsic == nir_intrinsic_load_descriptor_g57)
+      return nir_intrinsic_table_g57(intr) >= 0 && nir_src_is_const(intr->src[1]);
+   return intr->intrinsic == nir_intrinsic_load_push_constant ||
+          intr->intrinsic == nir_intrinsic_load_sysval_g57;
+}
+
+struct valk_uniform
+valk_driver_word(const nir_intrinsic_instr *intr, unsigned component)
+{
+   struct valk_uniform word = {.offset_B = nir_intrinsic_base(intr) + 4 * component};
+   if (intr->intrinsic == nir_intrinsic_load_descriptor_g57) {
+      word.source = VALK_UNIFORM_TABLE;
+      word.table = nir_intrinsic_table_g57(intr);
+      word.offset_B += nir_src_as_uint(intr->src[1]) * G57_DESCRIPTOR_SIZE_B;
+   } else {
+      word.source = intr->intrinsic == nir_intrinsic_load_push_constant ? VALK_UNIFORM_PUSH_CONSTANT
+                                                                        : VALK_UNIFORM_SYSTEM_VALUE;
+   }
+   return word;
+}
+
 /* NULL if the word is new and there are `limit` already. */
 static nir_def *
 place(nir_builder *b, struct valk_uniform_map *map, struct valk_uniform word, uint32_t limit)
 {
-   uint32_t index = 0;
-   while (index < map->count && memcmp(&map->words[index], &word, sizeof(word)) != 0)
-      index++;
-   if (index >= limit)
-      return NULL;
-
-   map->words[index] = word;
-   map->count = MAX2(map->count, index + 1);
-   return nir_load_fau_g57(b, .base = index);
+   const int index = valk_add_uniform(map, word, limit);
+   return index < 0 ? NULL : nir_load_fau_g57(b, .base = index);
 }
 
 static bool
 place_descriptor_word(nir_builder *b, nir_intrinsic_instr *intr, void *data)
 {
-   struct valk_lowering *state = data;
+   const struct packing *packing = data;
    if (intr->intrinsic != nir_intrinsic_load_descriptor_g57)
       return false;
 
    b->cursor = nir_before_instr(&intr->instr);
-   const int table = nir_intrinsic_table_g57(intr);
    nir_def *slot = intr->src[1].ssa, *word = NULL;
-
-   if (table >= 0 && nir_src_is_const(intr->src[1]) && !state->no_descriptor_words) {
-      const uint32_t offset_B =
-         nir_src_as_uint(intr->src[1]) * G57_DESCRIPTOR_SIZE_B + nir_intrinsic_base(intr);
-      word = place(b, &state->uniforms, (struct valk_uniform){VALK_UNIFORM_TABLE, table, offset_B},
-                   DESCRIPTOR_WORDS);
-   }
+   if (valk_is_driver_word(intr) && !packing->state->no_descriptor_words)
+      word =
+         place(b, &packing->state->uniforms, valk_driver_word(intr, 0), packing->descriptor_limit);
 
    if (word != NULL) {
       nir_def_replace(&intr->def, word);
@@ -57,20 +76,16 @@ static bool
 place_driver_words(nir_builder *b, nir_intrinsic_instr *intr, void *data)
 {
    struct valk_lowering *state = data;
-   const bool is_push_constant = intr->intrinsic == nir_intrinsic_load_push_constant;
-   if (!is_push_constant && intr->intrinsic != nir_intrinsic_load_sysval_g57)
+   if (!valk_is_driver_word(intr))
       return false;
 
    b->cursor = nir_before_instr(&intr->instr);
    const nir_component_mask_t read = nir_def_components_read(&intr->def);
    nir_def *words[NIR_MAX_VEC_COMPONENTS];
    for (unsigned c = 0; c < intr->def.num_components; c++) {
-      const struct valk_uniform word = {
-         .source = is_push_constant ? VALK_UNIFORM_PUSH_CONSTANT : VALK_UNIFORM_SYSTEM_VALUE,
-         .offset_B = nir_intrinsic_base(intr) + 4 * c,
-      };
-      words[c] = read & BITFIELD_BIT(c) ? place(b, &state->uniforms, word, G57_FAU_WORDS)
-                                        : nir_imm_int(b, 0);
+      words[c] = read & BITFIELD_BIT(c)
+                    ? place(b, &state->uniforms, valk_driver_word(intr, c), G57_FAU_WORDS)
+                    : nir_imm_int(b, 0);
    }
    nir_def_replace(&intr->def, nir_vec(b, words, intr->def.num_components));
    return true;
@@ -79,8 +94,10 @@ place_driver_words(nir_builder *b, nir_intrinsic_instr *intr, void *data)
 bool
 valk_pack_uniforms(nir_shader *nir, struct valk_lowering *state)
 {
+   /* A pilot's plan has left room for all that the driver supplies. */
+   struct packing packing = {state, state->uniforms.count + DESCRIPTOR_WORDS};
    const bool progress =
-      nir_shader_intrinsics_pass(nir, place_descriptor_word, nir_metadata_control_flow, state);
+      nir_shader_intrinsics_pass(nir, place_descriptor_word, nir_metadata_control_flow, &packing);
    return nir_shader_intrinsics_pass(nir, place_driver_words, nir_metadata_control_flow, state) ||
           progress;
 }

@@ -33,6 +33,7 @@ const struct valk_pass valk_passes[] = {
    {"segments", "takes global, shared and scratch memory to theirs", valk_lower_segments},
    {"termination", "makes a terminated fragment a harmless helper", valk_lower_termination},
    {"arithmetic", "leaves only arithmetic that the G57 has", valk_lower_arithmetic},
+   {"pilot", "in a pipeline, moves uniform loads and arithmetic out", valk_lower_pilot},
    {"uniforms", "packs what the driver supplies into the FAU", valk_pack_uniforms},
    {"immediates", "moves constant offsets into loads and stores", valk_fold_immediates},
    {"lowered", "checks that nothing is left that the back end cannot take", valk_check_lowered},

@@ -10,6 +10,9 @@
 /* In valk_job::cost: some 25 ms of one core, at 16 lanes a cycle and 700 MHz. */
 #define MOST_CHAIN_COST (1u << 28)
 
+/* The copier and a pilot. */
+#define MOST_JOBS_BEFORE_DISPATCH 2
+
 #define HEADER_NEXT_WORD 6
 
 uint32_t
@@ -29,6 +32,8 @@ valk_add_job_needs(struct valk_job_needs *needs, const struct valk_job_list *lis
 
       needs->copies_B += valk_job_copy_size_B(job);
       needs->thread_scratch_B = MAX2(needs->thread_scratch_B, job->scratch_B);
+      if (job->piloted != NULL)
+         valk_add_pilot_needs(needs, job->piloted, 1, true);
       if (job->shared_B > 0) {
          needs->core_shared_B =
             MAX2(needs->core_shared_B,
@@ -54,7 +59,7 @@ valk_start_chain(struct valk_chain_builder *builder, enum valk_chain_kind kind)
    if (chain == NULL)
       return NULL;
 
-   *chain = (struct valk_chain){kind, builder->used_B};
+   *chain = (struct valk_chain){kind};
    builder->last_header = NULL;
    builder->job_count = builder->last_barrier = builder->last_sharer = 0;
    builder->last_job_patches = false;
@@ -73,6 +78,8 @@ valk_link_job(struct valk_chain_builder *builder, struct valk_copy copy, struct 
    *job = (struct valk_copied_job){copy.address - builder->bo->address};
    if (builder->job_count > 0)
       job[-1].is_awaited = MAX2(link.dependency_1, link.dependency_2) == builder->job_count;
+   else
+      util_dynarray_top_ptr(&builder->chains, struct valk_chain)->first_offset_B = job->offset_B;
 
    if (builder->last_header != NULL)
       memcpy(&builder->last_header->opaque[HEADER_NEXT_WORD], &copy.address, sizeof(copy.address));
@@ -95,10 +102,28 @@ static bool
 needs_new_chain(const struct valk_chain_builder *builder, const struct valk_job *job,
                 bool is_barrier)
 {
+   const unsigned count = 1 + (job->piloted != NULL ? MOST_JOBS_BEFORE_DISPATCH : 0);
    return builder->job_count == 0 ||
           util_dynarray_top_ptr(&builder->chains, struct valk_chain)->kind != VALK_CHAIN_COMPUTE ||
-          builder->job_count == LONGEST_CHAIN || builder->cost + job->cost > MOST_CHAIN_COST ||
+          builder->job_count + count > LONGEST_CHAIN ||
+          builder->cost + job->cost > MOST_CHAIN_COST ||
           (job->reads_textures && (is_barrier || builder->last_barrier != 0));
+}
+
+/* The job's pilots take over what it would wait for, and it waits for them. */
+static bool
+put_pilots_first(struct valk_chain_builder *builder, struct valk_job_link *link)
+{
+   const uint16_t previous = builder->job_count;
+   if (!valk_append_pilots(builder, (struct valk_job_link){.dependency_1 = link->dependency_1,
+                                                           .barrier = link->barrier}))
+      return false;
+
+   if (builder->job_count != previous) {
+      link->dependency_1 = builder->job_count;
+      link->barrier = false;
+   }
+   return true;
 }
 
 /*
@@ -112,7 +137,7 @@ link_in_order(struct valk_chain_builder *builder, const struct valk_job *job, bo
    const uint16_t previous = builder->job_count;
    is_barrier &= previous != 0;
 
-   const struct valk_job_link link = {
+   struct valk_job_link link = {
       .type = job->type,
       .barrier = is_barrier,
       .suppress_prefetch = job->patches_next,
@@ -121,12 +146,12 @@ link_in_order(struct valk_chain_builder *builder, const struct valk_job *job, bo
                                                 : builder->last_barrier,
       .dependency_2 = job->shared_B > 0 ? builder->last_sharer : 0,
    };
-   if (!valk_link_job(builder, copy, link))
+   if (!put_pilots_first(builder, &link) || !valk_link_job(builder, copy, link))
       return false;
 
    builder->last_job_patches = job->patches_next;
    if (is_barrier)
-      builder->last_barrier = builder->job_count;
+      builder->last_barrier = previous + 1;
    if (job->shared_B > 0)
       builder->last_sharer = builder->job_count;
    return true;
@@ -171,6 +196,10 @@ append_job(struct valk_chain_builder *builder, const struct valk_job *job,
    const struct valk_copy copy = valk_take_room(builder, valk_job_copy_size_B(job));
    if (job->type == MALI_JOB_TYPE_COMPUTE) {
       valk_write_compute(builder, job, list, copy);
+      if (job->piloted != NULL &&
+          !valk_request_pilot(builder, job->piloted, valk_words_at(list, job->first_word),
+                              copy.address + VALK_JOB_FAU_OFFSET_B))
+         return false;
    } else if (job->type == MALI_JOB_TYPE_WRITE_VALUE) {
       pan_section_pack(copy.map, WRITE_VALUE_JOB, PAYLOAD, cfg) cfg = job->write_value;
       util_dynarray_top_ptr(&builder->chains, struct valk_chain)->writes_timestamps |=

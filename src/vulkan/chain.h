@@ -38,7 +38,7 @@ struct valk_copied_job {
    bool is_awaited;
 };
 
-/* Set the first six fields, and the rest to zero. Each chain must run after the one before. */
+/* Set the first seven fields, and the rest to zero. Each chain must run after the one before. */
 struct valk_chain_builder {
    const struct valk_bo *bo;
    uint64_t scratch_address;
@@ -46,7 +46,9 @@ struct valk_chain_builder {
    uint64_t shared_address;
    uint64_t tiler_heaps_address;      /* two of VALK_TILER_HEAP_B */
    struct util_dynarray *copied_jobs; /* gets a struct valk_copied_job for each */
+   const struct valk_program *copier; /* compiled if any job has rows */
 
+   struct util_dynarray pilot_requests;
    struct util_dynarray chains; /* struct valk_chain */
    uint32_t used_B;
    unsigned tiler_heap; /* the one that the last tiling chain filled */
@@ -63,7 +65,7 @@ struct valk_chain_builder {
 /* These and the functions below return false or NULL if the host's memory ran out. */
 bool valk_append_jobs(struct valk_chain_builder *builder, const struct valk_job_list *list);
 
-/* The rest is between chain.c and chain_frame.c. */
+/* The rest is between chain.c, chain_frame.c and chain_pilot.c. */
 
 struct valk_copy {
    uint8_t *map;
@@ -89,6 +91,19 @@ bool valk_link_job(struct valk_chain_builder *builder, struct valk_copy copy,
 uint32_t valk_job_copy_size_B(const struct valk_job *job);
 void valk_write_compute(const struct valk_chain_builder *builder, const struct valk_job *job,
                         const struct valk_job_list *list, struct valk_copy copy);
+
+/* `needs_jobs` may be false if the same valk_append_pilots has had them counted for `program`. */
+void valk_add_pilot_needs(struct valk_job_needs *needs, const struct valk_program *program,
+                          uint32_t fau_count, bool needs_jobs);
+
+/* Asks for the FAU at address `fau`, which was recorded as `words`, to be completed. */
+bool valk_request_pilot(struct valk_chain_builder *builder, const struct valk_program *program,
+                        const uint32_t *words, uint64_t fau);
+
+/* Adds the jobs, if any, for the requests so far. They wait as `link` says, and all are done when
+ * the last is.
+ */
+bool valk_append_pilots(struct valk_chain_builder *builder, struct valk_job_link link);
 
 void valk_add_frame_needs(struct valk_job_needs *needs, const struct valk_job *job,
                           const struct valk_job_list *list);

@@ -21,6 +21,12 @@ struct tiling {
    alignas(64) struct mali_local_storage_packed storage;
 };
 
+/* The last FAU of a stage that other draws can share. */
+struct written_fau {
+   uint32_t first_word;
+   uint32_t address; /* or 0 */
+};
+
 struct frame_copier {
    struct valk_chain_builder *builder;
    const struct valk_job_list *list;
@@ -28,7 +34,10 @@ struct frame_copier {
 
    /* Of the struct tiling, or 0 while no draw has reached the layer. */
    uint64_t tiling_address;
-   uint16_t last_draw;
+   struct written_fau vertex_fau, fragment_fau;
+
+   /* Jobs, or 0. */
+   uint16_t last_pilot, last_draw;
 };
 
 static const struct valk_job *
@@ -43,6 +52,27 @@ fragment_copy_size_B(const struct valk_job *job)
    return align(VALK_JOB_ALIGNMENT_B + job->word_count * sizeof(uint32_t), VALK_JOB_ALIGNMENT_B);
 }
 
+/* The last FAU of a stage that was counted for a pilot. */
+struct counted_fau {
+   const struct valk_program *program;
+   uint32_t first_word;
+};
+
+static void
+add_stage_needs(struct valk_job_needs *needs, struct counted_fau *last,
+                const struct valk_stage_words *words, uint32_t first_word, uint32_t copies)
+{
+   if (words->piloted == NULL) {
+      last->first_word = UINT32_MAX;
+      return;
+   }
+
+   const bool is_new = last->program != words->piloted;
+   if (is_new || !words->is_shared || last->first_word != first_word)
+      valk_add_pilot_needs(needs, words->piloted, words->is_shared ? 1 : copies, is_new);
+   *last = (struct counted_fau){words->piloted, first_word};
+}
+
 void
 valk_add_frame_needs(struct valk_job_needs *needs, const struct valk_job *job,
                      const struct valk_job_list *list)
@@ -50,6 +80,7 @@ valk_add_frame_needs(struct valk_job_needs *needs, const struct valk_job *job,
    needs->copies_B += sizeof(struct tiling) + fragment_copy_size_B(job);
    needs->tiler_heaps |= job->frame.draw_count > 0;
 
+   struct counted_fau vertex = {0}, fragment = {0};
    for (uint32_t i = 0; i < job->frame.draw_count; i++) {
       const struct valk_draw *draw = valk_draw_at(list, job->frame.first_draw + i);
       const struct valk_draw_state *state = valk_state_of_draw(list, draw);
@@ -57,7 +88,10 @@ valk_add_frame_needs(struct valk_job_needs *needs, const struct valk_job *job,
          continue;
 
       needs->thread_scratch_B = MAX2(needs->thread_scratch_B, state->scratch_B);
-      needs->copies_B += (uint64_t)valk_draw_copy_size_B(state) * MAX2(draw->indirect_count, 1);
+      const uint32_t copies = MAX2(draw->indirect_count, 1);
+      needs->copies_B += (uint64_t)valk_draw_copy_size_B(state) * copies;
+      add_stage_needs(needs, &vertex, &state->vertex_words, draw->first_vertex_word, copies);
+      add_stage_needs(needs, &fragment, &state->fragment_words, draw->first_fragment_word, copies);
       if (draw->indirect_count > 0)
          needs->copies_B += valk_job_copy_size_B(patcher_of(list, draw));
    }
@@ -117,18 +151,34 @@ start_tiling(struct frame_copier *copier, bool may_overlap)
    return chain != NULL;
 }
 
-static void
-write_fau(uint8_t *to, const uint32_t *from, const struct valk_stage_words *words,
-          const uint32_t values[VALK_DRAW_VALUE_COUNT])
+/* Returns where a stage's FAU is: in the draw's `own` room, or in that of an earlier draw. */
+static uint64_t
+choose_fau(struct written_fau *last, const struct valk_stage_words *words, uint32_t first_word,
+           uint64_t own)
+{
+   if (words->count == 0 || !words->is_shared)
+      return own;
+   if (last->address == 0 || last->first_word != first_word)
+      *last = (struct written_fau){first_word, own};
+   return last->address;
+}
+
+static bool
+write_fau(const struct frame_copier *copier, struct valk_copy copy, uint32_t first_word,
+          const struct valk_stage_words *words, const uint32_t values[VALK_DRAW_VALUE_COUNT])
 {
    if (words->count == 0)
-      return;
+      return true;
 
-   memcpy(to, from, words->count * sizeof(*from));
+   const uint32_t *from = valk_words_at(copier->list, first_word);
+   memcpy(copy.map, from, words->count * sizeof(*from));
    for (unsigned v = 0; v < VALK_DRAW_VALUE_COUNT; v++) {
       if (words->values[v] >= 0)
-         ((uint32_t *)to)[words->values[v]] = values[v];
+         ((uint32_t *)copy.map)[words->values[v]] = values[v];
    }
+
+   return words->piloted == NULL ||
+          valk_request_pilot(copier->builder, words->piloted, from, copy.address);
 }
 
 static void
@@ -173,20 +223,30 @@ write_geometry(uint8_t *job, const struct frame_copier *copier, const struct val
    pan_section_pack(job, MALLOC_VERTEX_JOB, INDICES, cfg) cfg.address = draw->indices;
 }
 
+static struct valk_copy
+part_of(struct valk_copy copy, uint32_t offset_B)
+{
+   return (struct valk_copy){copy.map + offset_B, copy.address + offset_B};
+}
+
 /* All that follows the header, in order and each byte once, as suits write-combined memory. */
-static void
-write_draw(const struct frame_copier *copier, const struct valk_draw *draw, uint32_t draw_index,
+static bool
+write_draw(struct frame_copier *copier, const struct valk_draw *draw, uint32_t draw_index,
            struct valk_copy copy)
 {
    const struct valk_draw_state *state = valk_state_of_draw(copier->list, draw);
-   const uint32_t fragment_fau_B = valk_fragment_fau_offset_B(state);
-   const uint64_t vertex_fau = copy.address + VALK_DRAW_VERTEX_FAU_OFFSET_B;
+   const struct valk_copy vertex_room = part_of(copy, VALK_DRAW_VERTEX_FAU_OFFSET_B);
+   const struct valk_copy fragment_room = part_of(copy, valk_fragment_fau_offset_B(state));
+   const uint64_t vertex_fau = choose_fau(&copier->vertex_fau, &state->vertex_words,
+                                          draw->first_vertex_word, vertex_room.address);
+   const uint64_t fragment_fau = choose_fau(&copier->fragment_fau, &state->fragment_words,
+                                            draw->first_fragment_word, fragment_room.address);
    uint8_t *fragments = section_of(copy.map, DRAW);
 
    write_geometry(copy.map, copier, draw, state);
    memcpy(fragments, &state->draw, DRAW_ENVIRONMENT_OFFSET_B);
    write_environment(fragments + DRAW_ENVIRONMENT_OFFSET_B, copier, draw, state->fragment_shader,
-                     copy.address + fragment_fau_B, &state->fragment_words);
+                     fragment_fau, &state->fragment_words);
    write_environment(section_of(copy.map, POSITION), copier, draw, state->position_shader,
                      vertex_fau, &state->vertex_words);
    write_environment(section_of(copy.map, VARYING), copier, draw, state->varying_shader, vertex_fau,
@@ -200,44 +260,101 @@ write_draw(const struct frame_copier *copier, const struct valk_draw *draw, uint
       [VALK_DRAW_LAYER] = copier->frame->layer,
       [VALK_DRAW_VIEW_INDEX] = copier->frame->is_view ? copier->frame->layer : 0,
    };
-   write_fau(copy.map + VALK_DRAW_VERTEX_FAU_OFFSET_B,
-             valk_words_at(copier->list, draw->first_vertex_word), &state->vertex_words, values);
-   write_fau(copy.map + fragment_fau_B, valk_words_at(copier->list, draw->first_fragment_word),
-             &state->fragment_words, values);
+   return (vertex_fau != vertex_room.address ||
+           write_fau(copier, vertex_room, draw->first_vertex_word, &state->vertex_words, values)) &&
+          (fragment_fau != fragment_room.address ||
+           write_fau(copier, fragment_room, draw->first_fragment_word, &state->fragment_words,
+                     values));
+}
+
+/* An indirect draw's jobs follow its patcher in memory. */
+static bool
+write_jobs(struct frame_copier *copier, const struct valk_draw *draw)
+{
+   struct valk_chain_builder *builder = copier->builder;
+   if (draw->indirect_count > 0) {
+      const struct valk_job *patcher = patcher_of(copier->list, draw);
+      valk_write_compute(builder, patcher, copier->list,
+                         valk_take_room(builder, valk_job_copy_size_B(patcher)));
+   }
+
+   const uint32_t size_B = valk_draw_copy_size_B(valk_state_of_draw(copier->list, draw));
+   for (uint32_t i = 0; i < MAX2(draw->indirect_count, 1); i++) {
+      if (!write_draw(copier, draw, draw->draw_index + i, valk_take_room(builder, size_B)))
+         return false;
+   }
+   return true;
 }
 
 static bool
-append_patcher(const struct frame_copier *copier, const struct valk_job *patcher)
+link_next(const struct frame_copier *copier, struct valk_copy *next, uint32_t size_B,
+          struct valk_job_link link)
 {
-   const struct valk_copy copy = valk_take_room(copier->builder, valk_job_copy_size_B(patcher));
-   valk_write_compute(copier->builder, patcher, copier->list, copy);
-   return valk_link_job(
-      copier->builder, copy,
-      (struct valk_job_link){.type = MALI_JOB_TYPE_COMPUTE, .suppress_prefetch = true});
+   const struct valk_copy copy = *next;
+   *next = part_of(copy, size_B);
+   return valk_link_job(copier->builder, copy, link);
 }
 
 /* Each tiling job depends on the one before, which is what keeps primitives in order. */
 static bool
-append_draw(struct frame_copier *copier, const struct valk_draw *draw)
+link_jobs(struct frame_copier *copier, const struct valk_draw *draw, struct valk_copy *next)
 {
-   struct valk_chain_builder *builder = copier->builder;
-   const uint32_t size_B = valk_draw_copy_size_B(valk_state_of_draw(copier->list, draw));
-
-   struct valk_job_link link = {MALI_JOB_TYPE_MALLOC_VERTEX};
+   struct valk_job_link link = {MALI_JOB_TYPE_MALLOC_VERTEX, copier->last_pilot};
    if (draw->indirect_count > 0) {
-      if (!append_patcher(copier, patcher_of(copier->list, draw)))
+      const struct valk_job_link patcher = {MALI_JOB_TYPE_COMPUTE, copier->last_pilot,
+                                            .suppress_prefetch = true};
+      if (!link_next(copier, next, valk_job_copy_size_B(patcher_of(copier->list, draw)), patcher))
          return false;
-      link.dependency_1 = builder->job_count;
+      link.dependency_1 = copier->builder->job_count;
    }
 
+   const uint32_t size_B = valk_draw_copy_size_B(valk_state_of_draw(copier->list, draw));
    for (uint32_t i = 0; i < MAX2(draw->indirect_count, 1); i++) {
-      const struct valk_copy copy = valk_take_room(builder, size_B);
       link.dependency_2 = copier->last_draw;
-      if (!valk_link_job(builder, copy, link))
+      if (!link_next(copier, next, size_B, link))
          return false;
+      copier->last_draw = copier->builder->job_count;
+   }
+   return true;
+}
 
-      write_draw(copier, draw, draw->draw_index + i, copy);
-      copier->last_draw = builder->job_count;
+/* NULL if the frame's draw of this number misses its layer. */
+static const struct valk_draw *
+draw_in_layer(const struct frame_copier *copier, uint32_t number)
+{
+   const struct valk_draw *draw = valk_draw_at(copier->list, copier->frame->first_draw + number);
+   return valk_reaches_layer(valk_state_of_draw(copier->list, draw), copier->frame->layer) ? draw
+                                                                                           : NULL;
+}
+
+/* Pilots run first but must be told where the FAUs are, so the draws are linked last. */
+static bool
+append_tiling_chain(struct frame_copier *copier, bool may_overlap)
+{
+   struct valk_chain_builder *builder = copier->builder;
+   uint32_t first = 0;
+   while (first < copier->frame->draw_count && draw_in_layer(copier, first) == NULL)
+      first++;
+   if (first == copier->frame->draw_count)
+      return true;
+   if (!start_tiling(copier, may_overlap))
+      return false;
+
+   struct valk_copy next = valk_take_room(builder, 0);
+   for (uint32_t i = first; i < copier->frame->draw_count; i++) {
+      const struct valk_draw *draw = draw_in_layer(copier, i);
+      if (draw != NULL && !write_jobs(copier, draw))
+         return false;
+   }
+
+   if (!valk_append_pilots(builder, (struct valk_job_link){0}))
+      return false;
+   copier->last_pilot = builder->job_count;
+
+   for (uint32_t i = first; i < copier->frame->draw_count; i++) {
+      const struct valk_draw *draw = draw_in_layer(copier, i);
+      if (draw != NULL && !link_jobs(copier, draw, &next))
+         return false;
    }
    return true;
 }
@@ -268,14 +385,5 @@ valk_append_frame(struct valk_chain_builder *builder, const struct valk_job *job
                   const struct valk_job_list *list, bool may_overlap)
 {
    struct frame_copier copier = {builder, list, &job->frame};
-
-   for (uint32_t i = 0; i < job->frame.draw_count; i++) {
-      const struct valk_draw *draw = valk_draw_at(list, job->frame.first_draw + i);
-      if (!valk_reaches_layer(valk_state_of_draw(list, draw), job->frame.layer))
-         continue;
-      if ((copier.tiling_address == 0 && !start_tiling(&copier, may_overlap)) ||
-          !append_draw(&copier, draw))
-         return false;
-   }
-   return append_fragment_job(&copier, job);
+   return append_tiling_chain(&copier, may_overlap) && append_fragment_job(&copier, job);
 }

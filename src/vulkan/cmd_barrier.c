@@ -17,13 +17,24 @@
 
 struct stages {
    VkPipelineStageFlags2 source, destination;
+   bool holds_pilots;
 };
 
-#define add_stages(stages, barriers, count)               \
-   for (uint32_t i = 0; i < (count); i++) {               \
-      (stages).source |= (barriers)[i].srcStageMask;      \
-      (stages).destination |= (barriers)[i].dstStageMask; \
+#define add_stages(stages, barriers, count)                                     \
+   for (uint32_t i = 0; i < (count); i++) {                                     \
+      (stages).source |= (barriers)[i].srcStageMask;                            \
+      (stages).destination |= (barriers)[i].dstStageMask;                       \
+      (stages).holds_pilots |=                                                  \
+         holds_pilots((barriers)[i].dstStageMask, (barriers)[i].dstAccessMask); \
    }
+
+/* A fragment shader's uniform buffers are read before its frame is tiled. */
+static bool
+holds_pilots(VkPipelineStageFlags2 stages, VkAccessFlags2 accesses)
+{
+   return (stages & VK_PIPELINE_STAGE_2_FRAGMENT_SHADER_BIT) &&
+          (accesses & (VK_ACCESS_2_UNIFORM_READ_BIT | VK_ACCESS_2_MEMORY_READ_BIT));
+}
 
 /* The tile orders the accesses of attachments to each other, but not to those of a shader. */
 static bool
@@ -57,7 +68,7 @@ valk_CmdPipelineBarrier2(VkCommandBuffer handle, const VkDependencyInfo *depende
       stages.destination = stages_held_by(cmd->vk.render_pass);
 
    cmd->barriers |= VALK_BARRIER_JOB;
-   if (stages.destination & ~STAGES_AFTER_TILING)
+   if ((stages.destination & ~STAGES_AFTER_TILING) || stages.holds_pilots)
       cmd->barriers |= VALK_BARRIER_TILING;
    if (involves_shaders(stages))
       cmd->barriers |= VALK_BARRIER_DRAW;

@@ -168,10 +168,17 @@ valk_cmd_add_uniforms(struct valk_cmd_buffer *cmd, const struct valk_program *pr
 {
    const struct valk_uniform_map *map = &program->binary->info.uniforms;
    const uint32_t first_word = util_dynarray_num_elements(&cmd->list.words, uint32_t);
-   uint32_t *words =
-      map->count > 0 ? valk_cmd_grow(cmd, &cmd->list.words, uint32_t, map->count) : NULL;
-   if (words != NULL)
-      valk_write_uniforms(map, values, words);
+   const struct valk_pilot *pilot = program->binary->pilot;
+   const uint32_t count = map->count + (pilot != NULL ? pilot->inputs.count : 0);
+   uint32_t *words = count > 0 ? valk_cmd_grow(cmd, &cmd->list.words, uint32_t, count) : NULL;
+   if (words == NULL)
+      return first_word;
+
+   valk_write_uniforms(map, values, words);
+   if (pilot != NULL)
+      valk_write_uniforms(&pilot->inputs, values, words + map->count);
+   if (program->row_count + program->input_row_count > 0 && !cmd->state->has_copier)
+      cmd->state->has_copier = valk_meta_prepare(cmd, VALK_META_COPY_ROWS);
    return first_word;
 }
 

@@ -55,7 +55,7 @@ valk_cmd_grow_bytes(struct valk_cmd_buffer *cmd, struct util_dynarray *array, si
 /* Within a pass, the job runs after it. */
 struct valk_job *valk_cmd_add_job(struct valk_cmd_buffer *cmd, enum mali_job_type type);
 
-/* Fills a FAU from `values`, and returns where in the list's words it starts. */
+/* Fills a FAU and then any pilot's inputs from `values`. Returns where in the list's words. */
 uint32_t valk_cmd_add_uniforms(struct valk_cmd_buffer *cmd, const struct valk_program *program,
                                const struct valk_uniform_values *values);
 

@@ -61,6 +61,7 @@ valk_cmd_describe_dispatch(struct valk_cmd_buffer *cmd, struct valk_job *job,
    const struct valk_binary_info *info = &program->binary->info;
    job->first_word = valk_cmd_add_uniforms(cmd, program, values);
    job->word_count = info->uniforms.count;
+   job->piloted = program->words.piloted;
    job->scratch_B = info->code.scratch_B;
    job->reads_textures = info->flags & VALK_BINARY_READS_TEXTURES;
    job->compute.compute.shader = program->descriptor_address;

@@ -141,6 +141,9 @@ struct valk_cmd_state {
    /* What a draw reads in the place of indices beyond its buffer. Made when first needed. */
    struct valk_block zero_indices;
 
+   /* Whether the device is known to have compiled VALK_META_COPY_ROWS. */
+   bool has_copier;
+
    /* The program's state, while the driver draws. */
    struct valk_saved_state *saved;
    uint32_t meta_depth;

@@ -46,6 +46,7 @@ fill_bindings(struct valk_descriptor_layout *layout, const VkDescriptorSetLayout
       map->kind = valk_slot_kind_of(binding->descriptorType);
       map->count = binding->descriptorCount;
       map->read_late = flags_of(info, i) & READ_LATE_FLAGS;
+      map->may_be_invalid = flags_of(info, i) & VK_DESCRIPTOR_BINDING_PARTIALLY_BOUND_BIT;
       if (flags_of(info, i) & VK_DESCRIPTOR_BINDING_VARIABLE_DESCRIPTOR_COUNT_BIT)
          layout->has_variable_count = true;
 

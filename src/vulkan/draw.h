@@ -31,7 +31,13 @@ enum valk_draw_value {
 };
 
 struct valk_stage_words {
+   /* The shader, if the copier or a pilot completes its FAU. */
+   const struct valk_program *piloted;
+
    uint8_t count;
+
+   /* It has none of `values`, so draws with the same recorded words can share it. */
+   bool is_shared;
 
    /* Where each is in the FAU, or -1 if the shader does not read it. */
    int8_t values[VALK_DRAW_VALUE_COUNT];

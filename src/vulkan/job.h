@@ -15,6 +15,8 @@
 #define VALK_JOB_STORAGE_OFFSET_B 128
 #define VALK_JOB_FAU_OFFSET_B     192
 
+struct valk_program;
+
 /* A Fragment job for one layer, and the draws that are tiled before it. */
 struct valk_frame {
    /* In valk_job_list::draws. Those that miss the layer are passed over. */
@@ -48,6 +50,9 @@ struct valk_job {
    /* Its FAU or its Framebuffer descriptor, in valk_job_list::words. */
    uint32_t first_word;
    uint32_t word_count;
+
+   /* Its shader, if the copier or a pilot completes the FAU. */
+   const struct valk_program *piloted;
 
    /* A guess at the instructions that its invocations run, which saturates. */
    uint32_t cost;

@@ -18,6 +18,7 @@ foreach name : [
   'copy_squares',
   'copy_texels',
   'fill',
+  'copy_rows',
   'patch_dispatch',
   'patch_draws',
 ]
@@ -41,6 +42,7 @@ driver = shared_library(
     'buffer.c',
     'chain.c',
     'chain_frame.c',
+    'chain_pilot.c',
     'cmd_barrier.c',
     'cmd_blit_image.c',
     'cmd_buffer.c',

@@ -8,6 +8,7 @@
 
 #include "copy_bytes.spv.h"
 #include "copy_queries.spv.h"
+#include "copy_rows.spv.h"
 #include "copy_squares.spv.h"
 #include "copy_texels.spv.h"
 #include "fill.spv.h"
@@ -21,6 +22,7 @@ static const struct {
 } sources[VALK_META_COUNT] = {
    [VALK_META_COPY_BYTES] = {copy_bytes, sizeof(copy_bytes),
                              sizeof(struct valk_copy_bytes_arguments)},
+   [VALK_META_COPY_ROWS] = {copy_rows, sizeof(copy_rows), sizeof(struct valk_pilot_arguments)},
    [VALK_META_COPY_SQUARES] = {copy_squares, sizeof(copy_squares),
                                sizeof(struct valk_copy_texels_arguments)},
    [VALK_META_COPY_QUERIES] = {copy_queries, sizeof(copy_queries),
@@ -63,9 +65,10 @@ valk_meta_finish(struct valk_device *device)
    simple_mtx_destroy(&device->meta.lock);
 }
 
-static VkResult
-prepare(struct valk_device *device, enum valk_meta_shader shader)
+bool
+valk_meta_prepare(struct valk_cmd_buffer *cmd, enum valk_meta_shader shader)
 {
+   struct valk_device *device = valk_device_from_vk(cmd->vk.base.device);
    struct valk_program *program = &device->meta.programs[shader];
    VkResult result = VK_SUCCESS;
 
@@ -78,21 +81,21 @@ prepare(struct valk_device *device, enum valk_meta_shader shader)
             : VK_ERROR_OUT_OF_HOST_MEMORY;
    }
    simple_mtx_unlock(&device->meta.lock);
-   return result;
+
+   if (result != VK_SUCCESS)
+      vk_command_buffer_set_error(&cmd->vk, result);
+   return result == VK_SUCCESS;
 }
 
 bool
 valk_meta_describe(struct valk_cmd_buffer *cmd, struct valk_job *job, enum valk_meta_shader shader,
                    const void *arguments, const uint32_t invocations[3])
 {
-   struct valk_device *device = valk_device_from_vk(cmd->vk.base.device);
-   const VkResult result = prepare(device, shader);
-   if (result != VK_SUCCESS) {
-      vk_command_buffer_set_error(&cmd->vk, result);
+   if (!valk_meta_prepare(cmd, shader))
       return false;
-   }
 
-   const struct valk_program *program = &device->meta.programs[shader];
+   const struct valk_program *program =
+      &valk_device_from_vk(cmd->vk.base.device)->meta.programs[shader];
    uint32_t counts[3];
    for (unsigned axis = 0; axis < 3; axis++)
       counts[axis] = DIV_ROUND_UP(invocations[axis], program->binary->info.workgroup_size[axis]);

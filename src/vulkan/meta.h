@@ -15,6 +15,7 @@ struct valk_job;
 enum valk_meta_shader {
    VALK_META_COPY_BYTES,
    VALK_META_COPY_QUERIES,
+   VALK_META_COPY_ROWS,
    VALK_META_COPY_SQUARES,
    VALK_META_COPY_TEXELS,
    VALK_META_FILL,
@@ -69,6 +70,9 @@ struct valk_meta {
 
 VkResult valk_meta_init(struct valk_device *device);
 void valk_meta_finish(struct valk_device *device);
+
+/* Compiles the shader unless that has been done. Leaves an error in `cmd` if it cannot. */
+bool valk_meta_prepare(struct valk_cmd_buffer *cmd, enum valk_meta_shader shader);
 
 /* Runs at least this many invocations. Returns NULL, leaving an error in `cmd`, if it cannot. */
 struct valk_job *valk_meta_dispatch(struct valk_cmd_buffer *cmd, enum valk_meta_shader shader,

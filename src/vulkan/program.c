@@ -76,15 +76,16 @@ find_draw_values(const struct valk_uniform_map *map)
       [VALK_DRAW_VIEW_INDEX] = offsetof(struct valk_system_values, view_index),
    };
 
-   struct valk_stage_words words = {.count = map->count};
-   for (unsigned v = 0; v < VALK_DRAW_VALUE_COUNT; v++)
+   struct valk_stage_words words = {.count = map->count, .is_shared = true};
+   for (unsigned v = 0; v < VALK_DRAW_VALUE_COUNT; v++) {
       words.values[v] = (int8_t)valk_find_system_value(map, offsets_B[v]);
+      words.is_shared &= words.values[v] < 0;
+   }
    return words;
 }
 
-VkResult
-valk_program_init(struct valk_heap *code_heap, struct valk_binary *binary,
-                  struct valk_program *program)
+static VkResult
+upload(struct valk_heap *code_heap, struct valk_binary *binary, struct valk_program *program)
 {
    const struct valk_binary_info *info = &binary->info;
    const uint32_t descriptor_offset_B = align(info->image_size_B, pan_alignment(SHADER_PROGRAM));
@@ -93,10 +94,8 @@ valk_program_init(struct valk_heap *code_heap, struct valk_binary *binary,
    const VkResult result =
       valk_heap_alloc(code_heap, descriptor_offset_B + descriptor_count * pan_size(SHADER_PROGRAM),
                       G57_CODE_ALIGNMENT_B, &program->block);
-   if (result != VK_SUCCESS) {
-      valk_binary_destroy(binary);
+   if (result != VK_SUCCESS)
       return result;
-   }
 
    program->binary = binary;
    program->descriptor_address = program->block.address + descriptor_offset_B;
@@ -113,10 +112,33 @@ valk_program_init(struct valk_heap *code_heap, struct valk_binary *binary,
    return VK_SUCCESS;
 }
 
+VkResult
+valk_program_init(struct valk_heap *code_heap, struct valk_binary *binary,
+                  struct valk_program *program)
+{
+   *program = (struct valk_program){binary, .row_count = valk_count_rows(&binary->info.uniforms)};
+   VkResult result = upload(code_heap, binary, program);
+   if (result == VK_SUCCESS && binary->pilot != NULL) {
+      program->input_row_count = valk_count_rows(&binary->pilot->inputs);
+      program->pilot = calloc(1, sizeof(*program->pilot));
+      result = program->pilot != NULL ? upload(code_heap, binary->pilot->binary, program->pilot)
+                                      : VK_ERROR_OUT_OF_HOST_MEMORY;
+   }
+
+   if (result != VK_SUCCESS)
+      valk_program_finish(code_heap, program);
+   else if (program->row_count > 0 || program->pilot != NULL)
+      program->words.piloted = program;
+   return result;
+}
+
 void
 valk_program_finish(struct valk_heap *code_heap, struct valk_program *program)
 {
+   if (program->pilot != NULL)
+      valk_heap_free(code_heap, &program->pilot->block);
+   free(program->pilot);
    valk_heap_free(code_heap, &program->block);
    valk_binary_destroy(program->binary);
-   program->binary = NULL;
+   *program = (struct valk_program){0};
 }

@@ -15,11 +15,17 @@ struct valk_program {
    struct valk_block block;
    uint64_t descriptor_address;
 
+   /* Or NULL. Its binary belongs to ours. */
+   struct valk_program *pilot;
+
+   /* Of uniform buffers, at the start of the FAU and of the pilot's inputs. */
+   uint8_t row_count, input_row_count;
+
    struct valk_stage_words words;
    struct pan_earlyzs_lut early_tests;
 };
 
-/* Takes the binary over, also if it fails. */
+/* Takes the binary over, also if it fails. The program must then stay where it is. */
 VkResult valk_program_init(struct valk_heap *code_heap, struct valk_binary *binary,
                            struct valk_program *program);
 

@@ -197,9 +197,14 @@ build_chains(struct valk_queue *queue, const struct vk_queue_submit *submit,
       return vk_errorf(queue, VK_ERROR_OUT_OF_DEVICE_MEMORY,
                        "no room for jobs, scratch, shared memory or the tiler's heaps");
 
-   *builder = (struct valk_chain_builder){&submission->jobs,          queue->scratch.address,
-                                          needs.thread_scratch_B,     queue->shared.address,
-                                          queue->tiler_heaps.address, &submission->copied_jobs};
+   *builder = (struct valk_chain_builder){
+      &submission->jobs,
+      queue->scratch.address,
+      needs.thread_scratch_B,
+      queue->shared.address,
+      queue->tiler_heaps.address,
+      &submission->copied_jobs,
+      &valk_device_from_vk(queue->vk.base.device)->meta.programs[VALK_META_COPY_ROWS]};
    bool has_room = needs.copies_B > 0 || valk_append_jobs(builder, &only_waiting);
    for (uint32_t i = 0; has_room && i < submit->command_buffer_count; i++)
       has_room = valk_append_jobs(builder, jobs_of(submit, i));
@@ -283,6 +288,7 @@ submit_work(struct valk_queue *queue, const struct vk_queue_submit *submit)
    if (result != VK_SUCCESS)
       util_dynarray_clear(&submission->copied_jobs);
    util_dynarray_fini(&builder.chains);
+   util_dynarray_fini(&builder.pilot_requests);
 
    if (valk_syncobj_copy(kernel_of(queue), submission->syncobj, queue->syncobj) != 0)
       return vk_queue_set_lost(&queue->vk, "cannot follow a submission");

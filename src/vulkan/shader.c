@@ -46,12 +46,21 @@ write_binary(struct blob *blob, const struct valk_binary *binary)
       valk_binary_serialize(binary, blob->data + offset_B, size_B);
 }
 
+static void
+write_with_pilot(struct blob *blob, const struct valk_binary *binary)
+{
+   write_binary(blob, binary);
+   write_binary(blob, binary->pilot != NULL ? binary->pilot->binary : NULL);
+   if (binary->pilot != NULL)
+      blob_write_bytes(blob, &binary->pilot->inputs, sizeof(binary->pilot->inputs));
+}
+
 static bool
 serialize(struct vk_device *device, const struct vk_shader *vk_shader, struct blob *blob)
 {
    const struct valk_shader *shader = container_of(vk_shader, struct valk_shader, vk);
    blob_write_bytes(blob, shader->dynamic_buffer_counts, sizeof(shader->dynamic_buffer_counts));
-   write_binary(blob, shader->program.binary);
+   write_with_pilot(blob, shader->program.binary);
    write_binary(blob, shader->implied_fragment.binary);
    return !blob->out_of_memory;
 }
@@ -101,6 +110,25 @@ read_binary(struct blob_reader *blob, struct valk_binary **binary)
           (size_B == 0 || valk_binary_deserialize(data, size_B, binary, NULL) == VALK_OK);
 }
 
+static bool
+read_with_pilot(struct blob_reader *blob, struct valk_binary **binary)
+{
+   struct valk_binary *pilot = NULL;
+   if (!read_binary(blob, binary) || *binary == NULL || !read_binary(blob, &pilot))
+      return false;
+   if (pilot == NULL)
+      return true;
+
+   (*binary)->pilot = calloc(1, sizeof(struct valk_pilot));
+   if ((*binary)->pilot == NULL) {
+      valk_binary_destroy(pilot);
+      return false;
+   }
+   (*binary)->pilot->binary = pilot;
+   blob_copy_bytes(blob, &(*binary)->pilot->inputs, sizeof((*binary)->pilot->inputs));
+   return !blob->overrun;
+}
+
 /* A cache's data has passed its checksum, so only memory can be lacking. */
 static VkResult
 deserialize(struct vk_device *device, struct blob_reader *blob, uint32_t version,
@@ -108,7 +136,7 @@ deserialize(struct vk_device *device, struct blob_reader *blob, uint32_t version
 {
    const uint8_t *dynamic_buffer_counts = blob_read_bytes(blob, VALK_MAX_SETS);
    struct valk_binary *binary = NULL, *implied_fragment = NULL;
-   if (!read_binary(blob, &binary) || binary == NULL || !read_binary(blob, &implied_fragment)) {
+   if (!read_with_pilot(blob, &binary) || !read_binary(blob, &implied_fragment)) {
       valk_binary_destroy(binary);
       return VK_ERROR_OUT_OF_HOST_MEMORY;
    }
@@ -137,6 +165,7 @@ key_of(const struct vk_device *device, const struct vk_shader_compile_info *info
                    : VALK_ROBUST_2,
       .null_descriptors = device->enabled_features.nullDescriptor,
       .dispatch_base = info->flags & VK_SHADER_CREATE_DISPATCH_BASE_BIT_EXT,
+      .runs_pilots = true,
    };
 
    uint32_t dynamic_slot = VALK_FIRST_DYNAMIC_SLOT;

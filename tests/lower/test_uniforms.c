@@ -79,8 +79,8 @@ TEST(uniforms_are_packed_once_each_and_only_if_read)
                "use(fau_g57[1])\n");
 
    CHECK_EQ(s->state.uniforms.count, 2);
-   check_word(s, 0, (struct valk_uniform){VALK_UNIFORM_PUSH_CONSTANT, 0, 200});
-   check_word(s, 1, (struct valk_uniform){VALK_UNIFORM_SYSTEM_VALUE, 0, 8});
+   check_word(s, 0, (struct valk_uniform){VALK_UNIFORM_PUSH_CONSTANT, 0, {200}});
+   check_word(s, 1, (struct valk_uniform){VALK_UNIFORM_SYSTEM_VALUE, 0, {8}});
 }
 
 TEST(uniforms_take_the_words_of_known_descriptors)
@@ -96,7 +96,7 @@ TEST(uniforms_take_the_words_of_known_descriptors)
       "use(%0)\n"
       "%1 = load_global_g57.1x32(pack_64_2x32_split(iadd(iadd(workgroup_id.x, 96), 8), 0))\n"
       "use(%1)\n");
-   check_word(s, 0, (struct valk_uniform){VALK_UNIFORM_TABLE, 2, 3 * G57_DESCRIPTOR_SIZE_B + 8});
+   check_word(s, 0, (struct valk_uniform){VALK_UNIFORM_TABLE, 2, {3 * G57_DESCRIPTOR_SIZE_B + 8}});
 }
 
 TEST(uniforms_always_have_room_for_every_push_constant)

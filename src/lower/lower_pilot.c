@@ -1,0 +1,64 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Takes out of a shader what is the same for a whole draw or dispatch, and reads it from the FAU
+ * instead. It runs on lowered arithmetic, and before pack_uniforms.c fills the rest of the FAU.
+ * docs/pilots.md has the whole story.
+ */
+
+#include "src/lower/pilot.h"
+
+static nir_def *
+read_rows(nir_builder *b, const struct valk_uniform_map *rows, const nir_intrinsic_instr *load)
+{
+   int indices[NIR_MAX_VEC_COMPONENTS];
+   for (unsigned c = 0; c < load->def.num_components; c++) {
+      indices[c] = valk_find_buffer_word(rows, load, c);
+      if (indices[c] < 0)
+         return NULL;
+   }
+
+   nir_def *words[NIR_MAX_VEC_COMPONENTS];
+   for (unsigned c = 0; c < load->def.num_components; c++)
+      words[c] = nir_load_fau_g57(b, .base = indices[c]);
+   return nir_vec(b, words, load->def.num_components);
+}
+
+static nir_def *
+read_from_fau(nir_builder *b, nir_instr *instr, const struct valk_pilot_plan *plan,
+              struct valk_uniform_map *map)
+{
+   if (instr->pass_flags & VALK_ROLE_RESULT) {
+      map->words[map->count] = (struct valk_uniform){.source = VALK_UNIFORM_FROM_GPU};
+      return nir_load_fau_g57(b, .base = map->count++);
+   }
+
+   const bool is_load = (instr->pass_flags & VALK_ROLE_IN_SHADER) &&
+                        instr->type == nir_instr_type_intrinsic &&
+                        nir_instr_as_intrinsic(instr)->intrinsic == nir_intrinsic_load_buffer_g57;
+   return is_load ? read_rows(b, &plan->shader_rows, nir_instr_as_intrinsic(instr)) : NULL;
+}
+
+bool
+valk_lower_pilot(nir_shader *nir, struct valk_lowering *state)
+{
+   struct valk_pilot_plan plan;
+   if (!state->allows_pilot || !valk_plan_pilot(nir, state, &plan))
+      return false;
+   if (plan.result_count > 0)
+      valk_build_pilot(nir, state, &plan);
+
+   nir_function_impl *impl = nir_shader_get_entrypoint(nir);
+   state->uniforms = plan.shader_rows;
+   nir_foreach_block(block, impl) {
+      nir_foreach_instr_safe(instr, block) {
+         nir_builder b = nir_builder_at(nir_before_instr(instr));
+         nir_def *value = read_from_fau(&b, instr, &plan, &state->uniforms);
+         if (value != NULL)
+            nir_def_replace(nir_instr_def(instr), value);
+      }
+   }
+
+   nir_metadata_preserve(impl, nir_metadata_control_flow);
+   NIR_PASS(_, nir, nir_opt_dce);
+   return true;
+}

@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: MIT */
+/* Uniform work done once: how plan_pilot.c, build_pilot.c and lower_pilot.c work together. */
+
+#pragma once
+
+#include "src/lower/lower.h"
+
+/* In an instruction's pass_flags. One that is not uniform has none of them. */
+enum valk_role {
+   /* Its value is the same for a whole draw or dispatch, and harmless to find if it is not used. */
+   VALK_ROLE_UNIFORM = 1 << 0,
+
+   /* Where its value is needed. It may be in both places, or in neither. */
+   VALK_ROLE_IN_SHADER = 1 << 1,
+   VALK_ROLE_IN_PILOT = 1 << 2,
+
+   /* The pilot passes it to the shader. */
+   VALK_ROLE_RESULT = 1 << 3,
+};
+
+/* Each map has the rows of uniform buffers that are to be copied for a program, and nothing else.
+ */
+struct valk_pilot_plan {
+   struct valk_uniform_map shader_rows, pilot_rows;
+   uint32_t result_count;
+};
+
+/* Gives every instruction its role. Returns false if the shader is best left as it is. */
+bool valk_plan_pilot(nir_shader *nir, const struct valk_lowering *state,
+                     struct valk_pilot_plan *plan);
+
+/* Makes state->pilot and state->pilot_inputs. The results are stored in the shader's order. */
+void valk_build_pilot(nir_shader *nir, struct valk_lowering *state,
+                      const struct valk_pilot_plan *plan);
+
+/* The word of `rows` that holds a component of a uniform load from a buffer, or -1. */
+int valk_find_buffer_word(const struct valk_uniform_map *rows, const nir_intrinsic_instr *load,
+                          unsigned component);

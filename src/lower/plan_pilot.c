@@ -1,0 +1,314 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Chooses what leaves a shader for its FAU. A load from a uniform buffer costs as much as 64
+ * multiplications, and the copier needs no compiling, so every row that fits is copied. Arithmetic
+ * needs a pilot of its own, and gets one if that takes enough out of the shader.
+ *
+ * The driver checks each row against its descriptor, and arithmetic cannot fault. So what is under
+ * a branch moves like anything else.
+ */
+
+#include "src/lower/access.h"
+#include "src/lower/bindings.h"
+#include "src/lower/pilot.h"
+
+/* How often an instruction in a loop is taken to run. */
+#define LOOP_WEIGHT 8
+
+/* The instructions that a pilot must save to be worth compiling. */
+#define LEAST_SAVED_INSTRUCTIONS 8
+
+/*
+ * A frame's draws share their pilots' jobs, but a dispatch waits for jobs of its own. It must save
+ * more messages than the copier's three, even if it is one warp.
+ */
+#define LEAST_SAVED_BY_DISPATCH_INSTRUCTIONS 32
+#define LEAST_SAVED_BY_DISPATCH_MESSAGES     4
+
+/* The rest of the FAU is kept for rows, which save more. */
+#define MOST_RESULTS 64
+
+struct choice {
+   struct valk_pilot_plan *plan;
+
+   /* What the driver supplies to each, besides rows. */
+   struct valk_uniform_map shader_words, pilot_words;
+
+   uint32_t saved_instructions, saved_messages;
+   uint32_t left_messages; /* for lack of room */
+};
+
+static struct valk_uniform
+row_of(const nir_intrinsic_instr *load, unsigned component)
+{
+   const uint32_t handle = nir_src_as_uint(load->src[0]);
+   return (struct valk_uniform){
+      .source = VALK_UNIFORM_BUFFER_ROW,
+      .table = handle >> G57_HANDLE_TABLE_SHIFT,
+      .slot = handle % G57_MAX_TABLE_SLOTS,
+      .row = (nir_src_as_uint(load->src[1]) / 4 + component) / VALK_ROW_WORDS,
+   };
+}
+
+int
+valk_find_buffer_word(const struct valk_uniform_map *rows, const nir_intrinsic_instr *load,
+                      unsigned component)
+{
+   const int first = valk_find_uniform(rows, row_of(load, component));
+   return first < 0
+             ? -1
+             : first + (int)((nir_src_as_uint(load->src[1]) / 4 + component) % VALK_ROW_WORDS);
+}
+
+/* The driver reads the descriptor as it records, and the copier follows it whatever the shader
+ * does.
+ */
+static bool
+can_copy(const nir_intrinsic_instr *load, const struct valk_shader_key *key)
+{
+   if (nir_intrinsic_memory_modes(load) != nir_var_mem_ubo || load->def.bit_size != 32 ||
+       !nir_src_is_const(load->src[0]) || !nir_src_is_const(load->src[1]))
+      return false;
+
+   const uint32_t handle = nir_src_as_uint(load->src[0]);
+   const uint64_t offset_B = nir_src_as_uint(load->src[1]);
+   const struct valk_binding_map *map = valk_binding_with_handle(key, handle);
+   return map != NULL && (map->kind == VALK_SLOT_BUFFER || map->kind == VALK_SLOT_DYNAMIC_BUFFER) &&
+          !map->read_late && !map->may_be_invalid && handle % G57_MAX_TABLE_SLOTS <= UINT16_MAX &&
+          offset_B % 4 == 0 && (offset_B + valk_access_size_B(load)) / VALK_ROW_B <= UINT16_MAX;
+}
+
+/* These are written to the FAU after recording: for each layer or piece, or by a patcher. */
+static bool
+is_set_late(uint32_t offset_B)
+{
+   return offset_B < offsetof(struct valk_system_values, base_workgroup) ||
+          offset_B >= offsetof(struct valk_system_values, base_vertex);
+}
+
+static bool
+has_uniform_sources(const nir_alu_instr *alu)
+{
+   for (unsigned i = 0; i < nir_op_infos[alu->op].num_inputs; i++) {
+      if (!(alu->src[i].src.ssa->parent_instr->pass_flags & VALK_ROLE_UNIFORM))
+         return false;
+   }
+   return true;
+}
+
+static bool
+is_uniform(const nir_instr *instr, const struct valk_lowering *state)
+{
+   if (instr->type == nir_instr_type_alu)
+      return has_uniform_sources(nir_instr_as_alu(instr));
+   if (instr->type != nir_instr_type_intrinsic)
+      return instr->type == nir_instr_type_load_const;
+
+   const nir_intrinsic_instr *intr = nir_instr_as_intrinsic(instr);
+   switch (intr->intrinsic) {
+   case nir_intrinsic_load_buffer_g57:
+      return can_copy(intr, state->key);
+   case nir_intrinsic_load_sysval_g57:
+      return !is_set_late(nir_intrinsic_base(intr));
+   case nir_intrinsic_load_descriptor_g57:
+      return valk_is_driver_word(intr) && !state->no_descriptor_words;
+   default:
+      return valk_is_driver_word(intr);
+   }
+}
+
+/* Whether it is a modifier, a copy or an address's immediate once the shader has its sources. */
+static bool
+is_free(const nir_alu_instr *alu)
+{
+   return nir_op_is_vec_or_mov(alu->op) || alu->op == nir_op_fneg || alu->op == nir_op_fabs ||
+          alu->op == nir_op_pack_64_2x32_split ||
+          (alu->op == nir_op_iadd &&
+           (nir_src_is_const(alu->src[0].src) || nir_src_is_const(alu->src[1].src)));
+}
+
+static uint32_t
+count_instructions(const nir_alu_instr *alu)
+{
+   switch (alu->op) {
+   case nir_op_fsin:
+   case nir_op_fcos:
+   case nir_op_fexp2:
+   case nir_op_flog2:
+   case nir_op_fpow:
+      return 6;
+   default:
+      return !is_free(alu);
+   }
+}
+
+static uint32_t
+weight_of(const nir_block *block)
+{
+   for (const nir_cf_node *node = block->cf_node.parent; node != NULL; node = node->parent) {
+      if (node->type == nir_cf_node_loop)
+         return LOOP_WEIGHT;
+   }
+   return 1;
+}
+
+/* The pilot is given what an intrinsic loads, and so needs none of its sources. */
+static uint8_t
+where_needed(nir_def *def)
+{
+   uint8_t roles = 0;
+   nir_foreach_use_including_if(use, def) {
+      const nir_instr *user = nir_src_is_if(use) ? NULL : nir_src_parent_instr(use);
+      if (user == NULL || !(user->pass_flags & VALK_ROLE_UNIFORM))
+         roles |= VALK_ROLE_IN_SHADER;
+      else if (user->type == nir_instr_type_alu)
+         roles |= user->pass_flags & (VALK_ROLE_IN_SHADER | VALK_ROLE_IN_PILOT);
+      else
+         roles |= user->pass_flags & VALK_ROLE_IN_SHADER;
+   }
+   return roles;
+}
+
+static void
+choose_for_alu(struct choice *choice, nir_alu_instr *alu, uint32_t most_results)
+{
+   uint8_t *roles = &alu->instr.pass_flags;
+   if ((*roles & VALK_ROLE_IN_SHADER) && choice->plan->result_count < most_results &&
+       alu->def.bit_size == 32 && alu->def.num_components == 1 && !is_free(alu)) {
+      *roles = VALK_ROLE_UNIFORM | VALK_ROLE_IN_PILOT | VALK_ROLE_RESULT;
+      choice->plan->result_count++;
+   }
+   if (!(*roles & VALK_ROLE_IN_SHADER))
+      choice->saved_instructions += count_instructions(alu) * weight_of(alu->instr.block);
+}
+
+static void
+note_driver_words(struct choice *choice, const nir_intrinsic_instr *intr)
+{
+   const uint8_t roles = intr->instr.pass_flags ?: VALK_ROLE_IN_SHADER;
+   for (unsigned c = 0; c < intr->def.num_components; c++) {
+      if (roles & VALK_ROLE_IN_SHADER)
+         valk_add_uniform(&choice->shader_words, valk_driver_word(intr, c), G57_FAU_WORDS);
+      if (roles & VALK_ROLE_IN_PILOT)
+         valk_add_uniform(&choice->pilot_words, valk_driver_word(intr, c), G57_FAU_WORDS);
+   }
+}
+
+/* Each value's users come after it, except phis, which are never uniform. */
+static void
+choose_roles(struct choice *choice, nir_function_impl *impl, uint32_t most_results)
+{
+   nir_foreach_block_reverse(block, impl) {
+      nir_foreach_instr_reverse(instr, block) {
+         if (instr->pass_flags & VALK_ROLE_UNIFORM)
+            instr->pass_flags = VALK_ROLE_UNIFORM | where_needed(nir_instr_def(instr));
+
+         if (instr->type == nir_instr_type_alu && instr->pass_flags != 0)
+            choose_for_alu(choice, nir_instr_as_alu(instr), most_results);
+         else if (instr->type == nir_instr_type_intrinsic &&
+                  valk_is_driver_word(nir_instr_as_intrinsic(instr)))
+            note_driver_words(choice, nir_instr_as_intrinsic(instr));
+      }
+   }
+}
+
+/* Adds all that a load reads, or nothing if the map would then be longer than `room` words. */
+static bool
+add_rows(struct valk_uniform_map *rows, const nir_intrinsic_instr *load, int room)
+{
+   const uint32_t before = rows->count;
+   for (unsigned c = 0; c < load->def.num_components; c++) {
+      if (valk_find_uniform(rows, row_of(load, c)) >= 0)
+         continue;
+      if ((int)rows->count + VALK_ROW_WORDS > room) {
+         rows->count = before;
+         return false;
+      }
+
+      rows->words[rows->count++] = row_of(load, c);
+      while (rows->count % VALK_ROW_WORDS != 0)
+         rows->words[rows->count++] = (struct valk_uniform){.source = VALK_UNIFORM_FROM_GPU};
+   }
+   return true;
+}
+
+/* Returns false if the results or the pilot's inputs do not fit. */
+static bool
+choose_rows(struct choice *choice, nir_function_impl *impl)
+{
+   struct valk_pilot_plan *plan = choice->plan;
+   const int shader_room = G57_FAU_WORDS - (int)(choice->shader_words.count + plan->result_count);
+   const int pilot_room = G57_FAU_WORDS - 1 - (int)choice->pilot_words.count;
+
+   nir_foreach_block(block, impl) {
+      nir_foreach_instr(instr, block) {
+         if (instr->type != nir_instr_type_intrinsic || instr->pass_flags == 0 ||
+             nir_instr_as_intrinsic(instr)->intrinsic != nir_intrinsic_load_buffer_g57)
+            continue;
+
+         const nir_intrinsic_instr *load = nir_instr_as_intrinsic(instr);
+         if ((instr->pass_flags & VALK_ROLE_IN_PILOT) &&
+             !add_rows(&plan->pilot_rows, load, pilot_room))
+            return false;
+
+         if (!(instr->pass_flags & VALK_ROLE_IN_SHADER) ||
+             add_rows(&plan->shader_rows, load, shader_room))
+            choice->saved_messages += weight_of(block);
+         else
+            choice->left_messages += weight_of(block);
+      }
+   }
+   return shader_room >= 0 && pilot_room >= 0;
+}
+
+static bool
+choose(struct choice *choice, nir_function_impl *impl, uint32_t most_results)
+{
+   struct valk_pilot_plan *plan = choice->plan;
+   plan->shader_rows.count = plan->pilot_rows.count = plan->result_count = 0;
+   choice->shader_words.count = choice->pilot_words.count = 0;
+   choice->saved_instructions = choice->saved_messages = choice->left_messages = 0;
+
+   choose_roles(choice, impl, most_results);
+   return choose_rows(choice, impl);
+}
+
+/* Results can crowd out rows, though more often they replace them. */
+static bool
+choose_with_pilot(struct choice *choice, nir_function_impl *impl, uint32_t least_saved)
+{
+   if (!choose(choice, impl, MOST_RESULTS) || choice->saved_instructions < least_saved)
+      return false;
+   if (choice->left_messages == 0)
+      return true;
+
+   const uint32_t left_messages = choice->left_messages;
+   choose(choice, impl, 0);
+   return choice->left_messages >= left_messages && choose(choice, impl, MOST_RESULTS);
+}
+
+bool
+valk_plan_pilot(nir_shader *nir, const struct valk_lowering *state, struct valk_pilot_plan *plan)
+{
+   nir_function_impl *impl = nir_shader_get_entrypoint(nir);
+   bool has_uniform_work = false;
+   nir_foreach_block(block, impl) {
+      nir_foreach_instr(instr, block) {
+         instr->pass_flags = is_uniform(instr, state) ? VALK_ROLE_UNIFORM : 0;
+         has_uniform_work |= instr->pass_flags != 0 && instr->type != nir_instr_type_load_const;
+      }
+   }
+   if (!has_uniform_work)
+      return false;
+
+   const bool is_dispatch = nir->info.stage == MESA_SHADER_COMPUTE;
+   struct choice choice = {plan};
+   if (choose_with_pilot(&choice, impl,
+                         is_dispatch ? LEAST_SAVED_BY_DISPATCH_INSTRUCTIONS
+                                     : LEAST_SAVED_INSTRUCTIONS))
+      return true;
+
+   if (plan->result_count > 0)
+      choose(&choice, impl, 0);
+   return choice.saved_messages >= (is_dispatch ? LEAST_SAVED_BY_DISPATCH_MESSAGES : 1);
+}
