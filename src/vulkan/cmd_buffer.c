@@ -40,11 +40,14 @@ reset(struct vk_command_buffer *vk_cmd, VkCommandBufferResetFlags flags)
    struct valk_cmd_buffer *cmd = container_of(vk_cmd, struct valk_cmd_buffer, vk);
    free_state(cmd);
    vk_command_buffer_reset(vk_cmd);
-   util_dynarray_foreach(&cmd->blocks, struct valk_block, block)
-      valk_heap_free(heap_of(cmd), block);
+   if (flags & VK_COMMAND_BUFFER_RESET_RELEASE_RESOURCES_BIT) {
+      util_dynarray_foreach(&cmd->blocks, struct valk_block, block)
+         valk_heap_free(heap_of(cmd), block);
+      util_dynarray_fini(&cmd->blocks);
+   }
 
-   struct util_dynarray *arrays[] = {&cmd->blocks,     &cmd->list.jobs,        &cmd->list.words,
-                                     &cmd->list.draws, &cmd->list.draw_states, &cmd->list.patchers};
+   struct util_dynarray *arrays[] = {&cmd->list.jobs, &cmd->list.words, &cmd->list.draws,
+                                     &cmd->list.draw_states, &cmd->list.patchers};
    for (size_t i = 0; i < ARRAY_SIZE(arrays); i++) {
       if (flags & VK_COMMAND_BUFFER_RESET_RELEASE_RESOURCES_BIT)
          util_dynarray_fini(arrays[i]);
@@ -52,6 +55,7 @@ reset(struct vk_command_buffer *vk_cmd, VkCommandBufferResetFlags flags)
          util_dynarray_clear(arrays[i]);
    }
 
+   cmd->taken_blocks = 0;
    cmd->unused = (struct valk_block){0};
    cmd->barriers = 0;
 }
@@ -108,28 +112,47 @@ valk_EndCommandBuffer(VkCommandBuffer handle)
    return vk_command_buffer_end(&cmd->vk);
 }
 
-static bool
-add_block(struct valk_cmd_buffer *cmd, uint32_t least_B)
+/* One that an earlier recording left, or an empty one. */
+static struct valk_block *
+next_block(struct valk_cmd_buffer *cmd)
 {
-   const uint32_t count = util_dynarray_num_elements(&cmd->blocks, struct valk_block);
-   const uint32_t size_B = MAX2(least_B, FIRST_BLOCK_B << MIN2(count, BLOCK_DOUBLINGS));
+   if (cmd->taken_blocks < util_dynarray_num_elements(&cmd->blocks, struct valk_block))
+      return util_dynarray_element(&cmd->blocks, struct valk_block, cmd->taken_blocks);
 
-   struct valk_block *block = util_dynarray_grow(&cmd->blocks, struct valk_block, 1);
-   const VkResult result = block == NULL
-                              ? VK_ERROR_OUT_OF_HOST_MEMORY
-                              : valk_heap_alloc(heap_of(cmd), size_B, UPLOAD_ALIGNMENT_B, block);
-   if (result == VK_SUCCESS)
-      cmd->unused = *block;
-   else
-      vk_command_buffer_set_error(&cmd->vk, result);
-   return result == VK_SUCCESS;
+   struct valk_block *block = valk_cmd_grow(cmd, &cmd->blocks, struct valk_block, 1);
+   if (block != NULL)
+      *block = (struct valk_block){0};
+   return block;
+}
+
+static bool
+take_block(struct valk_cmd_buffer *cmd, uint32_t least_B)
+{
+   struct valk_block *block = next_block(cmd);
+   if (block == NULL)
+      return false;
+
+   if (block->size_B < least_B) {
+      const uint32_t size_B =
+         MAX2(least_B, FIRST_BLOCK_B << MIN2(cmd->taken_blocks, BLOCK_DOUBLINGS));
+      valk_heap_free(heap_of(cmd), block);
+      const VkResult result = valk_heap_alloc(heap_of(cmd), size_B, UPLOAD_ALIGNMENT_B, block);
+      if (result != VK_SUCCESS) {
+         vk_command_buffer_set_error(&cmd->vk, result);
+         return false;
+      }
+   }
+
+   cmd->taken_blocks++;
+   cmd->unused = *block;
+   return true;
 }
 
 struct valk_block
 valk_cmd_alloc(struct valk_cmd_buffer *cmd, uint32_t size_B)
 {
    const uint32_t taken_B = align(size_B, UPLOAD_ALIGNMENT_B);
-   if (size_B == 0 || (taken_B > cmd->unused.size_B && !add_block(cmd, taken_B)))
+   if (size_B == 0 || (taken_B > cmd->unused.size_B && !take_block(cmd, taken_B)))
       return (struct valk_block){0};
 
    const struct valk_block piece = {cmd->unused.address, cmd->unused.map, size_B};

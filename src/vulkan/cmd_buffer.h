@@ -25,8 +25,13 @@ struct valk_cmd_buffer {
    /* NULL unless it is being recorded. */
    struct valk_cmd_state *state;
 
-   /* GPU memory that jobs only read: blocks of the device's heap, and what is left of the last. */
+   /*
+    * GPU memory that jobs only read: blocks of the device's heap, how many this recording has
+    * taken, and what is left of the last of those. A reset keeps the blocks unless it is told not
+    * to.
+    */
    struct util_dynarray blocks;
+   uint32_t taken_blocks;
    struct valk_block unused;
 };
 

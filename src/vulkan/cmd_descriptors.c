@@ -42,6 +42,7 @@ bind_sets(struct valk_bindings *bindings, const VkBindDescriptorSetsInfoKHR *inf
       }
    }
    bindings->resources = 0;
+   bindings->uniforms_are_current = false;
 }
 
 VKAPI_ATTR void VKAPI_CALL
@@ -78,6 +79,7 @@ end_push(struct valk_cmd_buffer *cmd, struct valk_bindings *bindings,
 {
    bindings->sets[set].table = upload_table(cmd, table->slots, table->layout->slot_count);
    bindings->resources = 0;
+   bindings->uniforms_are_current = false;
 }
 
 VKAPI_ATTR void VKAPI_CALL
@@ -159,8 +161,13 @@ valk_cmd_upload_resources(struct valk_cmd_buffer *cmd, struct valk_bindings *bin
    if ((table_mask & BITFIELD_BIT(VALK_DRIVER_TABLE)) && bindings->driver_table.address == 0)
       upload_driver_table(cmd, bindings, shader);
 
-   struct mali_resource_packed
-      resources[ALIGN_POT(VALK_VERTEX_BUFFER_TABLE + 1, VALK_TABLE_GROUP)] = {0};
+   const uint32_t count = align(util_last_bit(table_mask | 1), VALK_TABLE_GROUP);
+   const struct valk_block block = valk_cmd_alloc(cmd, count * pan_size(RESOURCE));
+   struct mali_resource_packed *resources = block.map;
+   if (resources == NULL)
+      return;
+
+   memset(resources, 0, block.size_B);
    u_foreach_bit(table, table_mask) {
       pan_pack(&resources[table], RESOURCE, cfg)
       {
@@ -170,9 +177,7 @@ valk_cmd_upload_resources(struct valk_cmd_buffer *cmd, struct valk_bindings *bin
    }
 
    /* The count goes in the low bits of the address. */
-   const uint32_t count = align(util_last_bit(table_mask | 1), VALK_TABLE_GROUP);
-   bindings->resources =
-      valk_cmd_upload(cmd, resources, count * sizeof(resources[0])).address | count;
+   bindings->resources = block.address | count;
 }
 
 void

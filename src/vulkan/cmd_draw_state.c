@@ -178,7 +178,6 @@ update_resources(struct valk_cmd_buffer *cmd, struct valk_graphics_state *graphi
 
    valk_cmd_upload_resources(cmd, &graphics->bindings, graphics->vertex_shader, table_mask);
    graphics->next_draw.resources = graphics->bindings.resources;
-   graphics->bindings.uniforms_are_current = false;
 }
 
 static uint32_t

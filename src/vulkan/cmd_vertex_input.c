@@ -83,13 +83,11 @@ static void
 upload_attributes(struct valk_cmd_buffer *cmd, struct valk_graphics_state *graphics)
 {
    const uint32_t mask = graphics->vertex_shader->program.binary->info.vertex.attribute_mask;
-   struct mali_attribute_packed descriptors[VALK_MAX_ATTRIBUTES];
-   memset(descriptors, 0, util_last_bit(mask) * sizeof(descriptors[0]));
-   u_foreach_bit(location, mask)
-      pack_attribute(&descriptors[location], &cmd->vk.dynamic_graphics_state, location);
+   graphics->bindings.attributes = valk_cmd_alloc(cmd, util_last_bit(mask) * pan_size(ATTRIBUTE));
 
-   graphics->bindings.attributes =
-      valk_cmd_upload(cmd, descriptors, util_last_bit(mask) * sizeof(descriptors[0]));
+   struct mali_attribute_packed *descriptors = graphics->bindings.attributes.map;
+   for (uint32_t location = 0; descriptors != NULL && location < util_last_bit(mask); location++)
+      pack_attribute(&descriptors[location], &cmd->vk.dynamic_graphics_state, location);
 }
 
 void
@@ -101,12 +99,12 @@ valk_cmd_update_vertex_input(struct valk_cmd_buffer *cmd)
       upload_attributes(cmd, graphics);
 
    const uint32_t count = util_last_bit(graphics->vertex_input.bindings_valid);
-   struct mali_buffer_packed descriptors[VALK_MAX_VERTEX_BUFFERS];
    if (bindings->vertex_buffers.address != 0 &&
-       bindings->vertex_buffers.size_B >= count * sizeof(descriptors[0]))
+       bindings->vertex_buffers.size_B >= count * pan_size(BUFFER))
       return;
 
-   for (uint32_t i = 0; i < count; i++)
+   bindings->vertex_buffers = valk_cmd_alloc(cmd, count * pan_size(BUFFER));
+   struct mali_buffer_packed *descriptors = bindings->vertex_buffers.map;
+   for (uint32_t i = 0; descriptors != NULL && i < count; i++)
       valk_pack_buffer(&descriptors[i], graphics->vertex_buffers[i]);
-   bindings->vertex_buffers = valk_cmd_upload(cmd, descriptors, count * sizeof(descriptors[0]));
 }

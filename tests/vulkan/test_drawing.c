@@ -246,6 +246,116 @@ TEST(what_a_fragment_shader_stored_is_read_after_a_barrier)
    gpu_close(gpu);
 }
 
+enum change {
+   CHANGE_PIPELINE,
+   CHANGE_PUSH_CONSTANT,
+   CHANGE_SET,
+   CHANGE_VERTEX_BUFFER,
+   CHANGE_FIRST_INSTANCE,
+   CHANGE_COUNT,
+};
+
+/* Each change chooses one of two values, which shows in one bit of a point's colour. */
+struct choices {
+   const struct gpu_painter *painters[2];
+   VkDescriptorSet sets[2];
+   VkBuffer vertex_buffers[2];
+};
+
+static struct choices
+create_choices(struct gpu *gpu, const struct gpu_canvas *canvas)
+{
+#define CHOSEN(rest)                                                                           \
+   "layout(push_constant) uniform P { uint pushed; }; layout(location = 0) in uint fetched;\n" \
+   "VARYING(uint) void main() {\n"                                                             \
+   "   point(gl_VertexIndex, 0); value = pushed << 1 | fetched << 3 | " rest ";\n"             \
+   "}"
+   static const char *const vertex_shaders[] = {CHOSEN("0"), CHOSEN("1 | gl_BaseInstance << 4")};
+
+   struct choices choices;
+   for (uint32_t i = 0; i < 2; i++) {
+      /* The length comes from the FAU, and the word through the resource table. */
+      const struct gpu_painter_info info = {
+         vertex_shaders[i],
+         "layout(binding = 0) readonly buffer B { uint words[]; }; VARYING(uint) OUT(uint)\n"
+         "void main() { color = value | words[0] << 2 | words.length() << 8; }",
+         {.attributes = {VK_FORMAT_R32_UINT}},
+      };
+      choices.painters[i] = gpu_painter(gpu, canvas, &info);
+      choices.sets[i] =
+         gpu_painter_set(gpu, choices.painters[i], GPU_BIND(gpu_counting_buffer(gpu, 1 + i, i)));
+
+      struct gpu_buffer *vertices = gpu_buffer(gpu, 4 * canvas->pixels->size_B);
+      for (uint32_t word = 0; word < vertices->size_B / 4; word++)
+         vertices->words[word] = i;
+      choices.vertex_buffers[i] = vertices->buffer;
+   }
+   return choices;
+}
+
+static void
+choose(VkCommandBuffer cmd, const struct choices *choices, enum change change, uint32_t value)
+{
+   if (change == CHANGE_PIPELINE)
+      gpu_use(cmd, choices->painters[value]);
+   else if (change == CHANGE_PUSH_CONSTANT)
+      GPU_PUSH(cmd, choices->painters[0], value);
+   else if (change == CHANGE_SET)
+      gpu_use_set(cmd, choices->painters[0], choices->sets[value]);
+   else if (change == CHANGE_VERTEX_BUFFER)
+      vkCmdBindVertexBuffers(cmd, 0, 1, &choices->vertex_buffers[value], &(VkDeviceSize){0});
+}
+
+/* Draws share whatever has not changed, and each recording reuses the memory of the one before. */
+TEST(each_draw_sees_the_state_of_its_time)
+{
+   enum {
+      DRAWS = 32 * 32
+   };
+   struct gpu *gpu = gpu_open(NULL);
+   struct gpu_canvas *canvas = gpu_canvas(gpu, &(struct gpu_canvas_info){{32, 32}});
+   const struct choices choices = create_choices(gpu, canvas);
+   const struct gpu_buffer *parameters = gpu_buffer(gpu, DRAWS * sizeof(VkDrawIndirectCommand));
+   VkCommandBuffer cmd = gpu_begin(gpu);
+
+   for (uint64_t seed = 1; seed <= 4; seed++) {
+      uint64_t random = seed;
+      uint32_t expected[DRAWS], chosen = 0;
+      CHECK_VK(vkResetCommandBuffer(cmd, 0));
+      CHECK_VK(vkBeginCommandBuffer(
+         cmd, &(VkCommandBufferBeginInfo){VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO}));
+
+      /* An upload that outgrows the block that the last recording left for it. */
+      static const uint8_t zeros[DRAWS * sizeof(uint32_t)];
+      vkCmdUpdateBuffer(cmd, canvas->pixels->buffer, 0, seed * sizeof(zeros) / 4, zeros);
+
+      gpu_begin_pass(cmd, canvas, GPU_CLEAR);
+      for (uint32_t draw = 0; draw < DRAWS; draw++) {
+         for (enum change change = 0; change < CHANGE_COUNT; change++) {
+            if (draw == 0 || check_random(&random) % 8 == 0) {
+               chosen ^= 1 << change;
+               choose(cmd, &choices, change, chosen >> change & 1);
+            }
+         }
+
+         const uint32_t first_instance = chosen >> CHANGE_FIRST_INSTANCE;
+         VkDrawIndirectCommand *command = (VkDrawIndirectCommand *)parameters->map + draw;
+         *command = (VkDrawIndirectCommand){1, 1, draw, first_instance};
+         if (check_random(&random) % 8 == 0)
+            vkCmdDrawIndirect(cmd, parameters->buffer, draw * sizeof(*command), 1, 0);
+         else
+            vkCmdDraw(cmd, 1, 1, draw, first_instance);
+
+         const uint32_t unseen = chosen & 1 << CHANGE_PIPELINE ? 0 : 1 << CHANGE_FIRST_INSTANCE;
+         expected[draw] = (chosen & ~unseen) | (1 + (chosen >> CHANGE_SET & 1)) << 8;
+      }
+      vkCmdEndRendering(cmd);
+      gpu_finish_canvas(gpu, cmd, canvas);
+      gpu_check_pixels(canvas, expected);
+   }
+   gpu_close(gpu);
+}
+
 /* The driver reads the status of a pass's last draw alone, unless that one is not done. */
 TEST(a_fault_in_the_middle_of_a_pass_loses_the_device)
 {

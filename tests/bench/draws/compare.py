@@ -2,6 +2,8 @@
 """Records the same draws with Valk's release build and with PanVK, and prints ratios."""
 
 import argparse
+from collections import defaultdict
+from itertools import product
 
 from tests.bench.ratios import print_ratios
 from tests.vulkan.programs.gpu import Change, open_panvk, open_release_valk
@@ -11,17 +13,23 @@ COLUMNS = {"Recording, ns a draw": "record", "With its submission": "total"}
 
 
 def measure(rounds):
-    times = {change: ([], []) for change in Change}
+    times = defaultdict(list)
     with open_release_valk("strict=0") as valk, open_panvk() as panvk:
-        # The drivers take turns, so that both meet the same load.
+        # The drivers take turns, so that both meet the same load. A turn's first pass warms it up.
         for _ in range(rounds):
-            for change, sides in times.items():
-                for gpu, side in zip((valk, panvk), sides):
-                    side.append(gpu.draw_times_ns(change, DRAWS))
+            for change, gpu, count in product(Change, (valk, panvk), (1, 1, 1 + DRAWS)):
+                record_ns, submit_ns = gpu.draw_times_ns(change, count)
+                times[change, gpu, count, "record"].append(record_ns)
+                times[change, gpu, count, "total"].append(record_ns + submit_ns)
+
+    # A pass of one draw has all that is not the draws', such as the model's share of a submission.
+    def each_ns(change, gpu, key):
+        many, one = (min(times[change, gpu, count, key]) for count in (1 + DRAWS, 1))
+        return round((many - one) / DRAWS)
 
     return {change.name.replace("_", " ").capitalize():
-            [{"record": min(side)[0] // DRAWS, "total": min(map(sum, side)) // DRAWS}
-             for side in sides] for change, sides in times.items()}
+            [{key: each_ns(change, gpu, key) for key in COLUMNS.values()} for gpu in (valk, panvk)]
+            for change in Change}
 
 
 def main():
