@@ -11,6 +11,7 @@ unit_tests += executable(
     'test_checks.c',
     'test_descriptors.c',
     'test_fragments.c',
+    'test_pilots.c',
     'test_termination.c',
     'test_uniforms.c',
     'test_variables.c',

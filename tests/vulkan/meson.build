@@ -27,6 +27,7 @@ foreach name : [
   'drawing',
   'modifiers',
   'input_attachments',
+  'pilots',
   'pipelines',
   'robustness',
   'scale',
