@@ -15,7 +15,7 @@ struct pilot_writer {
    /* By index: what stands in the pilot for each of the shader's values. */
    nir_def **copies;
 
-   nir_def *record;
+   nir_def *record, *wide_record;
 
    /* Each row of the record is loaded when it is first needed, to keep few registers alive. */
    nir_def *rows[G57_FAU_WORDS / VALK_ROW_WORDS];
@@ -23,16 +23,6 @@ struct pilot_writer {
    nir_def *results[VALK_ROW_WORDS];
    uint32_t result_count;
 };
-
-static bool
-add_driver_words(nir_builder *b, nir_intrinsic_instr *intr, void *inputs)
-{
-   if ((intr->instr.pass_flags & VALK_ROLE_IN_PILOT) && valk_is_driver_word(intr)) {
-      for (unsigned c = 0; c < intr->def.num_components; c++)
-         valk_add_uniform(inputs, valk_driver_word(intr, c), G57_FAU_WORDS);
-   }
-   return false;
-}
 
 static nir_def *
 load_argument(nir_builder *b, unsigned offset_B)
@@ -46,9 +36,17 @@ find_record(nir_builder *b, uint32_t record_B)
 {
    nir_def *index = nir_umin(b, nir_channel(b, nir_load_global_invocation_id(b, 32), 0),
                              load_argument(b, offsetof(struct valk_pilot_arguments, last)));
-   return valk_widen_address(
-      b, nir_iadd(b, load_argument(b, offsetof(struct valk_pilot_arguments, records)),
-                  nir_imul_imm(b, index, record_B)));
+   return nir_iadd(b, load_argument(b, offsetof(struct valk_pilot_arguments, records)),
+                   nir_imul_imm(b, index, record_B));
+}
+
+static nir_def *
+load_words(nir_builder *b, unsigned count, nir_def *address, unsigned offset_B,
+           unsigned alignment_B)
+{
+   return nir_load_global_g57(
+      b, count, 32, address, .base = offset_B, .range = UINT32_MAX, .align_mul = alignment_B,
+      .access = ACCESS_NON_WRITEABLE | ACCESS_CAN_REORDER, .memory_scope = SCOPE_INVOCATION);
 }
 
 static nir_def *
@@ -57,12 +55,39 @@ read_record(struct pilot_writer *writer, unsigned word)
    const unsigned row = word / VALK_ROW_WORDS;
    if (writer->rows[row] == NULL) {
       const unsigned count = MIN2(writer->inputs->count + 1 - row * VALK_ROW_WORDS, VALK_ROW_WORDS);
-      writer->rows[row] = nir_load_global_g57(
-         &writer->b, count, 32, writer->record, .base = row * VALK_ROW_B, .range = UINT32_MAX,
-         .align_mul = VALK_ROW_B, .access = ACCESS_NON_WRITEABLE | ACCESS_CAN_REORDER,
-         .memory_scope = SCOPE_INVOCATION);
+      writer->rows[row] =
+         load_words(&writer->b, count, writer->wide_record, row * VALK_ROW_B, VALK_ROW_B);
    }
    return nir_channel(&writer->b, writer->rows[row], word % VALK_ROW_WORDS);
+}
+
+static nir_def *
+read_input(struct pilot_writer *writer, struct valk_uniform word)
+{
+   return read_record(writer, valk_find_uniform(writer->inputs, word));
+}
+
+/* Lanes differ in their buffers, so this does LD_BUFFER's check. One that fails reads its record.
+ */
+static nir_def *
+copy_indexed_load(struct pilot_writer *writer, const nir_intrinsic_instr *load)
+{
+   nir_builder *b = &writer->b;
+   const int last_B = (int)valk_access_size_B(load) - 1;
+   nir_def *offset = writer->copies[load->src[1].ssa->index];
+   nir_def *size = read_input(writer, valk_buffer_field(load, G57_BUFFER_SIZE));
+   nir_def *end = nir_iadd_imm(b, nir_umax(b, size, nir_imm_int(b, last_B)), -last_B);
+   nir_def *in_bounds = nir_ult(b, offset, end);
+
+   nir_def *start = read_input(writer, valk_buffer_field(load, G57_BUFFER_ADDRESS));
+   nir_def *address = nir_bcsel(b, in_bounds, nir_iadd(b, start, offset), writer->record);
+   nir_def *value = load_words(b, load->def.num_components, valk_widen_address(b, address), 0,
+                               MIN2(nir_intrinsic_align(load), VALK_ROW_B));
+
+   nir_def *words[NIR_MAX_VEC_COMPONENTS];
+   for (unsigned c = 0; c < value->num_components; c++)
+      words[c] = nir_bcsel(b, in_bounds, nir_channel(b, value, c), nir_imm_int(b, 0));
+   return nir_vec(b, words, value->num_components);
 }
 
 static nir_def *
@@ -70,10 +95,9 @@ copy_load(struct pilot_writer *writer, const nir_intrinsic_instr *load)
 {
    nir_def *words[NIR_MAX_VEC_COMPONENTS];
    for (unsigned c = 0; c < load->def.num_components; c++) {
-      words[c] =
-         read_record(writer, valk_is_driver_word(load)
-                                ? valk_find_uniform(writer->inputs, valk_driver_word(load, c))
-                                : valk_find_buffer_word(writer->inputs, load, c));
+      words[c] = valk_is_driver_word(load)
+                    ? read_input(writer, valk_driver_word(load, c))
+                    : read_record(writer, valk_find_buffer_word(writer->inputs, load, c));
    }
    return nir_vec(&writer->b, words, load->def.num_components);
 }
@@ -81,6 +105,8 @@ copy_load(struct pilot_writer *writer, const nir_intrinsic_instr *load)
 static nir_def *
 copy_instr(struct pilot_writer *writer, const nir_instr *instr)
 {
+   if (valk_is_indexed_load(instr))
+      return copy_indexed_load(writer, nir_instr_as_intrinsic(instr));
    if (instr->type == nir_instr_type_intrinsic)
       return copy_load(writer, nir_instr_as_intrinsic(instr));
 
@@ -125,12 +151,14 @@ void
 valk_build_pilot(nir_shader *nir, struct valk_lowering *state, const struct valk_pilot_plan *plan)
 {
    state->pilot_inputs = plan->pilot_rows;
-   nir_shader_intrinsics_pass(nir, add_driver_words, nir_metadata_all, &state->pilot_inputs);
+   for (uint32_t i = 0; i < plan->pilot_words.count; i++)
+      state->pilot_inputs.words[state->pilot_inputs.count++] = plan->pilot_words.words[i];
 
    nir_function_impl *impl = nir_shader_get_entrypoint(nir);
    struct pilot_writer writer = {begin_pilot(nir), &state->pilot_inputs,
                                  ralloc_array(nir, nir_def *, impl->ssa_alloc)};
    writer.record = find_record(&writer.b, valk_record_size_B(writer.inputs));
+   writer.wide_record = valk_widen_address(&writer.b, writer.record);
 
    nir_foreach_block(block, impl) {
       nir_foreach_instr(instr, block) {
@@ -138,8 +166,9 @@ valk_build_pilot(nir_shader *nir, struct valk_lowering *state, const struct valk
             continue;
 
          nir_def *copy = writer.copies[nir_instr_def(instr)->index] = copy_instr(&writer, instr);
-         if (instr->pass_flags & VALK_ROLE_RESULT)
-            add_result(&writer, copy, plan->result_count);
+         for (unsigned c = 0; (instr->pass_flags & VALK_ROLE_RESULT) && c < copy->num_components;
+              c++)
+            add_result(&writer, nir_channel(&writer.b, copy, c), plan->result_count);
       }
    }
    ralloc_free(writer.copies);

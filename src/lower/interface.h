@@ -138,7 +138,7 @@ enum valk_uniform_source {
     */
    VALK_UNIFORM_BUFFER_ROW,
 
-   /* The rest of a row, or a pilot's result. The host writes 0. */
+   /* The rest of a row, a pilot's result, or padding. The host writes 0. */
    VALK_UNIFORM_FROM_GPU,
 };
 

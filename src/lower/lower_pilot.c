@@ -24,17 +24,27 @@ read_rows(nir_builder *b, const struct valk_uniform_map *rows, const nir_intrins
 }
 
 static nir_def *
+read_results(nir_builder *b, struct valk_uniform_map *map, unsigned count)
+{
+   nir_def *words[NIR_MAX_VEC_COMPONENTS];
+   for (unsigned c = 0; c < count; c++) {
+      map->words[map->count] = (struct valk_uniform){.source = VALK_UNIFORM_FROM_GPU};
+      words[c] = nir_load_fau_g57(b, .base = map->count++);
+   }
+   return count == 1 ? words[0] : nir_vec(b, words, count);
+}
+
+static nir_def *
 read_from_fau(nir_builder *b, nir_instr *instr, const struct valk_pilot_plan *plan,
               struct valk_uniform_map *map)
 {
-   if (instr->pass_flags & VALK_ROLE_RESULT) {
-      map->words[map->count] = (struct valk_uniform){.source = VALK_UNIFORM_FROM_GPU};
-      return nir_load_fau_g57(b, .base = map->count++);
-   }
+   if (instr->pass_flags & VALK_ROLE_RESULT)
+      return read_results(b, map, nir_instr_def(instr)->num_components);
 
    const bool is_load = (instr->pass_flags & VALK_ROLE_IN_SHADER) &&
                         instr->type == nir_instr_type_intrinsic &&
-                        nir_instr_as_intrinsic(instr)->intrinsic == nir_intrinsic_load_buffer_g57;
+                        nir_instr_as_intrinsic(instr)->intrinsic == nir_intrinsic_load_buffer_g57 &&
+                        !valk_is_indexed_load(instr);
    return is_load ? read_rows(b, &plan->shader_rows, nir_instr_as_intrinsic(instr)) : NULL;
 }
 

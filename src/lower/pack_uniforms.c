@@ -73,7 +73,7 @@ place_descriptor_word(nir_builder *b, nir_intrinsic_instr *intr, void *data)
 }
 
 static bool
-place_driver_words(nir_builder *b, nir_intrinsic_instr *intr, void *data)
+read_driver_words(nir_builder *b, nir_intrinsic_instr *intr, void *data)
 {
    struct valk_lowering *state = data;
    if (!valk_is_driver_word(intr))
@@ -91,6 +91,68 @@ place_driver_words(nir_builder *b, nir_intrinsic_instr *intr, void *data)
    return true;
 }
 
+/* Returns false unless `source` is a word of the driver's that has no place yet. */
+static bool
+find_unplaced(const struct valk_uniform_map *map, const nir_alu_src *source,
+              struct valk_uniform *word)
+{
+   const nir_instr *instr = source->src.ssa->parent_instr;
+   if (instr->type != nir_instr_type_intrinsic ||
+       !valk_is_driver_word(nir_instr_as_intrinsic(instr)))
+      return false;
+
+   *word = valk_driver_word(nir_instr_as_intrinsic(instr), source->swizzle[0]);
+   return valk_find_uniform(map, *word) < 0;
+}
+
+/* An instruction reads one slot, so two words that it uses go in one. */
+static bool
+place_pair(nir_builder *b, nir_alu_instr *alu, void *data)
+{
+   struct valk_uniform_map *map = data;
+   if (nir_op_is_vec_or_mov(alu->op))
+      return false;
+
+   struct valk_uniform pair[2];
+   unsigned count = 0;
+   for (unsigned i = 0; i < nir_op_infos[alu->op].num_inputs && count < 2; i++)
+      count += find_unplaced(map, &alu->src[i], &pair[count]);
+
+   if (count == 2 && memcmp(&pair[0], &pair[1], sizeof(*pair)) != 0) {
+      valk_add_uniform(map, pair[0], G57_FAU_WORDS);
+      valk_add_uniform(map, pair[1], G57_FAU_WORDS);
+   }
+   return false;
+}
+
+static bool
+place_read_words(nir_builder *b, nir_intrinsic_instr *intr, void *map)
+{
+   if (valk_is_driver_word(intr)) {
+      u_foreach_bit(c, nir_def_components_read(&intr->def))
+         valk_add_uniform(map, valk_driver_word(intr, c), G57_FAU_WORDS);
+   }
+   return false;
+}
+
+/* If the first pair would start at an odd word, a single word or else a zero goes before it. */
+static void
+place_driver_words(nir_shader *nir, struct valk_uniform_map *map)
+{
+   const uint32_t first = map->count;
+   nir_shader_alu_pass(nir, place_pair, nir_metadata_all, map);
+   const uint32_t paired = map->count - first;
+   nir_shader_intrinsics_pass(nir, place_read_words, nir_metadata_all, map);
+   if (first % 2 == 0 || paired == 0)
+      return;
+
+   if (map->count == first + paired)
+      map->words[map->count++] = (struct valk_uniform){.source = VALK_UNIFORM_FROM_GPU};
+   const struct valk_uniform single = map->words[first + paired];
+   memmove(&map->words[first + 1], &map->words[first], paired * sizeof(single));
+   map->words[first] = single;
+}
+
 bool
 valk_pack_uniforms(nir_shader *nir, struct valk_lowering *state)
 {
@@ -98,6 +160,7 @@ valk_pack_uniforms(nir_shader *nir, struct valk_lowering *state)
    struct packing packing = {state, state->uniforms.count + DESCRIPTOR_WORDS};
    const bool progress =
       nir_shader_intrinsics_pass(nir, place_descriptor_word, nir_metadata_control_flow, &packing);
-   return nir_shader_intrinsics_pass(nir, place_driver_words, nir_metadata_control_flow, state) ||
+   place_driver_words(nir, &state->uniforms);
+   return nir_shader_intrinsics_pass(nir, read_driver_words, nir_metadata_control_flow, state) ||
           progress;
 }

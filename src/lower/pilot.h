@@ -18,10 +18,13 @@ enum valk_role {
    VALK_ROLE_RESULT = 1 << 3,
 };
 
-/* Each map has the rows of uniform buffers that are to be copied for a program, and nothing else.
- */
 struct valk_pilot_plan {
+   /* The rows of uniform buffers that are copied for each. */
    struct valk_uniform_map shader_rows, pilot_rows;
+
+   /* The pilot's other inputs. */
+   struct valk_uniform_map pilot_words;
+
    uint32_t result_count;
 };
 
@@ -36,3 +39,23 @@ void valk_build_pilot(nir_shader *nir, struct valk_lowering *state,
 /* The word of `rows` that holds a component of a uniform load from a buffer, or -1. */
 int valk_find_buffer_word(const struct valk_uniform_map *rows, const nir_intrinsic_instr *load,
                           unsigned component);
+
+/* Of a uniform instruction: whether it is a load from a buffer whose offset a pilot must work out.
+ */
+static inline bool
+valk_is_indexed_load(const nir_instr *instr)
+{
+   return instr->type == nir_instr_type_intrinsic &&
+          nir_instr_as_intrinsic(instr)->intrinsic == nir_intrinsic_load_buffer_g57 &&
+          !nir_src_is_const(nir_instr_as_intrinsic(instr)->src[1]);
+}
+
+/* A field of the descriptor that such a load goes through. */
+static inline struct valk_uniform
+valk_buffer_field(const nir_intrinsic_instr *load, struct g57_field field)
+{
+   const uint32_t handle = nir_src_as_uint(load->src[0]);
+   return (struct valk_uniform){VALK_UNIFORM_TABLE, handle >> G57_HANDLE_TABLE_SHIFT,
+                                .offset_B = handle % G57_MAX_TABLE_SLOTS * G57_DESCRIPTOR_SIZE_B +
+                                            4 * field.word};
+}

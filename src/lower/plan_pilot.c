@@ -4,8 +4,8 @@
  * multiplications, and the copier needs no compiling, so every row that fits is copied. Arithmetic
  * needs a pilot of its own, and gets one if that takes enough out of the shader.
  *
- * The driver checks each row against its descriptor, and arithmetic cannot fault. So what is under
- * a branch moves like anything else.
+ * The driver checks each row against its descriptor, a pilot checks the loads that it indexes, and
+ * arithmetic cannot fault. So what is under a branch moves like anything else.
  */
 
 #include "src/lower/access.h"
@@ -15,15 +15,21 @@
 /* How often an instruction in a loop is taken to run. */
 #define LOOP_WEIGHT 8
 
-/* The instructions that a pilot must save to be worth compiling. */
-#define LEAST_SAVED_INSTRUCTIONS 8
+/* In instructions. Less than it costs, since a pilot that is there for its sake loads as well. */
+#define INDEXED_LOAD_WORTH 16
 
 /*
- * A frame's draws share their pilots' jobs, but a dispatch waits for jobs of its own. It must save
- * more messages than the copier's three, even if it is one warp.
+ * The instructions that a pilot must save. A draw has far more fragments than vertices. A frame's
+ * draws share their pilots' jobs, but a dispatch waits for jobs of its own.
  */
-#define LEAST_SAVED_BY_DISPATCH_INSTRUCTIONS 32
-#define LEAST_SAVED_BY_DISPATCH_MESSAGES     4
+static const uint8_t least_saved_instructions[] = {
+   [MESA_SHADER_VERTEX] = 16,
+   [MESA_SHADER_FRAGMENT] = 8,
+   [MESA_SHADER_COMPUTE] = 32,
+};
+
+/* More than the copier's three, so that even a dispatch of one warp gains. */
+#define LEAST_SAVED_BY_DISPATCH_MESSAGES 4
 
 /* The rest of the FAU is kept for rows, which save more. */
 #define MOST_RESULTS 64
@@ -31,8 +37,10 @@
 struct choice {
    struct valk_pilot_plan *plan;
 
-   /* What the driver supplies to each, besides rows. */
-   struct valk_uniform_map shader_words, pilot_words;
+   uint32_t most_results;
+
+   /* What the driver supplies to the shader, besides rows. */
+   struct valk_uniform_map shader_words;
 
    uint32_t saved_instructions, saved_messages;
    uint32_t left_messages; /* for lack of room */
@@ -60,22 +68,26 @@ valk_find_buffer_word(const struct valk_uniform_map *rows, const nir_intrinsic_i
              : first + (int)((nir_src_as_uint(load->src[1]) / 4 + component) % VALK_ROW_WORDS);
 }
 
-/* The driver reads the descriptor as it records, and the copier follows it whatever the shader
- * does.
- */
+/* The driver reads the descriptor as it records, and a job follows it whatever the shader does. */
 static bool
-can_copy(const nir_intrinsic_instr *load, const struct valk_shader_key *key)
+is_known_buffer(const struct valk_shader_key *key, uint32_t handle)
 {
-   if (nir_intrinsic_memory_modes(load) != nir_var_mem_ubo || load->def.bit_size != 32 ||
-       !nir_src_is_const(load->src[0]) || !nir_src_is_const(load->src[1]))
-      return false;
-
-   const uint32_t handle = nir_src_as_uint(load->src[0]);
-   const uint64_t offset_B = nir_src_as_uint(load->src[1]);
    const struct valk_binding_map *map = valk_binding_with_handle(key, handle);
    return map != NULL && (map->kind == VALK_SLOT_BUFFER || map->kind == VALK_SLOT_DYNAMIC_BUFFER) &&
-          !map->read_late && !map->may_be_invalid && handle % G57_MAX_TABLE_SLOTS <= UINT16_MAX &&
-          offset_B % 4 == 0 && (offset_B + valk_access_size_B(load)) / VALK_ROW_B <= UINT16_MAX;
+          !map->read_late && !map->may_be_invalid && handle % G57_MAX_TABLE_SLOTS <= UINT16_MAX;
+}
+
+static bool
+is_uniform_load(const nir_intrinsic_instr *load, const struct valk_shader_key *key)
+{
+   if (nir_intrinsic_memory_modes(load) != nir_var_mem_ubo || load->def.bit_size != 32 ||
+       !nir_src_is_const(load->src[0]) || !is_known_buffer(key, nir_src_as_uint(load->src[0])))
+      return false;
+   if (!nir_src_is_const(load->src[1]))
+      return load->src[1].ssa->parent_instr->pass_flags & VALK_ROLE_UNIFORM;
+
+   const uint64_t offset_B = nir_src_as_uint(load->src[1]);
+   return offset_B % 4 == 0 && (offset_B + valk_access_size_B(load)) / VALK_ROW_B <= UINT16_MAX;
 }
 
 /* These are written to the FAU after recording: for each layer or piece, or by a patcher. */
@@ -107,7 +119,7 @@ is_uniform(const nir_instr *instr, const struct valk_lowering *state)
    const nir_intrinsic_instr *intr = nir_instr_as_intrinsic(instr);
    switch (intr->intrinsic) {
    case nir_intrinsic_load_buffer_g57:
-      return can_copy(intr, state->key);
+      return is_uniform_load(intr, state->key);
    case nir_intrinsic_load_sysval_g57:
       return !is_set_late(nir_intrinsic_base(intr));
    case nir_intrinsic_load_descriptor_g57:
@@ -152,7 +164,7 @@ weight_of(const nir_block *block)
    return 1;
 }
 
-/* The pilot is given what an intrinsic loads, and so needs none of its sources. */
+/* The pilot is given what other loads yield, and so needs none of their sources. */
 static uint8_t
 where_needed(nir_def *def)
 {
@@ -161,7 +173,7 @@ where_needed(nir_def *def)
       const nir_instr *user = nir_src_is_if(use) ? NULL : nir_src_parent_instr(use);
       if (user == NULL || !(user->pass_flags & VALK_ROLE_UNIFORM))
          roles |= VALK_ROLE_IN_SHADER;
-      else if (user->type == nir_instr_type_alu)
+      else if (user->type == nir_instr_type_alu || valk_is_indexed_load(user))
          roles |= user->pass_flags & (VALK_ROLE_IN_SHADER | VALK_ROLE_IN_PILOT);
       else
          roles |= user->pass_flags & VALK_ROLE_IN_SHADER;
@@ -170,16 +182,39 @@ where_needed(nir_def *def)
 }
 
 static void
-choose_for_alu(struct choice *choice, nir_alu_instr *alu, uint32_t most_results)
+try_as_result(struct choice *choice, nir_def *def)
 {
-   uint8_t *roles = &alu->instr.pass_flags;
-   if ((*roles & VALK_ROLE_IN_SHADER) && choice->plan->result_count < most_results &&
-       alu->def.bit_size == 32 && alu->def.num_components == 1 && !is_free(alu)) {
+   uint8_t *roles = &def->parent_instr->pass_flags;
+   if ((*roles & VALK_ROLE_IN_SHADER) &&
+       choice->plan->result_count + def->num_components <= choice->most_results) {
       *roles = VALK_ROLE_UNIFORM | VALK_ROLE_IN_PILOT | VALK_ROLE_RESULT;
-      choice->plan->result_count++;
+      choice->plan->result_count += def->num_components;
    }
-   if (!(*roles & VALK_ROLE_IN_SHADER))
+}
+
+static void
+choose_for_alu(struct choice *choice, nir_alu_instr *alu)
+{
+   if (alu->def.bit_size == 32 && !is_free(alu))
+      try_as_result(choice, &alu->def);
+   if (!(alu->instr.pass_flags & VALK_ROLE_IN_SHADER))
       choice->saved_instructions += count_instructions(alu) * weight_of(alu->instr.block);
+}
+
+static void
+choose_for_indexed_load(struct choice *choice, nir_intrinsic_instr *load)
+{
+   try_as_result(choice, &load->def);
+   if (load->instr.pass_flags & VALK_ROLE_IN_SHADER)
+      choice->left_messages += weight_of(load->instr.block);
+   else
+      choice->saved_instructions += INDEXED_LOAD_WORTH * weight_of(load->instr.block);
+
+   if (load->instr.pass_flags & VALK_ROLE_IN_PILOT) {
+      struct valk_uniform_map *words = &choice->plan->pilot_words;
+      valk_add_uniform(words, valk_buffer_field(load, G57_BUFFER_SIZE), G57_FAU_WORDS);
+      valk_add_uniform(words, valk_buffer_field(load, G57_BUFFER_ADDRESS), G57_FAU_WORDS);
+   }
 }
 
 static void
@@ -190,21 +225,23 @@ note_driver_words(struct choice *choice, const nir_intrinsic_instr *intr)
       if (roles & VALK_ROLE_IN_SHADER)
          valk_add_uniform(&choice->shader_words, valk_driver_word(intr, c), G57_FAU_WORDS);
       if (roles & VALK_ROLE_IN_PILOT)
-         valk_add_uniform(&choice->pilot_words, valk_driver_word(intr, c), G57_FAU_WORDS);
+         valk_add_uniform(&choice->plan->pilot_words, valk_driver_word(intr, c), G57_FAU_WORDS);
    }
 }
 
 /* Each value's users come after it, except phis, which are never uniform. */
 static void
-choose_roles(struct choice *choice, nir_function_impl *impl, uint32_t most_results)
+choose_roles(struct choice *choice, nir_function_impl *impl)
 {
    nir_foreach_block_reverse(block, impl) {
       nir_foreach_instr_reverse(instr, block) {
          if (instr->pass_flags & VALK_ROLE_UNIFORM)
             instr->pass_flags = VALK_ROLE_UNIFORM | where_needed(nir_instr_def(instr));
 
-         if (instr->type == nir_instr_type_alu && instr->pass_flags != 0)
-            choose_for_alu(choice, nir_instr_as_alu(instr), most_results);
+         if (instr->pass_flags != 0 && instr->type == nir_instr_type_alu)
+            choose_for_alu(choice, nir_instr_as_alu(instr));
+         else if (instr->pass_flags != 0 && valk_is_indexed_load(instr))
+            choose_for_indexed_load(choice, nir_instr_as_intrinsic(instr));
          else if (instr->type == nir_instr_type_intrinsic &&
                   valk_is_driver_word(nir_instr_as_intrinsic(instr)))
             note_driver_words(choice, nir_instr_as_intrinsic(instr));
@@ -238,12 +275,13 @@ choose_rows(struct choice *choice, nir_function_impl *impl)
 {
    struct valk_pilot_plan *plan = choice->plan;
    const int shader_room = G57_FAU_WORDS - (int)(choice->shader_words.count + plan->result_count);
-   const int pilot_room = G57_FAU_WORDS - 1 - (int)choice->pilot_words.count;
+   const int pilot_room = G57_FAU_WORDS - 1 - (int)plan->pilot_words.count;
 
    nir_foreach_block(block, impl) {
       nir_foreach_instr(instr, block) {
          if (instr->type != nir_instr_type_intrinsic || instr->pass_flags == 0 ||
-             nir_instr_as_intrinsic(instr)->intrinsic != nir_intrinsic_load_buffer_g57)
+             nir_instr_as_intrinsic(instr)->intrinsic != nir_intrinsic_load_buffer_g57 ||
+             valk_is_indexed_load(instr))
             continue;
 
          const nir_intrinsic_instr *load = nir_instr_as_intrinsic(instr);
@@ -265,11 +303,12 @@ static bool
 choose(struct choice *choice, nir_function_impl *impl, uint32_t most_results)
 {
    struct valk_pilot_plan *plan = choice->plan;
-   plan->shader_rows.count = plan->pilot_rows.count = plan->result_count = 0;
-   choice->shader_words.count = choice->pilot_words.count = 0;
+   plan->shader_rows.count = plan->pilot_rows.count = plan->pilot_words.count = 0;
+   plan->result_count = choice->shader_words.count = 0;
    choice->saved_instructions = choice->saved_messages = choice->left_messages = 0;
 
-   choose_roles(choice, impl, most_results);
+   choice->most_results = most_results;
+   choose_roles(choice, impl);
    return choose_rows(choice, impl);
 }
 
@@ -303,9 +342,7 @@ valk_plan_pilot(nir_shader *nir, const struct valk_lowering *state, struct valk_
 
    const bool is_dispatch = nir->info.stage == MESA_SHADER_COMPUTE;
    struct choice choice = {plan};
-   if (choose_with_pilot(&choice, impl,
-                         is_dispatch ? LEAST_SAVED_BY_DISPATCH_INSTRUCTIONS
-                                     : LEAST_SAVED_INSTRUCTIONS))
+   if (choose_with_pilot(&choice, impl, least_saved_instructions[nir->info.stage]))
       return true;
 
    if (plan->result_count > 0)

@@ -180,16 +180,28 @@ update_resources(struct valk_cmd_buffer *cmd, struct valk_graphics_state *graphi
    graphics->next_draw.resources = graphics->bindings.resources;
 }
 
-static uint32_t
-add_uniforms(struct valk_cmd_buffer *cmd, const struct valk_program *program)
+/* Draws whose recorded words are the same ones share the work of the copier and of a pilot. */
+static void
+update_uniforms(struct valk_cmd_buffer *cmd, const struct valk_program *program,
+                const struct valk_program **last_program, uint32_t *first_word)
 {
    if (program == NULL || program->words.count == 0)
-      return 0;
+      return;
 
    struct valk_graphics_state *graphics = &cmd->state->graphics;
    struct valk_uniform_values values;
    valk_cmd_gather_uniforms(cmd, &graphics->bindings, program, &graphics->system, &values);
-   return valk_cmd_add_uniforms(cmd, program, &values);
+   const uint32_t added = valk_cmd_add_uniforms(cmd, program, &values);
+   const size_t size_B = cmd->list.words.size - added * sizeof(uint32_t);
+
+   if (program->words.piloted != NULL && program == *last_program &&
+       !vk_command_buffer_has_error(&cmd->vk) &&
+       memcmp(valk_words_at(&cmd->list, *first_word), valk_words_at(&cmd->list, added), size_B) ==
+          0)
+      cmd->list.words.size -= size_B;
+   else
+      *first_word = added;
+   *last_program = program;
 }
 
 const struct valk_draw *
@@ -204,8 +216,10 @@ valk_cmd_prepare_draw(struct valk_cmd_buffer *cmd)
    if (graphics->bindings.resources == 0)
       update_resources(cmd, graphics);
    if (!graphics->bindings.uniforms_are_current) {
-      graphics->next_draw.first_vertex_word = add_uniforms(cmd, &graphics->vertex_shader->program);
-      graphics->next_draw.first_fragment_word = add_uniforms(cmd, graphics->fragment_program);
+      update_uniforms(cmd, &graphics->vertex_shader->program, &graphics->vertex_words_owner,
+                      &graphics->next_draw.first_vertex_word);
+      update_uniforms(cmd, graphics->fragment_program, &graphics->fragment_words_owner,
+                      &graphics->next_draw.first_fragment_word);
       graphics->bindings.uniforms_are_current = true;
    }
    return &graphics->next_draw;

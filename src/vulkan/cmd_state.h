@@ -123,6 +123,9 @@ struct valk_graphics_state {
    bool writes_depth_stencil, always_passes;
    struct valk_system_values system;
    struct valk_draw next_draw;
+
+   /* The programs that the words of `next_draw` were recorded for. */
+   const struct valk_program *vertex_words_owner, *fragment_words_owner;
 };
 
 struct valk_cmd_state {

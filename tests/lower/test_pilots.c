@@ -118,6 +118,19 @@ TEST(a_pilot_takes_uniform_arithmetic_and_what_only_that_reads)
    CHECK_EQ(only_intrinsic(&pilot, nir_intrinsic_store_global_g57)->num_components, 1);
 }
 
+TEST(a_pilot_does_a_load_whose_offset_is_uniform)
+{
+   struct shader *s = begin_piloted(MESA_SHADER_VERTEX);
+   nir_use(s->b, load(s, 2, handle_of(s, FOUR_BUFFERS), push_constant(s, 0)));
+   CHECK_AFTER(s, valk_lower_pilot, "use(vec2(fau_g57[0], fau_g57[1]))\n");
+
+   const struct valk_uniform address = {VALK_UNIFORM_TABLE, VALK_SET_TABLE(0),
+                                        .offset_B =
+                                           G57_DESCRIPTOR_SIZE_B + 4 * G57_BUFFER_ADDRESS.word};
+   CHECK_EQ(s->state.pilot_inputs.count, 3);
+   CHECK(valk_find_uniform(&s->state.pilot_inputs, address) >= 0);
+}
+
 TEST(a_little_arithmetic_is_not_worth_a_pilot)
 {
    struct shader *s = begin_piloted(MESA_SHADER_VERTEX);

@@ -83,6 +83,21 @@ TEST(uniforms_are_packed_once_each_and_only_if_read)
    check_word(s, 1, (struct valk_uniform){VALK_UNIFORM_SYSTEM_VALUE, 0, {8}});
 }
 
+TEST(uniforms_that_one_instruction_reads_share_a_slot)
+{
+   for (unsigned has_single = 0; has_single < 2; has_single++) {
+      struct shader *s = begin_shader();
+      nir_use(s->b, descriptor_word(s, 2, nir_imm_int(s->b, 3)));
+      if (has_single)
+         nir_use(s->b, valk_system_value(s->b, 1, layer));
+      nir_use(s->b, nir_ffma(s->b, s->lane, valk_system_value(s->b, 1, viewport_scale[0]),
+                             valk_system_value(s->b, 1, viewport_offset[0])));
+      run_pass(s, valk_pack_uniforms);
+      CHECK_CONTAINS(describe_shader(s->nir), "use(ffma(lane, fau_g57[2], fau_g57[3]))");
+      CHECK_EQ(s->state.uniforms.count, 4);
+   }
+}
+
 TEST(uniforms_take_the_words_of_known_descriptors)
 {
    struct shader *s = begin_shader();

@@ -249,6 +249,28 @@ TEST(draws_of_several_pipelines_each_get_their_own_uniforms)
    gpu_close(scene.gpu);
 }
 
+/* The last indices are beyond the binding, where the shader does not look. One is far beyond. */
+TEST(a_pilot_indexes_each_draws_buffer_and_stays_within_it)
+{
+   const struct scene scene = begin_scene(6);
+   const struct gpu_painter *painter = painter_of(&scene, VERTEX("pushed < 4 ? rows[pushed].y : 7"),
+                                                  FRAGMENT("value + rows[rows[0].x % 4].z"));
+
+   VkCommandBuffer cmd = gpu_begin(scene.gpu);
+   gpu_begin_pass(cmd, scene.canvas, GPU_CLEAR);
+   uint32_t expected[6];
+   for (size_t i = 0; i < COUNT_OF(expected); i++) {
+      const uint32_t(*rows)[ROW_WORDS] = (const void *)&scene.uniforms->words[i * ROW_WORDS];
+      use(cmd, &scene, painter, i, i < 5 ? i : 1 << 26);
+      vkCmdDraw(cmd, 1, 1, i, 0);
+      expected[i] = (i < 4 ? rows[i][1] : 7) + rows[rows[0][0] % 4][2];
+   }
+   vkCmdEndRendering(cmd);
+   gpu_finish_canvas(scene.gpu, cmd, scene.canvas);
+   gpu_check_pixels(scene.canvas, expected);
+   gpu_close(scene.gpu);
+}
+
 TEST(indirect_draws_get_a_pilots_results_beside_their_own_parameters)
 {
    const struct scene scene = begin_scene(DRAWS);
