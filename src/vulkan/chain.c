@@ -32,8 +32,10 @@ valk_add_job_needs(struct valk_job_needs *needs, const struct valk_job_list *lis
 
       needs->copies_B += valk_job_copy_size_B(job);
       needs->thread_scratch_B = MAX2(needs->thread_scratch_B, job->scratch_B);
-      if (job->piloted != NULL)
+      if (job->piloted != NULL) {
+         valk_add_copier_needs(needs);
          valk_add_pilot_needs(needs, job->piloted, 1, true);
+      }
       if (job->shared_B > 0) {
          needs->core_shared_B =
             MAX2(needs->core_shared_B,

@@ -92,9 +92,12 @@ uint32_t valk_job_copy_size_B(const struct valk_job *job);
 void valk_write_compute(const struct valk_chain_builder *builder, const struct valk_job *job,
                         const struct valk_job_list *list, struct valk_copy copy);
 
-/* `needs_jobs` may be false if the same valk_append_pilots has had them counted for `program`. */
+/* Once for each valk_append_pilots that has requests. */
+void valk_add_copier_needs(struct valk_job_needs *needs);
+
+/* `needs_job` may be false if the same valk_append_pilots has had it counted for `program`. */
 void valk_add_pilot_needs(struct valk_job_needs *needs, const struct valk_program *program,
-                          uint32_t fau_count, bool needs_jobs);
+                          uint32_t fau_count, bool needs_job);
 
 /* Asks for the FAU at address `fau`, which was recorded as `words`, to be completed. */
 bool valk_request_pilot(struct valk_chain_builder *builder, const struct valk_program *program,

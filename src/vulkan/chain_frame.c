@@ -95,6 +95,8 @@ valk_add_frame_needs(struct valk_job_needs *needs, const struct valk_job *job,
       if (draw->indirect_count > 0)
          needs->copies_B += valk_job_copy_size_B(patcher_of(list, draw));
    }
+   if (vertex.program != NULL || fragment.program != NULL)
+      valk_add_copier_needs(needs);
 }
 
 static bool

@@ -6,12 +6,22 @@
 
 #include "src/vulkan/chain.h"
 #include "src/vulkan/program.h"
+#include "util/hash_table.h"
 
 /* A FAU that waits for the GPU. */
 struct request {
    const struct valk_program *program;
    const uint32_t *words; /* the FAU as it was recorded, then the pilot's inputs */
    uint32_t fau;
+   uint32_t group; /* if the program has a pilot */
+};
+
+/* The requests for one pilot, and its records. */
+struct group {
+   const struct valk_program *program;
+   uint32_t count;
+   uint32_t records_address;
+   struct valk_copy next_record;
 };
 
 /* The copier's record. */
@@ -47,22 +57,29 @@ describe_job(const struct valk_program *program, uint32_t record_count)
    };
 }
 
-/* A job with the largest FAU, and the padding after its records. */
-#define MOST_JOB_B                                                               \
-   (ALIGN_POT(VALK_JOB_FAU_OFFSET_B + G57_FAU_WORDS * 4, VALK_JOB_ALIGNMENT_B) + \
-    VALK_JOB_ALIGNMENT_B)
+/* The job may have the largest FAU, and its records are padded. */
+void
+valk_add_copier_needs(struct valk_job_needs *needs)
+{
+   needs->copies_B +=
+      valk_job_copy_size_B(&(struct valk_job){.word_count = G57_FAU_WORDS}) + VALK_JOB_ALIGNMENT_B;
+}
 
 void
 valk_add_pilot_needs(struct valk_job_needs *needs, const struct valk_program *program,
-                     uint32_t fau_count, bool needs_jobs)
+                     uint32_t fau_count, bool needs_job)
 {
-   uint32_t each_B = (program->row_count + program->input_row_count) * sizeof(struct row_copy);
-   if (program->pilot != NULL) {
-      each_B += valk_record_size_B(&program->binary->pilot->inputs);
-      needs->thread_scratch_B =
-         MAX2(needs->thread_scratch_B, program->pilot->binary->info.code.scratch_B);
+   const uint32_t row_count = program->row_count + program->input_row_count;
+   needs->copies_B += (uint64_t)fau_count * row_count * sizeof(struct row_copy);
+   if (program->pilot == NULL)
+      return;
+
+   needs->copies_B += (uint64_t)fau_count * valk_record_size_B(&program->binary->pilot->inputs);
+   if (needs_job) {
+      const struct valk_job job = describe_job(program->pilot, 1);
+      needs->copies_B += valk_job_copy_size_B(&job) + VALK_JOB_ALIGNMENT_B;
+      needs->thread_scratch_B = MAX2(needs->thread_scratch_B, job.scratch_B);
    }
-   needs->copies_B += (uint64_t)each_B * fau_count + (needs_jobs ? 2 * MOST_JOB_B : 0);
 }
 
 bool
@@ -92,29 +109,71 @@ take_records(struct valk_chain_builder *builder, uint32_t count, uint32_t each_B
    return valk_take_room(builder, align(count * each_B, VALK_JOB_ALIGNMENT_B));
 }
 
-static uint32_t
-records_size_B(const struct valk_program *program, uint32_t count)
+/* Gives each request for a pilot its group. */
+static bool
+find_groups(struct util_dynarray *requests, struct util_dynarray *groups)
 {
-   return align(count * valk_record_size_B(&program->binary->pilot->inputs), VALK_JOB_ALIGNMENT_B);
+   struct hash_table *numbers = _mesa_pointer_hash_table_create(NULL);
+   bool has_room = numbers != NULL;
+
+   util_dynarray_foreach(requests, struct request, request) {
+      if (!has_room || request->program->pilot == NULL)
+         continue;
+
+      const struct hash_entry *entry = _mesa_hash_table_search(numbers, request->program);
+      if (entry != NULL) {
+         request->group = (uintptr_t)entry->data;
+         util_dynarray_element(groups, struct group, request->group)->count++;
+         continue;
+      }
+
+      request->group = util_dynarray_num_elements(groups, struct group);
+      struct group *group = util_dynarray_grow(groups, struct group, 1);
+      has_room = group != NULL && _mesa_hash_table_insert(numbers, request->program,
+                                                          (void *)(uintptr_t)request->group);
+      if (has_room)
+         *group = (struct group){request->program, 1};
+   }
+   _mesa_hash_table_destroy(numbers, NULL);
+   return has_room;
 }
 
-/* `requests` are all for one program, which has a pilot. */
 static void
-write_records(struct valk_chain_builder *builder, const struct request *requests, uint32_t count,
-              struct row_copies *copies)
+write_record(const struct request *request, struct group *group, struct row_copies *copies)
 {
-   const struct valk_program *program = requests->program;
+   const struct valk_program *program = request->program;
    const struct valk_uniform_map *inputs = &program->binary->pilot->inputs;
-   const uint32_t record_B = valk_record_size_B(inputs);
-   const struct valk_copy records = valk_take_room(builder, records_size_B(program, count));
+   const uint32_t *words = request->words + program->words.count;
 
-   for (size_t i = 0; i < count; i++) {
-      const uint32_t *words = requests[i].words + program->words.count;
-      uint32_t *record = (uint32_t *)(records.map + i * record_B);
-      memcpy(record, words, inputs->count * sizeof(*words));
-      record[inputs->count] = requests[i].fau + program->row_count * VALK_ROW_B;
-      add_rows(copies, words, program->input_row_count, records.address + i * record_B);
+   uint32_t *record = (uint32_t *)group->next_record.map;
+   memcpy(record, words, inputs->count * sizeof(*words));
+   record[inputs->count] = request->fau + program->row_count * VALK_ROW_B;
+   add_rows(copies, words, program->input_row_count, group->next_record.address);
+
+   group->next_record.map += valk_record_size_B(inputs);
+   group->next_record.address += valk_record_size_B(inputs);
+}
+
+/* Writes the records of the pilots and of the copier, and returns where the copier's are. */
+static struct valk_copy
+write_records(struct valk_chain_builder *builder, struct util_dynarray *groups, uint32_t *row_count)
+{
+   util_dynarray_foreach(groups, struct group, group) {
+      group->next_record = take_records(builder, group->count,
+                                        valk_record_size_B(&group->program->binary->pilot->inputs));
+      group->records_address = group->next_record.address;
    }
+
+   /* How much room the rows take is known once they are written. */
+   struct row_copies copies = {(struct row_copy *)valk_take_room(builder, 0).map};
+   util_dynarray_foreach(&builder->pilot_requests, struct request, request) {
+      add_rows(&copies, request->words, request->program->row_count, request->fau);
+      if (request->program->pilot != NULL)
+         write_record(request, util_dynarray_element(groups, struct group, request->group),
+                      &copies);
+   }
+   *row_count = copies.count;
+   return take_records(builder, copies.count, sizeof(struct row_copy));
 }
 
 static bool
@@ -133,42 +192,32 @@ append_job(struct valk_chain_builder *builder, const struct valk_program *progra
    return valk_link_job(builder, copy, link);
 }
 
-/* Those with no pilot come last, and each program's stay in their order. */
-static int
-compare_requests(const void *first, const void *second)
-{
-   const struct request *a = first, *b = second;
-   const uint64_t a_pilot = a->program->pilot != NULL ? a->program->pilot->descriptor_address : -1;
-   const uint64_t b_pilot = b->program->pilot != NULL ? b->program->pilot->descriptor_address : -1;
-   if (a_pilot != b_pilot)
-      return a_pilot < b_pilot ? -1 : 1;
-   return a->fau < b->fau ? -1 : 1;
-}
-
-/* How many from the first are for the same pilot: none if it has no pilot, or is the end. */
-static uint32_t
-count_run(const struct request *first, const struct request *end)
-{
-   uint32_t count = 0;
-   while (first + count < end && first->program->pilot != NULL &&
-          first[count].program == first->program)
-      count++;
-   return count;
-}
-
 /* The pilots run side by side. Where there are several, the last waits for the others. */
 static bool
-append_pilots(struct valk_chain_builder *builder, const struct request *first,
-              const struct request *end, uint32_t records, struct valk_job_link link)
+append_jobs(struct valk_chain_builder *builder, struct util_dynarray *groups,
+            struct valk_job_link link)
 {
-   const struct request *run = first;
-   for (uint32_t count; (count = count_run(run, end)) > 0; run += count) {
-      link.suppress_prefetch = count_run(run + count, end) == 0;
-      link.barrier |= link.suppress_prefetch && run != first;
-      if (!append_job(builder, run->program->pilot,
-                      (struct valk_pilot_arguments){records, count - 1}, link))
+   const uint32_t group_count = util_dynarray_num_elements(groups, struct group);
+   uint32_t row_count;
+   const struct valk_copy rows = write_records(builder, groups, &row_count);
+
+   link.type = MALI_JOB_TYPE_COMPUTE;
+   if (row_count > 0) {
+      link.suppress_prefetch = group_count == 0;
+      if (!append_job(builder, builder->copier,
+                      (struct valk_pilot_arguments){rows.address, row_count - 1}, link))
          return false;
-      records += records_size_B(run->program, count);
+      link = (struct valk_job_link){MALI_JOB_TYPE_COMPUTE, builder->job_count};
+   }
+
+   for (uint32_t i = 0; i < group_count; i++) {
+      const struct group *group = util_dynarray_element(groups, struct group, i);
+      link.suppress_prefetch = i == group_count - 1;
+      link.barrier |= link.suppress_prefetch && i > 0;
+      if (!append_job(builder, group->program->pilot,
+                      (struct valk_pilot_arguments){group->records_address, group->count - 1},
+                      link))
+         return false;
    }
    return true;
 }
@@ -176,36 +225,13 @@ append_pilots(struct valk_chain_builder *builder, const struct request *first,
 bool
 valk_append_pilots(struct valk_chain_builder *builder, struct valk_job_link link)
 {
-   struct request *first = util_dynarray_begin(&builder->pilot_requests);
-   const size_t request_count =
-      util_dynarray_num_elements(&builder->pilot_requests, struct request);
-   if (request_count == 0)
+   if (builder->pilot_requests.size == 0)
       return true;
 
-   const struct request *end = first + request_count;
+   struct util_dynarray groups = {0};
+   const bool has_room =
+      find_groups(&builder->pilot_requests, &groups) && append_jobs(builder, &groups, link);
+   util_dynarray_fini(&groups);
    util_dynarray_clear(&builder->pilot_requests);
-   qsort(first, request_count, sizeof(*first), compare_requests);
-
-   uint32_t most_rows = 0;
-   for (const struct request *request = first; request < end; request++)
-      most_rows += request->program->row_count + request->program->input_row_count;
-   const struct valk_copy rows = take_records(builder, most_rows, sizeof(struct row_copy));
-   struct row_copies copies = {(struct row_copy *)rows.map};
-   for (const struct request *request = first; request < end; request++)
-      add_rows(&copies, request->words, request->program->row_count, request->fau);
-
-   const uint32_t records = builder->bo->address + builder->used_B;
-   const struct request *run = first;
-   for (uint32_t count; (count = count_run(run, end)) > 0; run += count)
-      write_records(builder, run, count, &copies);
-
-   link.type = MALI_JOB_TYPE_COMPUTE;
-   if (copies.count > 0) {
-      link.suppress_prefetch = run == first;
-      if (!append_job(builder, builder->copier,
-                      (struct valk_pilot_arguments){rows.address, copies.count - 1}, link))
-         return false;
-      link = (struct valk_job_link){MALI_JOB_TYPE_COMPUTE, builder->job_count};
-   }
-   return append_pilots(builder, first, end, records, link);
+   return has_room;
 }

@@ -17,7 +17,7 @@
 
 #define SMALLEST_JOB_BO_B (16u << 10)
 #define MOST_IDLE         8
-#define LARGEST_IDLE_BO_B (8u << 20)
+#define MOST_IDLE_B       (64u << 20)
 
 #define STATUS_MASK 0xff
 #define STATUS_DONE 1
@@ -87,6 +87,16 @@ check_jobs(struct valk_queue *queue, const struct submission *submission)
    return VK_SUCCESS;
 }
 
+/* Creating a buffer means clearing and mapping its pages, which a large frame should not repeat. */
+static bool
+is_worth_keeping(const struct valk_queue *queue, const struct submission *submission)
+{
+   uint64_t idle_B = submission->jobs.size_B;
+   list_for_each_entry(struct submission, idle, &queue->idle, link)
+      idle_B += idle->jobs.size_B;
+   return list_length(&queue->idle) < MOST_IDLE && idle_B <= MOST_IDLE_B;
+}
+
 static VkResult
 retire_ended(struct valk_queue *queue)
 {
@@ -97,7 +107,7 @@ retire_ended(struct valk_queue *queue)
 
       const VkResult result = check_jobs(queue, submission);
       free_old_storage(kernel, submission);
-      if (list_length(&queue->idle) < MOST_IDLE && submission->jobs.size_B <= LARGEST_IDLE_BO_B)
+      if (is_worth_keeping(queue, submission))
          list_move_to(&submission->link, &queue->idle);
       else
          destroy_submission(kernel, submission);

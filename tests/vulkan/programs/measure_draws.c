@@ -22,9 +22,9 @@ struct draw_scene {
    VkCommandBuffer cmd;
 };
 
-/* Both stages read a buffer and the push constants, so that a change concerns both. */
-#define RESOURCES                                                         \
-   "layout(binding = 0) readonly buffer B { mat4 camera; vec4 tint; };\n" \
+/* Both stages read a uniform buffer and the push constants, so that a change concerns both. */
+#define RESOURCES                                                 \
+   "layout(binding = 0) uniform B { mat4 camera; vec4 tint; };\n" \
    "layout(push_constant) uniform P { vec4 place, shade; }; VARYING(vec4)\n"
 
 static const char vertex[] =
@@ -43,15 +43,20 @@ create_draw_scene(struct gpu *gpu)
    scene->canvas = gpu_canvas(
       gpu, &(struct gpu_canvas_info){{64, 64}, VK_FORMAT_R8G8B8A8_UNORM, .has_depth = true});
    scene->cmd = gpu_begin(gpu);
+   const VkDescriptorType type = VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER;
+   VkDescriptorSetLayout set_layout = gpu_set_layout(gpu, &(struct gpu_set_info){{{type, 1}}});
 
    for (unsigned i = 0; i < 2; i++) {
       const struct gpu_painter_info info = {
          vertex,
          fragments[i],
-         {VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST, {VK_FORMAT_R32G32B32A32_SFLOAT}}};
+         {VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST, {VK_FORMAT_R32G32B32A32_SFLOAT}},
+         set_layout,
+      };
       const struct gpu_buffer *zeros = gpu_buffer(gpu, 256);
       scene->painters[i] = gpu_painter(gpu, scene->canvas, &info);
-      scene->sets[i] = gpu_painter_set(gpu, scene->painters[i], GPU_BIND(zeros));
+      scene->sets[i] = gpu_set(gpu, set_layout, 0);
+      gpu_write(gpu, (struct gpu_slot){scene->sets[i]}, type, GPU_WHOLE(zeros));
       scene->buffers[i] = zeros->buffer;
    }
    return scene;
