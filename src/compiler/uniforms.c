@@ -30,9 +30,17 @@ find_row(const struct valk_uniform_values *values, struct valk_uniform word)
 
 void
 valk_write_uniforms(const struct valk_uniform_map *map, const struct valk_uniform_values *values,
-                    uint32_t *words)
+                    uint32_t *restrict words)
 {
-   for (uint32_t i = 0; i < map->count; i++) {
+   /* Rows come first, and are most of the words of a draw. */
+   size_t i = 0;
+   for (; i + VALK_ROW_WORDS <= map->count && map->words[i].source == VALK_UNIFORM_BUFFER_ROW;
+        i += VALK_ROW_WORDS) {
+      memset(&words[i], 0, VALK_ROW_B);
+      words[i] = find_row(values, map->words[i]);
+   }
+
+   for (; i < map->count; i++) {
       const struct valk_uniform word = map->words[i];
       if (word.source == VALK_UNIFORM_PUSH_CONSTANT)
          words[i] = read_word(values->push_constants, VALK_MAX_PUSH_CONSTANTS_B, word.offset_B);
@@ -41,7 +49,7 @@ valk_write_uniforms(const struct valk_uniform_map *map, const struct valk_unifor
       else if (word.source == VALK_UNIFORM_TABLE)
          words[i] = read_table(values, word.table, word.offset_B);
       else
-         words[i] = word.source == VALK_UNIFORM_BUFFER_ROW ? find_row(values, word) : 0;
+         words[i] = 0;
    }
 }
 
