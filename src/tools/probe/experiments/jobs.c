@@ -148,6 +148,24 @@ patch_job(struct probe_scene *scene, enum mali_job_type type, unsigned offset_B,
    probe_end(scene);
 }
 
+/* Job 1 changes the word that job 2 takes from its FAU and stores. */
+static void
+patch_uniform(struct probe_scene *scene, uint32_t word)
+{
+   probe_begin(scene);
+   scene->dispatch.workgroup_size_x = scene->dispatch.workgroup_count_x = 1;
+   scene->header = (struct MALI_JOB_HEADER){.index = 1, .dependency_1 = 1};
+   scene->uniforms.data = scene->data.address;
+   scene->uniforms.argument = ~word;
+   const uint64_t patched = probe_compute_job(scene);
+
+   scene->header = (struct MALI_JOB_HEADER){.suppress_prefetch = true};
+   scene->uniforms.data = scene->dispatch.compute.fau + offsetof(struct probe_uniforms, argument);
+   scene->uniforms.argument = word;
+   probe_run(scene, probe_compute_job(scene), patched);
+   probe_end(scene);
+}
+
 static void
 patches(struct probe_scene *scene)
 {
@@ -159,6 +177,8 @@ patches(struct probe_scene *scene)
    probe_name_trial(scene, "made a job again");
    patch_job(scene, MALI_JOB_TYPE_NULL, CONTROL_WORD_B,
              control_word(scene, MALI_JOB_TYPE_WRITE_VALUE));
+   probe_name_trial(scene, "a new uniform");
+   patch_uniform(scene, 0xfeedface);
 }
 
 static void
