@@ -1,26 +1,54 @@
 # SPDX-License-Identifier: MIT
-"""Counts what is in a listing by Mesa's Valhall disassembler, the same way for every driver."""
+"""Counts what is in a listing by Mesa's Valhall disassembler, as va_print_stats would."""
 
 import re
+from collections import Counter
 from functools import cache
 from pathlib import Path
 from xml.etree import ElementTree
 
 ROOT = Path(__file__).resolve().parents[2]
-INSTRUCTION = re.compile(r"^(?:(?:[0-9a-f]{2} ){8})?\s*([A-Z][A-Z0-9_]+)(?=[. ]|$)", re.MULTILINE)
+INSTRUCTION = re.compile(r"^ +([A-Z][A-Z0-9_]+)(\S*)", re.MULTILINE)
+PROGRAM_HEADING = re.compile(r"^\S.*:$", re.MULTILINE)
+
+# What each unit does in a cycle: words of results, halves of words interpolated, or messages.
+RATES = {"FMA": 64, "CVT": 64, "SFU": 16, "V": 16, "T": 4, "LS": 1}
+
+# A program that needs one of these runs half as many threads.
+UPPER_REGISTERS = range(16, 48)
 
 
 @cache
-def load_store_names():
-    """The instructions that Mesa's description of the ISA gives to the load/store unit."""
+def units():
     isa = next(ROOT.glob("subprojects/mesa-*/src/panfrost/compiler/valhall/ISA.xml"))
-    return {instruction.get("name").partition(".")[0]
-            for entry in ElementTree.parse(isa).getroot() if entry.get("unit") == "LS"
-            for instruction in entry.iter("ins")}
+    return {instruction.get("name").partition(".")[0]: entry.get("unit")
+            for entry in ElementTree.parse(isa).getroot() for instruction in entry.iter("ins")}
 
 
-def count_code(listing):
-    names = INSTRUCTION.findall(listing)
-    assert names, f"no instruction in this listing:\n{listing}"
-    return {"instructions": len(names),
-            "load_store": sum(name in load_store_names() for name in names)}
+def work_of(name, modifiers):
+    unit = units()[name]
+    if unit == "V":
+        components = int(next((word[1] for word in modifiers if re.fullmatch(r"v\d", word)), 1))
+        return {unit: components * (1 if {"f16", "u16", "s16"} & {*modifiers} else 2)}
+    if unit == "VT":
+        return {"LS": 4, "T": 1}
+    if unit in ("FMA", "CVT", "SFU"):
+        has_result = not name.startswith(("BRANCH", "NOP", "DISCARD"))
+        return {unit: has_result * (2 if {"u64", "s64", "i64"} & {*modifiers} else 1)}
+    return {unit: 1}
+
+
+def count_program(listing):
+    instructions, work = INSTRUCTION.findall(listing), Counter()
+    for name, modifiers in instructions:
+        work.update(work_of(name, modifiers.split(".")))
+    return {"instructions": len(instructions), "load_store": work["LS"],
+            "cycles": max(work[unit] / rate for unit, rate in RATES.items()),
+            "crowded": any(int(number) in UPPER_REGISTERS
+                           for number in re.findall(r"\br(\d+)", listing))}
+
+
+def count_programs(listing):
+    """A line such as "Varying shader:" starts another program."""
+    programs = map(count_program, PROGRAM_HEADING.split(listing))
+    return [program for program in programs if program["instructions"]]

@@ -1,18 +1,11 @@
 # SPDX-License-Identifier: MIT
 """Runs a workload on the model, checks its result, and returns the model's counters."""
 
-import os
-import re
 import struct
-import subprocess
-import sys
 
-from tests.vulkan.programs.gpu import BUILD, open_valk
-
-
-def total_counters(log):
-    line = re.search(r"^valk-stats: total.*", log, re.MULTILINE)[0]
-    return {name: int(value) for name, value in re.findall(r"(\w+)=(\d+)", line)}
+from tests.bench.kernels.workloads import VULKAN_PREAMBLE, WORKLOADS
+from tests.bench.model import open_counted_valk, run_on_panfrost, total_counters
+from tests.vulkan.programs.gpu import compile_glsl
 
 
 def run_on_vulkan(gpu, workload, spirv):
@@ -28,17 +21,19 @@ def run_on_vulkan(gpu, workload, spirv):
     workload.check(gpu.read(buffers[-1]), gpu.name())
 
 
-def count_on_valk(workload, spirv):
-    with open_valk("graded", options=["--stats"]) as gpu:
-        run_on_vulkan(gpu, workload, spirv)
+def count_on_valk(workload, soc=None):
+    with open_counted_valk(soc) as gpu:
+        run_on_vulkan(gpu, workload, *compile_glsl([workload.source(VULKAN_PREAMBLE)]))
     return total_counters(gpu.log)
 
 
-def count_on_panfrost(workload):
-    done = subprocess.run(
-        [BUILD / "valk-run", "--model", "--stats", sys.executable, "-m", "tests.bench.kernels.gles",
-         workload.name], cwd=BUILD.parent, capture_output=True, text=True,
-        env={**os.environ, "LD_LIBRARY_PATH": str(BUILD / "peers/lib"),
-             "EGL_PLATFORM": "surfaceless", "MESA_SHADER_CACHE_DISABLE": "true"})
-    assert done.returncode == 0 and "Panfrost" in done.stdout, done.stdout + done.stderr
-    return total_counters(done.stderr)
+def count_on_panfrost(workload, soc=None):
+    result, counters = run_on_panfrost("tests.bench.kernels.gles", [workload.name], soc)
+    workload.check(result, "Panfrost")
+    return counters
+
+
+def count_kernels(soc=None):
+    """Valk's counters and Panfrost's, for each kernel that OpenGL ES can express."""
+    return {name: [count_on_valk(workload, soc), count_on_panfrost(workload, soc)]
+            for name, workload in WORKLOADS.items() if not workload.linked}

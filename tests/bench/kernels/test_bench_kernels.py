@@ -4,15 +4,13 @@
 import pytest
 
 from tests.bench.kernels.runs import count_on_panfrost, count_on_valk
-from tests.bench.kernels.workloads import VULKAN_PREAMBLE, WORKLOADS
-from tests.vulkan.programs.gpu import compile_glsl
+from tests.bench.kernels.workloads import WORKLOADS
 
 
 @pytest.mark.parametrize("name", WORKLOADS)
 def test_kernel(name, peers):
     workload = WORKLOADS[name]
-    [spirv] = compile_glsl([workload.source(VULKAN_PREAMBLE)])
-    messages = count_on_valk(workload, spirv)["load_store"]
+    messages = count_on_valk(workload)["load_store"]
     assert messages > 0
     if not workload.linked:
         assert messages <= count_on_panfrost(workload)["load_store"]

@@ -18,7 +18,7 @@ MEASURED_SETS, MAX_ATTRIBUTES, MAX_COLORS = 4, 16, 8
 LAVAPIPE = BUILD / f"conda/share/vulkan/icd.d/lvp_icd.{os.uname().machine}.json"
 
 Request = IntEnum("Request", "NAME BUFFER IMAGE KERNEL WRITE READ DISPATCH BARRIER SUBMIT RESET "
-                             "BUILD_TIME ASSEMBLY DRAW_TIME", start=0)
+                             "BUILD_TIME ASSEMBLY DRAW_TIME PICTURE", start=0)
 Descriptor = IntEnum("Descriptor", "SAMPLER COMBINED_IMAGE_SAMPLER SAMPLED_IMAGE STORAGE_IMAGE "
                                    "UNIFORM_TEXEL_BUFFER STORAGE_TEXEL_BUFFER UNIFORM_BUFFER "
                                    "STORAGE_BUFFER", start=0)
@@ -36,14 +36,15 @@ class DriverFailed(Exception):
     """The server ended, or a submission failed."""
 
 
-def compile_glsl(sources):
-    """Compiles compute shaders in one process, since starting glslang costs more than a shader."""
+def compile_glsl(sources, stages=None):
+    """Compiles shaders in one process, since starting glslang costs more than a shader."""
     with tempfile.TemporaryDirectory() as folder:
-        paths = [Path(folder, f"{number}.comp") for number in range(len(sources))]
+        paths = [Path(folder, f"{number}.{stage}")
+                 for number, stage in enumerate(stages or ["comp"] * len(sources))]
         for path, source in zip(paths, sources):
             path.write_text(source)
         subprocess.run(["glslc", "--target-env=vulkan1.2", "-c", *paths], cwd=folder, check=True)
-        return [path.with_suffix(".comp.spv").read_bytes() for path in paths]
+        return [Path(f"{path}.spv").read_bytes() for path in paths]
 
 
 class Gpu:
@@ -51,6 +52,7 @@ class Gpu:
 
     def __init__(self, launcher=(), env=None):
         self.log = ""
+        self._news_start = 0
         self._stderr = tempfile.TemporaryFile()
         self._server = subprocess.Popen(
             [*launcher, SERVER], stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self._stderr,
@@ -96,6 +98,12 @@ class Gpu:
     def _bytes(self):
         return self._receive(self._word())
 
+    def news(self):
+        """What the process has said on stderr since the last call."""
+        stderr = self._stderr.fileno()
+        start, self._news_start = self._news_start, os.fstat(stderr).st_size
+        return os.pread(stderr, self._news_start - start, start).decode(errors="replace")
+
     def name(self):
         self._send(Request.NAME)
         return self._bytes().decode()
@@ -139,7 +147,13 @@ class Gpu:
         """Destroys every resource and kernel."""
         self._send(Request.RESET)
 
-    def _measure(self, request, pipeline):
+    def draw(self, side, modules, scene, frames):
+        """The pixels of a square, after so many frames of a scene of tests/bench/scenes."""
+        self._send(Request.PICTURE, side, scene.frame_uniforms, scene.draw_uniforms, scene.texels,
+                   *modules, len(scene.streams), *sum(scene.streams, ()), scene.index_data, frames)
+        return self._bytes()
+
+    def _send_pipeline(self, request, pipeline):
         layout = []
         for number in range(MEASURED_SETS):
             members = [binding[1:] for binding in pipeline.bindings if binding.set == number]
@@ -147,13 +161,15 @@ class Gpu:
         self._send(request, *layout, len(pipeline.modules), *pipeline.modules,
                    *(pipeline.attributes.get(location, 0) for location in range(MAX_ATTRIBUTES)),
                    *(pipeline.colors.get(location, 0) for location in range(MAX_COLORS)))
-        return self._bytes()
 
     def build_time_ns(self, pipeline):
-        return struct.unpack("Q", self._measure(Request.BUILD_TIME, pipeline))[0]
+        self._send_pipeline(Request.BUILD_TIME, pipeline)
+        return struct.unpack("Q", self._bytes())[0]
 
     def assembly(self, pipeline):
-        return self._measure(Request.ASSEMBLY, pipeline).decode()
+        """The name and the listing of each executable."""
+        self._send_pipeline(Request.ASSEMBLY, pipeline)
+        return [(self._bytes().decode(), self._bytes().decode()) for _ in range(self._word())]
 
     def draw_times_ns(self, change, count):
         """The time to record a pass of that many draws, and the time to submit it."""
@@ -176,9 +192,10 @@ def open_lavapipe():
                     "LP_NATIVE_VECTOR_WIDTH": "128"})
 
 
-def open_panvk():
+def open_panvk(statistics=False):
     """PanVK on Mesa's no-op shim as a Mali-G610, the nearest GPU that it drives. Nothing runs."""
     peers = BUILD / "peers"
     return Gpu(env={"VK_DRIVER_FILES": str(peers / "panvk_icd.json"), "PAN_GPU_ID": "a867",
                     "LD_PRELOAD": str(peers / "lib/libpanfrost_noop_drm_shim.so"),
+                    "BIFROST_MESA_DEBUG": "shaderdb" if statistics else "",
                     "PAN_I_WANT_A_BROKEN_VULKAN_DRIVER": "1"})

@@ -22,7 +22,7 @@ cpu_time_ns(void)
 /* Reads a pipeline, and answers with the nanoseconds that creating it and its modules took. */
 void serve_build_time(struct gpu *gpu);
 
-/* Reads a pipeline, and answers with the driver's listing of all its machine code. */
+/* Reads a pipeline, and answers with how many executables it has, then each one's name and code. */
 void serve_assembly(struct gpu *gpu);
 
 struct draw_scene *create_draw_scene(struct gpu *gpu);

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: MIT */
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "tests/vulkan/drawing.h"
@@ -12,6 +11,7 @@
 #define PUSH_CONSTANTS_B 128
 
 #define MAX_BINDINGS        64
+#define MAX_EXECUTABLES     8
 #define MAX_REPRESENTATIONS 8
 
 static VkDescriptorSetLayout
@@ -95,7 +95,7 @@ serve_build_time(struct gpu *gpu)
 }
 
 static void
-print_assembly(struct gpu *gpu, VkPipeline pipeline, uint32_t index, FILE *listing)
+write_assembly(struct gpu *gpu, VkPipeline pipeline, uint32_t index)
 {
    const VkPipelineExecutableInfoKHR executable = {VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_INFO_KHR,
                                                    NULL, pipeline, index};
@@ -116,7 +116,7 @@ print_assembly(struct gpu *gpu, VkPipeline pipeline, uint32_t index, FILE *listi
 
    for (uint32_t i = 0; i < count; i++) {
       if (strcmp(texts[i].name, "Assembly") == 0) {
-         fputs(texts[i].pData, listing);
+         wire_write_bytes(texts[i].pData, strlen(texts[i].pData));
          return;
       }
    }
@@ -130,17 +130,14 @@ serve_assembly(struct gpu *gpu)
    info.flags = VK_PIPELINE_CREATE_CAPTURE_INTERNAL_REPRESENTATIONS_BIT_KHR;
    const VkPipelineInfoKHR pipeline = {VK_STRUCTURE_TYPE_PIPELINE_INFO_KHR, NULL,
                                        build(gpu, &info)};
-   uint32_t count;
-   CHECK_VK(
-      GPU_PROC(gpu, vkGetPipelineExecutablePropertiesKHR)(gpu->device, &pipeline, &count, NULL));
-
-   char *text;
-   size_t size_B;
-   FILE *listing = open_memstream(&text, &size_B);
-   CHECK(listing != NULL);
-   for (uint32_t i = 0; i < count; i++)
-      print_assembly(gpu, pipeline.pipeline, i, listing);
-   fclose(listing);
-   wire_write_bytes(text, size_B);
-   free(text);
+   VkPipelineExecutablePropertiesKHR executables[MAX_EXECUTABLES] = {
+      [0 ... MAX_EXECUTABLES - 1] = {VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_PROPERTIES_KHR}};
+   uint32_t count = MAX_EXECUTABLES;
+   CHECK_VK(GPU_PROC(gpu, vkGetPipelineExecutablePropertiesKHR)(gpu->device, &pipeline, &count,
+                                                                executables));
+   wire_write_word(count);
+   for (uint32_t i = 0; i < count; i++) {
+      wire_write_bytes(executables[i].name, strlen(executables[i].name));
+      write_assembly(gpu, pipeline.pipeline, i);
+   }
 }

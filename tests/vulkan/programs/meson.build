@@ -2,6 +2,6 @@
 
 test_programs += executable(
   'gpu_server',
-  ['server.c', 'measure_draws.c', 'measure_pipelines.c'],
-  dependencies : dep_gpu_fixture,
+  ['server.c', 'measure_draws.c', 'measure_pipelines.c', 'picture.c'],
+  dependencies : [dep_gpu_fixture, dep_m],
 )

@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "tests/vulkan/programs/measure.h"
+#include "tests/vulkan/programs/picture.h"
 #include "tests/vulkan/programs/wire.h"
 
 #define MAX_OBJECTS 256
@@ -27,6 +28,7 @@ enum request {
    REQUEST_BUILD_TIME,
    REQUEST_ASSEMBLY,
    REQUEST_DRAW_TIME,
+   REQUEST_PICTURE,
 };
 
 struct server {
@@ -185,6 +187,8 @@ serve(struct server *server, enum request request)
    case REQUEST_DRAW_TIME:
       server->scene = server->scene ?: create_draw_scene(gpu);
       return serve_draw_time(gpu, server->scene);
+   case REQUEST_PICTURE:
+      return serve_picture(gpu);
    }
    FAIL("there is no request %u", request);
 }

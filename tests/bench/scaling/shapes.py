@@ -1,0 +1,71 @@
+# SPDX-License-Identifier: MIT
+"""Compute shaders that each grow in one way. A shape gives the body of main() for a size."""
+
+FRAME = """#version 450
+layout(local_size_x = 64) in;
+layout(binding = 0) buffer Data {{ vec4 data[]; }};
+layout(binding = 1) uniform Table {{ vec4 table[4096]; }};
+vec4 mingle(vec4 a, float by) {{ return a.x > by ? a.yzwx * by : sqrt(abs(a)) + by; }}
+void main() {{
+uint id = gl_GlobalInvocationID.x;
+vec4 v = data[id];
+{}
+data[id] = v;
+}}
+"""
+
+
+def repeat(size, line):
+    return "\n".join(line.format(i=i, j=(i * 7 + 3) % size) for i in range(size))
+
+
+def straight_line(size):
+    return repeat(size, "v = v.yzwx * {i}.5 + fract(v);")
+
+
+def calls(size):
+    return repeat(size, "v = mingle(v, {i}.5);")
+
+
+def branches(size):
+    return repeat(size, "if (v.x > {i}.0) data[id + {i}] = v; else v = v.yzwx * data[{j}];")
+
+
+def branches_with_variables(size):
+    return repeat(size, "vec4 a{i} = v.yzwx; if (v.x > {i}.0) a{i} = data[id + {i}]; v += a{i};")
+
+
+def loops(size):
+    return repeat(size, "for (uint i = 0; i < uint(v.x); i++) v = v.yzwx * {i}.5 + data[i];")
+
+
+def unrolled_loops(size):
+    return repeat(size, "for (int i = 0; i < 3; i++) v = v.yzwx * {i}.5 + float(i);")
+
+
+def memory(size):
+    return repeat(size, "v.x += data[id * 2 + {j}].y; data[id + {i}].z = v.x;")
+
+
+def uniforms(size):
+    return repeat(size, "v = v.yzwx * table[{i}] + table[{j}].x * table[{i}].y;")
+
+
+def pressure(size):
+    return (repeat(size, "v.x = fract(v.x * v.y) + {i}.0; float a{i} = v.x;")
+            + repeat(size, "v.x = v.x * a{j} + a{i};"))
+
+
+def private_array(size):
+    return (f"float a[{size + 64}];" + repeat(size, "a[{i}] = v.x * {i}.5;")
+            + repeat(size, "v.y += a[{j}];") + "v.z = a[id];")
+
+
+def indexed_array(size):
+    return (f"vec4 a[{size + 64}];"
+            + repeat(size, "a[(id + {i}) & 63] = v; v += a[(id ^ {j}) & 63];"))
+
+
+SHAPES = {shape.__name__.replace("_", " ").capitalize(): shape for shape in (
+    straight_line, calls, branches, branches_with_variables, loops, unrolled_loops, memory,
+    uniforms, pressure, private_array, indexed_array)}
