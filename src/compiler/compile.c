@@ -170,6 +170,12 @@ compile(nir_shader *nir, struct valk_lowering *state, const struct valk_dump *du
    return VALK_OK;
 }
 
+void
+valk_prepare_nir(nir_shader *nir)
+{
+   valk_promote_variables(nir);
+}
+
 enum valk_status
 valk_compile_nir(nir_shader *nir, const struct valk_shader_key *key, const struct valk_dump *dump,
                  struct valk_binary **binary, struct valk_diagnostic *diagnostic)

@@ -91,6 +91,9 @@ enum valk_status valk_validate_spirv(const struct valk_spirv_source *source,
 nir_shader *valk_spirv_to_nir(const struct valk_spirv_source *source, void *mem_ctx,
                               struct valk_diagnostic *diagnostic);
 
+/* Does the lowering that needs no key, which leaves less of `nir` to store or copy. Optional. */
+void valk_prepare_nir(nir_shader *nir);
+
 /* Who watches the steps: see valk_compile_options. Step "nir" is the input, "lowered" the back
  * end's.
  */

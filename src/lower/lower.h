@@ -87,6 +87,9 @@ void valk_finish_pilot(nir_shader *pilot, struct valk_lowering *own);
 bool valk_is_driver_word(const nir_intrinsic_instr *intr);
 struct valk_uniform valk_driver_word(const nir_intrinsic_instr *intr, unsigned component);
 
+/* The first part of valk_lower_variables, which needs no key and may be run ahead of all passes. */
+void valk_promote_variables(nir_shader *nir);
+
 bool valk_is_derivative(const nir_intrinsic_instr *intr);
 
 /* The back end must see which point an input is interpolated at. So before a pass that makes phis,
@@ -97,6 +100,9 @@ void valk_separate_points(nir_shader *nir);
 /* Copy propagation, constant folding and the removal of what is dead or repeated, once each. */
 bool valk_tidy(nir_shader *nir);
 bool valk_scalarize(nir_shader *nir);
+
+/* The rules of nir_opt_algebraic that look at one instruction: see shallow_rules.py. */
+bool valk_apply_shallow_rules(nir_shader *nir);
 
 #define valk_system_value(b, components, member) \
    nir_load_sysval_g57(b, components, 32, .base = offsetof(struct valk_system_values, member))

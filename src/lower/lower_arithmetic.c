@@ -68,41 +68,146 @@ convert_through_word(nir_builder *b, nir_alu_instr *alu, void *data)
    return true;
 }
 
+/* What a shader has of the things that most shaders lack, so that their passes can be left out. */
+enum rarity {
+   HAS_VECTORS = 1 << 0,
+   HAS_VECTOR_PHIS = 1 << 1,
+   HAS_UNDEFS = 1 << 2,
+   HAS_OTHER_SIZES = 1 << 3, /* than words and Booleans */
+   HAS_DIVISION = 1 << 4,
+   HAS_HIGH_PRODUCTS = 1 << 5,
+};
+
+static enum rarity
+rarities_of_alu(const nir_alu_instr *alu)
+{
+   if (nir_op_is_vec(alu->op))
+      return 0;
+
+   const unsigned sizes = alu->def.bit_size | nir_src_bit_size(alu->src[0].src);
+   const bool is_vector = alu->def.num_components > 1 || nir_op_infos[alu->op].input_sizes[0] > 1;
+   const enum rarity found =
+      (sizes & ~(1 | 32) ? HAS_OTHER_SIZES : 0) | (is_vector ? HAS_VECTORS : 0);
+
+   switch (alu->op) {
+   case nir_op_idiv:
+   case nir_op_udiv:
+   case nir_op_imod:
+   case nir_op_umod:
+   case nir_op_irem:
+      return found | HAS_DIVISION;
+   case nir_op_imul_high:
+   case nir_op_umul_high:
+      return found | HAS_HIGH_PRODUCTS;
+   default:
+      return found;
+   }
+}
+
+static enum rarity
+rarities_of(nir_instr *instr)
+{
+   switch (instr->type) {
+   case nir_instr_type_alu:
+      return rarities_of_alu(nir_instr_as_alu(instr));
+   case nir_instr_type_phi: {
+      const nir_def *def = &nir_instr_as_phi(instr)->def;
+      return def->num_components > 1 || def->bit_size == 64 ? HAS_VECTOR_PHIS : 0;
+   }
+   case nir_instr_type_undef:
+      return HAS_UNDEFS;
+   default:
+      return 0;
+   }
+}
+
+static enum rarity
+find_rarities(nir_shader *nir)
+{
+   enum rarity found = 0;
+   nir_foreach_block(block, nir_shader_get_entrypoint(nir)) {
+      nir_foreach_instr(instr, block)
+         found |= rarities_of(instr);
+   }
+   return found;
+}
+
+/* Returns whether it changed the shader, which may then have other rarities. */
 static bool
-lower_wide_and_rare(nir_shader *nir)
+lower_rarities(nir_shader *nir, enum rarity found)
 {
    bool progress = false;
-   NIR_PASS(progress, nir, nir_lower_pack);
-   NIR_PASS(progress, nir, nir_lower_alu);
-   NIR_PASS(progress, nir, nir_lower_int64);
-   NIR_PASS(progress, nir, nir_lower_idiv, &(nir_lower_idiv_options){0});
-   return valk_scalarize(nir) || progress;
+
+   /* Unrolled loops and guarded loads leave phis of vectors, which the back end cannot take. */
+   if (found & HAS_VECTOR_PHIS) {
+      NIR_PASS(progress, nir, nir_lower_phis_to_scalar, true);
+      NIR_PASS(progress, nir, nir_lower_64bit_phis);
+   }
+   if (found & HAS_UNDEFS)
+      NIR_PASS(progress, nir, nir_lower_undef_to_zero);
+   if (found & HAS_DIVISION)
+      NIR_PASS(progress, nir, nir_opt_idiv_const, 8);
+   if (found & HAS_OTHER_SIZES) {
+      NIR_PASS(progress, nir, nir_lower_pack);
+      NIR_PASS(progress, nir, nir_lower_int64);
+   }
+   if (found & HAS_DIVISION)
+      NIR_PASS(progress, nir, nir_lower_idiv, &(nir_lower_idiv_options){0});
+   if (progress || (found & HAS_HIGH_PRODUCTS))
+      NIR_PASS(progress, nir, nir_lower_alu);
+   if (progress || (found & HAS_VECTORS))
+      progress |= valk_scalarize(nir);
+   return progress;
+}
+
+/* What replaces an operation may be a move, a constant, or another that the G57 lacks. */
+static enum rarity
+lower_fully(nir_shader *nir)
+{
+   for (;;) {
+      NIR_PASS(_, nir, nir_copy_prop);
+      NIR_PASS(_, nir, nir_opt_constant_folding);
+
+      bool progress = false;
+      NIR_PASS(progress, nir, valk_apply_shallow_rules);
+      const enum rarity found = find_rarities(nir);
+      if (!lower_rarities(nir, found) && !progress)
+         return found;
+   }
+}
+
+static void
+widen(nir_shader *nir)
+{
+   bool progress = false;
+   NIR_PASS(progress, nir, nir_lower_bit_size, choose_width, NULL);
+   NIR_PASS(progress, nir, nir_shader_alu_pass, convert_through_word, nir_metadata_control_flow,
+            NULL);
+   if (progress)
+      valk_tidy(nir);
 }
 
 bool
 valk_lower_arithmetic(nir_shader *nir, struct valk_lowering *state)
 {
-   NIR_PASS(_, nir, nir_opt_idiv_const, 8);
+   lower_rarities(nir, find_rarities(nir));
+   NIR_PASS(_, nir, nir_copy_prop);
+   NIR_PASS(_, nir, nir_opt_constant_folding);
+   NIR_PASS(_, nir, nir_opt_dce);
 
-   /* Unrolled loops and guarded loads leave phis of vectors, which the back end cannot take. */
-   NIR_PASS(_, nir, nir_lower_phis_to_scalar, true);
-   NIR_PASS(_, nir, nir_lower_64bit_phis);
-   NIR_PASS(_, nir, nir_lower_undef_to_zero);
-   lower_wide_and_rare(nir);
-
-   for (bool progress = true; progress;) {
+   /* Only chains of packs and conversions are worth another round of the rules for trees. */
+   bool progress;
+   enum rarity left;
+   do {
       progress = false;
-      valk_tidy(nir);
       NIR_PASS(progress, nir, nir_opt_algebraic);
-      if (progress)
-         lower_wide_and_rare(nir);
-   }
+      left = lower_fully(nir);
+      NIR_PASS(_, nir, nir_opt_dce);
+      if (left & HAS_OTHER_SIZES)
+         NIR_PASS(_, nir, nir_opt_cse);
+   } while (progress && (left & HAS_OTHER_SIZES));
 
-   bool widened = false;
-   NIR_PASS(widened, nir, nir_lower_bit_size, choose_width, NULL);
-   NIR_PASS(widened, nir, nir_shader_alu_pass, convert_through_word, nir_metadata_control_flow,
-            NULL);
-   if (widened)
-      valk_tidy(nir);
+   if (left & HAS_OTHER_SIZES)
+      widen(nir);
    return true;
 }

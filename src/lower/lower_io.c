@@ -92,7 +92,8 @@ valk_lower_io(nir_shader *nir, struct valk_lowering *state)
    NIR_PASS(_, nir, nir_lower_indirect_derefs, nir_var_shader_in, UINT32_MAX);
    NIR_PASS(_, nir, nir_lower_io, modes, count_locations,
             nir_lower_io_lower_64bit_to_32 | nir_lower_io_use_interpolated_input_intrinsics);
-   valk_tidy(nir);
+   NIR_PASS(_, nir, nir_opt_constant_folding);
+   NIR_PASS(_, nir, nir_opt_dce);
    NIR_PASS(_, nir, nir_remove_dead_variables, modes, NULL);
    nir_shader_intrinsics_pass(nir, name_location, nir_metadata_control_flow, state);
    return true;

@@ -11,6 +11,7 @@
 
 #define SMALLEST_CONSTANT_B          32
 #define LARGEST_ARRAY_IN_REGISTERS_B 256
+#define MOST_FORWARDED_ACCESSES      512
 
 /* A vector is aligned to its size, so that none crosses one of packed scratch's boundaries. */
 static void
@@ -30,8 +31,10 @@ scratch_layout(const glsl_type *type, unsigned *size_B, unsigned *align_B)
 static bool
 has_temporaries(nir_shader *nir)
 {
-   nir_remove_dead_variables(nir, nir_var_function_temp, NULL);
-   return !exec_list_is_empty(&nir_shader_get_entrypoint(nir)->locals);
+   const struct exec_list *locals = &nir_shader_get_entrypoint(nir)->locals;
+   if (!exec_list_is_empty(locals))
+      nir_remove_dead_variables(nir, nir_var_function_temp, NULL);
+   return !exec_list_is_empty(locals);
 }
 
 /* A store out of bounds is dropped, so a load after it must not be given the stored value. */
@@ -41,9 +44,36 @@ may_forward_stores(const struct valk_shader_key *key)
    return key->storage_buffers == VALK_ROBUST_NONE && !key->null_descriptors;
 }
 
-bool
-valk_lower_variables(nir_shader *nir, struct valk_lowering *state)
+/* What cannot change is shared by nir_opt_cse, and NIR compares each access with every other. */
+static bool
+is_worth_forwarding(nir_shader *nir)
 {
+   const nir_variable_mode changing =
+      nir_var_function_temp | nir_var_mem_shared | nir_var_mem_ssbo | nir_var_mem_global;
+   unsigned accesses = 0;
+   bool reads_what_changes = false;
+
+   nir_foreach_block(block, nir_shader_get_entrypoint(nir)) {
+      nir_foreach_instr(instr, block) {
+         if (instr->type != nir_instr_type_intrinsic)
+            continue;
+
+         const nir_intrinsic_instr *intr = nir_instr_as_intrinsic(instr);
+         const bool is_load = intr->intrinsic == nir_intrinsic_load_deref;
+         accesses += is_load || intr->intrinsic == nir_intrinsic_store_deref;
+         reads_what_changes |=
+            is_load && nir_deref_mode_may_be(nir_src_as_deref(intr->src[0]), changing);
+      }
+   }
+   return reads_what_changes && accesses <= MOST_FORWARDED_ACCESSES;
+}
+
+void
+valk_promote_variables(nir_shader *nir)
+{
+   if (nir->info.var_copies_lowered)
+      return;
+
    NIR_PASS(_, nir, nir_lower_system_values);
    if (nir->info.stage != MESA_SHADER_COMPUTE) {
       nir_lower_io_to_temporaries(nir, nir_shader_get_entrypoint(nir), true, false);
@@ -52,14 +82,25 @@ valk_lower_variables(nir_shader *nir, struct valk_lowering *state)
    NIR_PASS(_, nir, nir_lower_global_vars_to_local);
    NIR_PASS(_, nir, nir_lower_var_copies);
    NIR_PASS(_, nir, nir_lower_vars_to_ssa);
-   valk_tidy(nir);
+   NIR_PASS(_, nir, nir_copy_prop);
+   NIR_PASS(_, nir, nir_opt_constant_folding);
+   NIR_PASS(_, nir, nir_opt_dce);
+   NIR_PASS(_, nir, nir_remove_dead_variables, nir_var_function_temp, NULL);
+}
+
+bool
+valk_lower_variables(nir_shader *nir, struct valk_lowering *state)
+{
+   valk_promote_variables(nir);
 
    /* Only here: it would also take an access out of the loop that makes its handle uniform. */
    NIR_PASS(_, nir, nir_opt_loop);
 
    /* Never nir_opt_dead_write_vars, which drops a store that only an atomic reads. */
-   if (may_forward_stores(state->key))
+   if (may_forward_stores(state->key) && is_worth_forwarding(nir)) {
+      NIR_PASS(_, nir, nir_opt_cse);
       NIR_PASS(_, nir, nir_opt_copy_prop_vars);
+   }
    if (!has_temporaries(nir))
       return true;
 

@@ -1,5 +1,12 @@
 # SPDX-License-Identifier: MIT
 
+shallow_rules = custom_target(
+  'shallow_rules',
+  input : 'shallow_rules.py',
+  output : 'shallow_rules.c',
+  command : [python, '@INPUT@', mesa_root / 'src/compiler/nir/nir_opt_algebraic.py', '@OUTPUT@'],
+)
+
 lower_files = files(
   'access.c',
   'bindings.c',
@@ -41,6 +48,6 @@ lower_files = files(
 )
 
 dep_lower = declare_dependency(
-  link_with : static_library('lower', lower_files, dependencies : [dep_nir, dep_g57]),
+  link_with : static_library('lower', lower_files, shallow_rules, dependencies : [dep_nir, dep_g57]),
   dependencies : [dep_nir, dep_g57],
 )

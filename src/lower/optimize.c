@@ -12,8 +12,8 @@ valk_tidy(nir_shader *nir)
    bool progress = false;
    NIR_PASS(progress, nir, nir_copy_prop);
    NIR_PASS(progress, nir, nir_opt_constant_folding);
-   NIR_PASS(progress, nir, nir_opt_cse);
    NIR_PASS(progress, nir, nir_opt_dce);
+   NIR_PASS(progress, nir, nir_opt_cse);
    return progress;
 }
 
@@ -30,34 +30,80 @@ valk_scalarize(nir_shader *nir)
 {
    bool progress = false;
    NIR_PASS(progress, nir, nir_lower_alu_to_scalar, needs_scalars, NULL);
-   NIR_PASS(progress, nir, nir_lower_load_const_to_scalar);
    return progress;
+}
+
+static bool
+has_control_flow(nir_shader *nir)
+{
+   return !exec_list_is_singular(&nir_shader_get_entrypoint(nir)->body);
+}
+
+static bool
+has_loop(nir_shader *nir)
+{
+   nir_foreach_block(block, nir_shader_get_entrypoint(nir)) {
+      if (block->cf_node.parent->type == nir_cf_node_loop)
+         return true;
+   }
+   return false;
+}
+
+static bool
+flatten(nir_shader *nir)
+{
+   bool progress = false;
+   NIR_PASS(progress, nir, nir_opt_remove_phis);
+   NIR_PASS(progress, nir, nir_opt_dead_cf);
+   NIR_PASS(progress, nir, nir_opt_peephole_select, LONGEST_FLATTENED_BRANCH, false, true);
+   return progress;
+}
+
+static bool
+unroll(nir_shader *nir)
+{
+   bool progress = false;
+   valk_separate_points(nir);
+   NIR_PASS(progress, nir, nir_opt_loop_unroll);
+   return progress;
+}
+
+/* Selects and unrolled bodies have new constants, which may decide other branches. */
+static void
+simplify_control_flow(nir_shader *nir)
+{
+   while (has_control_flow(nir) && (flatten(nir) || unroll(nir))) {
+      NIR_PASS(_, nir, nir_opt_undef);
+      NIR_PASS(_, nir, nir_copy_prop);
+      NIR_PASS(_, nir, nir_opt_constant_folding);
+      NIR_PASS(_, nir, valk_apply_shallow_rules);
+      valk_tidy(nir);
+   }
 }
 
 bool
 valk_optimize(nir_shader *nir, struct valk_lowering *state)
 {
-   valk_scalarize(nir);
-   NIR_PASS(_, nir, nir_lower_phis_to_scalar, true);
+   /* There are fewer instructions to visit while the arithmetic is in vectors. */
+   NIR_PASS(_, nir, nir_opt_undef);
    NIR_PASS(_, nir, nir_lower_flrp, 16 | 32, false);
-   valk_tidy(nir);
+   NIR_PASS(_, nir, nir_copy_prop);
+   NIR_PASS(_, nir, nir_opt_constant_folding);
+   NIR_PASS(_, nir, valk_apply_shallow_rules);
 
-   for (bool progress = true; progress;) {
-      progress = false;
-      NIR_PASS(progress, nir, nir_opt_remove_phis);
-      NIR_PASS(progress, nir, nir_opt_dead_cf);
-      NIR_PASS(progress, nir, nir_opt_peephole_select, LONGEST_FLATTENED_BRANCH, false, true);
-      NIR_PASS(progress, nir, nir_opt_undef);
-      NIR_PASS(progress, nir, nir_opt_algebraic);
-      if (progress) {
-         valk_scalarize(nir);
-         valk_tidy(nir);
-      } else {
-         valk_separate_points(nir);
-         NIR_PASS(progress, nir, nir_opt_loop_unroll);
-         if (progress)
-            valk_tidy(nir);
-      }
+   valk_scalarize(nir);
+   NIR_PASS(_, nir, nir_lower_load_const_to_scalar);
+   if (has_control_flow(nir))
+      NIR_PASS(_, nir, nir_lower_phis_to_scalar, true);
+   valk_tidy(nir);
+   simplify_control_flow(nir);
+
+   /* The rules for trees otherwise wait for the end, but they may show how often a loop runs. */
+   if (has_loop(nir)) {
+      NIR_PASS(_, nir, nir_opt_algebraic);
+      valk_scalarize(nir);
+      valk_tidy(nir);
+      simplify_control_flow(nir);
    }
    return true;
 }

@@ -25,10 +25,13 @@ vspv_escape(char *out, size_t size_B, const char *text)
       const unsigned char byte = *text;
       if (byte == '\\' || byte == '"')
          used_B += sprintf(out + used_B, "\\%c", byte);
+      else if (byte < ' ' || byte > '~')
+         used_B += sprintf(out + used_B, "\\x%02x", byte);
       else
-         used_B += sprintf(out + used_B, byte < ' ' || byte > '~' ? "\\x%02x" : "%c", byte);
+         out[used_B++] = *text;
    }
-   snprintf(out + used_B, size_B - used_B, "%s", *text ? "..." : "");
+   const char *end = *text ? "..." : "";
+   memcpy(out + used_B, end, strlen(end) + 1);
    return out;
 }
 

@@ -26,6 +26,13 @@ get_spirv_options(struct vk_physical_device *physical, gl_shader_stage stage,
    return (struct spirv_to_nir_options){0};
 }
 
+/* The runtime serialises and hashes the result, and keeps it in any cache. */
+static void
+preprocess_nir(struct vk_physical_device *physical, nir_shader *nir)
+{
+   valk_prepare_nir(nir);
+}
+
 static void
 destroy(struct vk_device *device, struct vk_shader *vk_shader,
         const VkAllocationCallbacks *allocator)
@@ -307,6 +314,7 @@ hash_graphics_state(struct vk_physical_device *physical,
 const struct vk_device_shader_ops valk_device_shader_ops = {
    .get_nir_options = get_nir_options,
    .get_spirv_options = get_spirv_options,
+   .preprocess_nir = preprocess_nir,
    .hash_graphics_state = hash_graphics_state,
    .compile = compile,
    .deserialize = deserialize,

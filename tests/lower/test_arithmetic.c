@@ -24,6 +24,40 @@ TEST(optimize_never_takes_a_load_out_of_its_branch)
    CHECK_UNCHANGED(s, valk_optimize);
 }
 
+/* Uses each count below 2. With `is_roundabout` the test goes through a number, as in HLSL. */
+static void
+count_to_two(struct shader *s, bool is_roundabout)
+{
+   nir_variable *counter = nir_local_variable_create(s->b->impl, glsl_int_type(), NULL);
+   nir_store_var(s->b, counter, nir_imm_int(s->b, 0), 1);
+   nir_push_loop(s->b);
+   nir_def *count = nir_load_var(s->b, counter), *is_done = nir_ige_imm(s->b, count, 2);
+   nir_break_if(s->b, is_roundabout ? nir_ine_imm(s->b, nir_b2i32(s->b, is_done), 0) : is_done);
+   nir_use(s->b, count);
+   nir_store_var(s->b, counter, nir_iadd_imm(s->b, count, 1), 1);
+   nir_pop_loop(s->b, NULL);
+   nir_lower_vars_to_ssa(s->nir);
+}
+
+TEST(optimize_unrolls_a_loop_whose_test_must_be_simplified)
+{
+   struct shader *s = begin_shader();
+   count_to_two(s, true);
+   CHECK_AFTER(s, valk_optimize, "use(0)\nuse(1)\n");
+}
+
+TEST(loops_that_follow_each_other_are_unrolled_in_one_pass)
+{
+   struct shader *s = begin_shader();
+   for (unsigned i = 0; i < 3; i++)
+      count_to_two(s, false);
+   valk_tidy(s->nir);
+   CHECK(nir_opt_loop_unroll(s->nir));
+   CHECK(!nir_opt_loop_unroll(s->nir));
+   CHECK_AFTER(s, valk_optimize, NULL);
+   CHECK_EQ(count_intrinsics(s, nir_intrinsic_use), 6);
+}
+
 TEST(subgroups_vote_by_ballot)
 {
    struct shader *s = begin_shader();
@@ -48,6 +82,15 @@ TEST(subgroups_shuffle_only_words)
                "%1 = shuffle(unpack_64_2x32_split_x(u2u64(lane)), workgroup_id.x)\n"
                "%2 = shuffle(unpack_64_2x32_split_y(u2u64(lane)), workgroup_id.x)\n"
                "use(pack_64_2x32_split(%1, %2))\n");
+}
+
+TEST(arithmetic_lowers_what_lowering_leaves)
+{
+   struct shader *s = begin_shader();
+   nir_use(s->b, nir_fmod(s->b, s->lane, s->group));
+   CHECK_AFTER(s, valk_lower_arithmetic,
+               "use(fadd(lane, fneg(fmul(workgroup_id.x, ffloor(fmul(lane, "
+               "frcp(workgroup_id.x)))))))\n");
 }
 
 TEST(arithmetic_widens_narrow_integers)
@@ -91,6 +134,7 @@ TEST(arithmetic_splits_the_phi_of_a_guarded_vector)
    CHECK_AFTER(s, valk_lower_arithmetic,
                "if ieq(lane, 3)\n"
                "  %0 = load_shared_g57.2x32(lane)\n"
+               "else\n"
                "%1 = phi(%0.x, 0)\n"
                "%2 = phi(%0.y, 0)\n"
                "use(vec2(%1, %2))\n");
