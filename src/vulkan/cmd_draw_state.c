@@ -180,6 +180,15 @@ update_resources(struct valk_cmd_buffer *cmd, struct valk_graphics_state *graphi
    graphics->next_draw.resources = graphics->bindings.resources;
 }
 
+/* memcmp's wide loads would stall on words that were just stored one by one. Rows come first. */
+static bool
+are_equal(const uint32_t *a, const uint32_t *b, size_t count)
+{
+   while (count > 0 && a[count - 1] == b[count - 1])
+      count--;
+   return count == 0;
+}
+
 /* Draws whose recorded words are the same ones share the work of the copier and of a pilot. */
 static void
 update_uniforms(struct valk_cmd_buffer *cmd, const struct valk_program *program,
@@ -192,13 +201,12 @@ update_uniforms(struct valk_cmd_buffer *cmd, const struct valk_program *program,
    struct valk_uniform_values values;
    valk_cmd_gather_uniforms(cmd, &graphics->bindings, program, &graphics->system, &values);
    const uint32_t added = valk_cmd_add_uniforms(cmd, program, &values);
-   const size_t size_B = cmd->list.words.size - added * sizeof(uint32_t);
+   const size_t count = util_dynarray_num_elements(&cmd->list.words, uint32_t) - added;
 
    if (program->words.piloted != NULL && program == *last_program &&
        !vk_command_buffer_has_error(&cmd->vk) &&
-       memcmp(valk_words_at(&cmd->list, *first_word), valk_words_at(&cmd->list, added), size_B) ==
-          0)
-      cmd->list.words.size -= size_B;
+       are_equal(valk_words_at(&cmd->list, *first_word), valk_words_at(&cmd->list, added), count))
+      cmd->list.words.size -= count * sizeof(uint32_t);
    else
       *first_word = added;
    *last_program = program;
