@@ -11,7 +11,7 @@
 /* That of a job or a program, which is the most that any descriptor needs. */
 #define ALIGNMENT_B 128
 
-/* The GPU fetches instructions beyond the last (bi_pack_valhall in Mesa). */
+/* Zeros follow each program, as they do those of Mesa's bi_pack_valhall(). */
 #define CODE_PADDING_B 128
 
 struct arena {
