@@ -9,9 +9,10 @@
 #include <stdint.h>
 #include <stdio.h>
 
+#include "util/u_dynarray.h"
+
 struct nir_shader;
 struct nir_shader_compiler_options;
-struct util_dynarray;
 
 /* Cycles are Mesa's estimate for one warp running each instruction once, by unit. */
 struct valk_code_statistics {
@@ -41,13 +42,39 @@ struct valk_varying_code {
    uint32_t preload;
 };
 
-/* Writes the code, with the padding that instruction prefetch needs. `nir` is left unusable.
- * Returns false if the shader spills more than the code can address.
- *
- * A frame shader has an ATEST only if it writes depth or stencil.
- */
-bool valk_backend_compile(struct nir_shader *nir, bool is_frame_shader, struct util_dynarray *code,
-                          struct valk_code_info *info, struct valk_varying_code *varying);
+#define VALK_MOST_POOLED_WORDS 32
+
+/* Constants that the code reads from the FAU, from `first_word` on. */
+struct valk_constant_pool {
+   uint32_t first_word, capacity, count;
+   uint32_t words[VALK_MOST_POOLED_WORDS];
+};
+
+struct valk_backend_options {
+   /* Such a shader has an ATEST only if it writes depth or stencil. */
+   bool is_frame_shader;
+
+   /* For debugging. */
+   bool forces_spills, waits_at_once, prints;
+};
+
+/* Set the pool's first word and capacity, and the rest to zero. */
+struct valk_code {
+   struct util_dynarray words; /* with the padding that instruction prefetch needs */
+   struct valk_code_info info;
+   struct valk_varying_code varying;
+   struct valk_constant_pool pool;
+
+   /* Why there is no code. */
+   const char *unknown_operation;
+   bool spills_too_much;
+};
+
+/* Both leave `nir` unusable. Mesa's back end is only in a build with the oracles. */
+void valk_backend_compile(struct nir_shader *nir, const struct valk_backend_options *options,
+                          struct valk_code *code);
+void valk_mesa_compile(struct nir_shader *nir, const struct valk_backend_options *options,
+                       struct valk_code *code);
 
 void valk_backend_disassemble(FILE *out, const void *code, size_t size_B);
 

@@ -80,29 +80,61 @@ lower(nir_shader *nir, struct valk_lowering *state, const struct valk_dump *dump
    return true;
 }
 
+/* A frame shader has no FAU. Returns false, and says why in `state`, if there is no code. */
+static bool
+generate(nir_shader *nir, struct valk_lowering *state, struct valk_code *code)
+{
+   const uint32_t flags = valk_debug_flags(), first_word = state->uniforms.count;
+   const struct valk_backend_options options = {
+      .is_frame_shader = state->key->fragment.is_frame_shader,
+      .forces_spills = (flags & VALK_DEBUG_SPILL) && !state->key->fragment.is_frame_shader,
+      .waits_at_once = flags & VALK_DEBUG_WAIT,
+      .prints = flags & VALK_DEBUG_IR,
+   };
+   *code = (struct valk_code){
+      .pool = {first_word, options.is_frame_shader
+                              ? 0
+                              : MIN2(G57_FAU_WORDS - first_word, VALK_MOST_POOLED_WORDS)}};
+   util_dynarray_init(&code->words, nir);
+
+#if VALK_ORACLES
+   (flags & VALK_DEBUG_MESA_BACKEND ? valk_mesa_compile : valk_backend_compile)(nir, &options,
+                                                                                code);
+#else
+   valk_backend_compile(nir, &options, code);
+#endif
+
+   if (code->unknown_operation != NULL)
+      valk_refuse(state, VALK_ERROR_UNSUPPORTED, "not-lowered", "the G57 has no way to run %s",
+                  code->unknown_operation);
+   if (code->spills_too_much)
+      valk_refuse(state, VALK_ERROR_LIMIT, "spill-size",
+                  "the shader keeps more values alive than its spills can address");
+   return state->status == VALK_OK;
+}
+
 /* Returns NULL, and says why in `state`, if it cannot. */
 static struct valk_binary *
 assemble(nir_shader *nir, struct valk_lowering *state)
 {
    struct valk_binary_info info = valk_summarize(nir, state);
-   struct valk_varying_code varying;
-   struct util_dynarray code;
-   util_dynarray_init(&code, nir);
-   if (!valk_backend_compile(nir, state->key->fragment.is_frame_shader, &code, &info.code,
-                             &varying)) {
-      valk_refuse(state, VALK_ERROR_LIMIT, "spill-size",
-                  "the shader keeps more values alive than its spills can address");
+   struct valk_code code;
+   if (!generate(nir, state, &code))
       return NULL;
-   }
+
+   info.code = code.info;
+   for (uint32_t i = 0; i < code.pool.count; i++)
+      info.uniforms.words[info.uniforms.count++] =
+         (struct valk_uniform){VALK_UNIFORM_CONSTANT, .constant = code.pool.words[i]};
 
    /* Nothing is left of a varying shader whose stores an endless loop keeps it from. */
-   info.vertex.varyings_B = varying.offset_B != 0 ? info.vertex.varyings_B : 0;
-   info.vertex.varying_code_offset_B = varying.offset_B;
-   info.vertex.varying_registers = varying.registers;
-   info.vertex.varying_preload = varying.preload;
+   info.vertex.varyings_B = code.varying.offset_B != 0 ? info.vertex.varyings_B : 0;
+   info.vertex.varying_code_offset_B = code.varying.offset_B;
+   info.vertex.varying_registers = code.varying.registers;
+   info.vertex.varying_preload = code.varying.preload;
 
-   info.code_size_B = code.size;
-   info.constants_offset_B = align(code.size, CONSTANTS_ALIGNMENT_B);
+   info.code_size_B = code.words.size;
+   info.constants_offset_B = align(code.words.size, CONSTANTS_ALIGNMENT_B);
    info.image_size_B = info.constants_offset_B + nir->constant_data_size;
 
    struct valk_binary *binary = calloc(1, sizeof(*binary) + info.image_size_B);
@@ -112,8 +144,8 @@ assemble(nir_shader *nir, struct valk_lowering *state)
    }
 
    binary->info = info;
-   if (code.size > 0)
-      memcpy(binary->image, code.data, code.size);
+   if (code.words.size > 0)
+      memcpy(binary->image, code.words.data, code.words.size);
    if (nir->constant_data_size > 0)
       memcpy(binary->image + info.constants_offset_B, nir->constant_data, nir->constant_data_size);
    return binary;

@@ -19,13 +19,17 @@ static const struct {
 } options[] = {
    {"validate", VALK_DEBUG_VALIDATE, "refuse a module that breaks any rule, however harmlessly"},
    {"nir", VALK_DEBUG_NIR, "print each shader's NIR before and after lowering"},
+   {"ir", VALK_DEBUG_IR, "print each shader's machine IR before registers are allocated"},
    {"asm", VALK_DEBUG_ASM, "print each shader's machine code"},
    {"no-merge", VALK_DEBUG_NO_MERGE, "keep neighbouring loads and stores apart"},
    {"no-pilot", VALK_DEBUG_NO_PILOT, "leave uniform loads and arithmetic in each shader"},
    {"no-push", VALK_DEBUG_NO_PUSH, "read descriptors from memory, never from the FAU"},
+   {"spill", VALK_DEBUG_SPILL, "allocate only 16 registers"},
+   {"wait", VALK_DEBUG_WAIT, "wait for each message at once"},
    {"startup", VALK_DEBUG_STARTUP, "say why each render node is taken or passed over"},
    {"sync", VALK_DEBUG_SYNC, "wait for each submission to end"},
 #if VALK_ORACLES
+   {"mesa-backend", VALK_DEBUG_MESA_BACKEND, "make machine code with Mesa's back end"},
    {"mesa-frontend", VALK_DEBUG_MESA_FRONTEND, "translate SPIR-V with Mesa's frontend"},
 #endif
 };

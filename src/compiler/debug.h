@@ -17,12 +17,16 @@ enum valk_debug_flag {
    VALK_DEBUG_STARTUP = 1 << 6,
    VALK_DEBUG_SYNC = 1 << 7,
    VALK_DEBUG_NO_PILOT = 1 << 8,
+   VALK_DEBUG_MESA_BACKEND = 1 << 9,
+   VALK_DEBUG_SPILL = 1 << 10,
+   VALK_DEBUG_WAIT = 1 << 11,
+   VALK_DEBUG_IR = 1 << 12,
 };
 
 /* Those that change what a module compiles to, and so belong in a cache's key. */
 #define VALK_DEBUG_CODE_FLAGS                                                                   \
    (VALK_DEBUG_VALIDATE | VALK_DEBUG_MESA_FRONTEND | VALK_DEBUG_NO_MERGE | VALK_DEBUG_NO_PUSH | \
-    VALK_DEBUG_NO_PILOT)
+    VALK_DEBUG_NO_PILOT | VALK_DEBUG_MESA_BACKEND | VALK_DEBUG_SPILL | VALK_DEBUG_WAIT)
 
 /* Reads the variable the first time. `help`, and a flag that is not known, are answered on stderr.
  */

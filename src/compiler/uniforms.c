@@ -46,6 +46,8 @@ valk_write_uniforms(const struct valk_uniform_map *map, const struct valk_unifor
          words[i] = read_word(values->push_constants, VALK_MAX_PUSH_CONSTANTS_B, word.offset_B);
       else if (word.source == VALK_UNIFORM_SYSTEM_VALUE)
          words[i] = read_word(values->system, sizeof(*values->system), word.offset_B);
+      else if (word.source == VALK_UNIFORM_CONSTANT)
+         words[i] = word.constant;
       else if (word.source == VALK_UNIFORM_TABLE)
          words[i] = read_table(values, word.table, word.offset_B);
       else

@@ -140,13 +140,15 @@ enum valk_uniform_source {
 
    /* The rest of a row, a pilot's result, or padding. The host writes 0. */
    VALK_UNIFORM_FROM_GPU,
+
+   VALK_UNIFORM_CONSTANT,
 };
 
 struct valk_uniform {
    uint16_t source; /* enum valk_uniform_source */
    uint16_t table;
    union {
-      uint32_t offset_B;
+      uint32_t offset_B, constant;
       struct {
          uint16_t slot, row;
       };

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-/* Hands lowered NIR to Mesa's Valhall back end, which reads the G57's loads and stores as they are
- * and knows the other intrinsics by NIR's names.
+/* The oracle. Hands lowered NIR to Mesa's Valhall back end, which reads the G57's loads and stores
+ * as they are and knows the other intrinsics by NIR's names.
  */
 
 #include "src/backend/backend.h"
@@ -8,8 +8,6 @@
 #include "compiler/nir/nir_builder.h"
 #include "hw/g57/limits.h"
 #include "panfrost/compiler/bifrost_compile.h"
-#include "panfrost/compiler/valhall/disassemble.h"
-#include "util/u_call_once.h"
 
 /* Results a cycle, from va_print_stats in Mesa's bifrost_compile.c. */
 #define FMA_RATE     64.0f
@@ -22,25 +20,6 @@
 #define SPILL_REACH_B (INT16_MAX + 1)
 
 #define VARYING_SLOT_B 16
-
-static nir_shader_compiler_options options;
-
-static void
-init_options(void)
-{
-   options = bifrost_nir_options_v9;
-   options.lower_uniforms_to_ubo = false;
-   options.lower_hadd64 = true;
-   options.lower_mul_2x32_64 = true;
-}
-
-const nir_shader_compiler_options *
-valk_nir_options(void)
-{
-   static util_once_flag once = UTIL_ONCE_FLAG_INIT;
-   util_call_once(&once, init_options);
-   return &options;
-}
 
 static nir_def *
 buffer_load(nir_builder *b, const nir_intrinsic_instr *load)
@@ -187,9 +166,9 @@ gather_statistics(const struct pan_shader_info *info, unsigned loaded_components
    return statistics;
 }
 
-bool
-valk_backend_compile(nir_shader *nir, bool is_frame_shader, struct util_dynarray *code,
-                     struct valk_code_info *info, struct valk_varying_code *varying)
+void
+valk_mesa_compile(nir_shader *nir, const struct valk_backend_options *options,
+                  struct valk_code *code)
 {
    /* For a vertex shader this stays empty, or a third program would be made, without PointSize. */
    nir->info.outputs_written = 0;
@@ -208,32 +187,25 @@ valk_backend_compile(nir_shader *nir, bool is_frame_shader, struct util_dynarray
    const struct panfrost_compile_inputs inputs = {
       .gpu_id = G57_GPU_ID,
       .optimized = true,
-      .is_blit = is_fragment && is_frame_shader,
+      .is_blit = is_fragment && options->is_frame_shader,
       .valhall.use_ld_var_buf = true,
 
       /* Any count above one makes LD_TILE name the sample being shaded. */
       .blend.nr_samples = is_fragment && nir->info.fs.uses_sample_shading ? 2 : 1,
    };
    struct pan_shader_info result = {0};
-   bifrost_compile_shader_nir(nir, &inputs, code, &result);
+   bifrost_compile_shader_nir(nir, &inputs, &code->words, &result);
 
-   *info = (struct valk_code_info){
+   code->info = (struct valk_code_info){
       .registers = result.work_reg_count,
       .preload = result.preload >> 48,
       .scratch_B = MAX2(result.tls_size, least_scratch_B),
       .statistics = gather_statistics(&result, loaded_components),
    };
-   *varying = (struct valk_varying_code){0};
    if (nir->info.stage == MESA_SHADER_VERTEX && result.vs.secondary_enable) {
-      *varying =
+      code->varying =
          (struct valk_varying_code){result.vs.secondary_offset, result.vs.secondary_work_reg_count,
                                     result.vs.secondary_preload >> 48};
    }
-   return result.tls_size <= SPILL_REACH_B;
-}
-
-void
-valk_backend_disassemble(FILE *out, const void *code, size_t size_B)
-{
-   disassemble_valhall(out, code, size_B, false);
+   code->spills_too_much = result.tls_size > SPILL_REACH_B;
 }

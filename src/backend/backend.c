@@ -1,0 +1,162 @@
+/* SPDX-License-Identifier: MIT */
+/* Runs the back end's steps, once for most shaders and twice for a vertex shader. */
+
+#include "compiler/nir/nir_builder.h"
+#include "hw/g57/limits.h"
+#include "panfrost/compiler/valhall/disassemble.h"
+#include "src/backend/passes.h"
+
+/* A spill is addressed by an instruction's immediate alone, so large arrays go after the spills. */
+#define SPILL_REACH_B (INT16_MAX + 1)
+
+#define FIRST_PRELOAD 48
+
+static uint8_t
+halves_in_a_word(const nir_instr *instr, const void *data)
+{
+   if (instr->type != nir_instr_type_alu || nir_instr_as_alu(instr)->def.bit_size != 16)
+      return 0;
+
+   switch (nir_instr_as_alu(instr)->op) {
+   case nir_op_fadd:
+   case nir_op_fmul:
+   case nir_op_ffma:
+   case nir_op_fneg:
+   case nir_op_fabs:
+   case nir_op_fsat:
+   case nir_op_fmin:
+   case nir_op_fmax:
+      return 2;
+   default:
+      return 0;
+   }
+}
+
+static bool
+note_halves(nir_builder *b, nir_alu_instr *alu, void *has_halves)
+{
+   *(bool *)has_halves |= halves_in_a_word(&alu->instr, NULL) > 0;
+   return false;
+}
+
+static void
+pair_halves(nir_shader *nir)
+{
+   bool has_halves = false, has_paired = false;
+   nir_shader_alu_pass(nir, note_halves, nir_metadata_all, &has_halves);
+   if (has_halves)
+      NIR_PASS(has_paired, nir, nir_opt_vectorize, halves_in_a_word, NULL);
+   if (has_paired)
+      NIR_PASS(_, nir, nir_copy_prop);
+}
+
+static bool
+remove_other_store(nir_builder *b, nir_intrinsic_instr *intr, void *outputs)
+{
+   if (intr->intrinsic != nir_intrinsic_store_output ||
+       vh_belongs_to(nir_intrinsic_io_semantics(intr).location, *(enum vh_outputs *)outputs))
+      return false;
+
+   nir_instr_remove(&intr->instr);
+   return true;
+}
+
+/* Selection leaves out dead instructions, but only NIR can remove a dead branch or loop. */
+static nir_shader *
+keep_outputs(nir_shader *nir, enum vh_outputs outputs)
+{
+   if (exec_list_is_singular(&nir_shader_get_entrypoint(nir)->body))
+      return nir;
+
+   nir_shader *part = outputs == VH_POSITION_OUTPUTS ? nir_shader_clone(nir, nir) : nir;
+   bool progress =
+      nir_shader_intrinsics_pass(part, remove_other_store, nir_metadata_control_flow, &outputs);
+   while (progress) {
+      progress = false;
+      NIR_PASS(_, part, nir_opt_dce);
+      NIR_PASS(progress, part, nir_opt_dead_cf);
+      NIR_PASS(progress, part, nir_opt_peephole_select, 0, false, false);
+   }
+   return part;
+}
+
+static void
+run_steps(struct vh_shader *shader, const struct valk_backend_options *options,
+          struct valk_code *code)
+{
+   vh_remove_dead_code(shader);
+   if (shader->stage == MESA_SHADER_FRAGMENT)
+      vh_skip_for_helpers(shader);
+   vh_legalize(shader, &code->pool);
+   vh_schedule(shader);
+   if (options->prints)
+      vh_print(stderr, shader, false);
+
+   vh_allocate(shader, options->forces_spills);
+   vh_lay_out(shader);
+   vh_mark_last_uses(shader);
+   vh_insert_waits(shader, options->waits_at_once);
+   if (shader->stage == MESA_SHADER_FRAGMENT)
+      vh_end_helpers(shader);
+   vh_encode(shader, &code->words, &code->info.statistics);
+}
+
+/* Appends one program, and returns what its Shader Program descriptor needs. */
+static struct valk_varying_code
+compile_program(nir_shader *nir, enum vh_outputs outputs,
+                const struct valk_backend_options *options, struct valk_code *code)
+{
+   const bool spills_go_first = nir->scratch_size > SPILL_REACH_B / 2;
+   const struct vh_selection_options selection = {outputs, options->is_frame_shader,
+                                                  spills_go_first ? SPILL_REACH_B : 0};
+   const uint32_t offset_B = code->words.size;
+
+   void *memory = ralloc_context(nir);
+   struct vh_shader shader = {
+      memory, linear_context_with_opts(memory, &(linear_opts){.min_buffer_size = 32 << 10}),
+      nir->info.stage};
+   shader.spill_offset_B = spills_go_first ? 0 : align(nir->scratch_size, sizeof(uint32_t));
+   util_dynarray_init(&shader.definitions, memory);
+
+   code->unknown_operation = code->unknown_operation ?: vh_select(&shader, nir, &selection);
+   if (code->unknown_operation == NULL)
+      run_steps(&shader, options, code);
+   ralloc_free(memory);
+
+   const uint32_t spills_end_B = shader.spill_offset_B + shader.spill_size_B;
+   code->spills_too_much |= spills_end_B > SPILL_REACH_B;
+   code->info.scratch_B =
+      MAX3(code->info.scratch_B, spills_end_B, selection.arrays_offset_B + nir->scratch_size);
+   return (struct valk_varying_code){
+      .offset_B = code->words.size > offset_B ? offset_B : 0,
+      .registers = shader.registers == UINT64_MAX ? G57_REGISTERS : G57_FULL_OCCUPANCY_REGISTERS,
+      .preload = shader.preloads >> FIRST_PRELOAD,
+   };
+}
+
+void
+valk_backend_compile(nir_shader *nir, const struct valk_backend_options *options,
+                     struct valk_code *code)
+{
+   pair_halves(nir);
+   const bool is_vertex = nir->info.stage == MESA_SHADER_VERTEX;
+   const struct valk_varying_code first =
+      is_vertex ? compile_program(keep_outputs(nir, VH_POSITION_OUTPUTS), VH_POSITION_OUTPUTS,
+                                  options, code)
+                : compile_program(nir, VH_ALL_OUTPUTS, options, code);
+   code->info.registers = first.registers;
+   code->info.preload = first.preload;
+   if (!is_vertex)
+      return;
+
+   const struct valk_varying_code second =
+      compile_program(keep_outputs(nir, VH_VARYING_OUTPUTS), VH_VARYING_OUTPUTS, options, code);
+   if (second.offset_B != 0)
+      code->varying = second;
+}
+
+void
+valk_backend_disassemble(FILE *out, const void *code, size_t size_B)
+{
+   disassemble_valhall(out, code, size_B, false);
+}

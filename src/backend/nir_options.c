@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: MIT */
+/* What NIR may leave for either back end. Mesa's list for Valhall is a header's constant. */
+
+#include "panfrost/compiler/bifrost_compile.h"
+#include "src/backend/backend.h"
+#include "util/u_call_once.h"
+
+static nir_shader_compiler_options options;
+
+static void
+init_options(void)
+{
+   options = bifrost_nir_options_v9;
+   options.lower_uniforms_to_ubo = false;
+   options.lower_hadd64 = true;
+   options.lower_mul_2x32_64 = true;
+}
+
+const nir_shader_compiler_options *
+valk_nir_options(void)
+{
+   static util_once_flag once = UTIL_ONCE_FLAG_INIT;
+   util_call_once(&once, init_options);
+   return &options;
+}

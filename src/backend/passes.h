@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: MIT */
+/* The back end's steps, in the order that backend.c runs them. */
+
+#pragma once
+
+#include "src/backend/backend.h"
+#include "src/backend/ir.h"
+
+/* A vertex shader is two programs, each with some of the stores. */
+enum vh_outputs {
+   VH_ALL_OUTPUTS,
+   VH_POSITION_OUTPUTS,
+   VH_VARYING_OUTPUTS,
+};
+
+struct vh_selection_options {
+   enum vh_outputs outputs;
+   bool is_frame_shader;
+
+   /* Where the shader's own arrays start in a thread's scratch. */
+   uint32_t arrays_offset_B;
+};
+
+static inline bool
+vh_belongs_to(unsigned location, enum vh_outputs outputs)
+{
+   return outputs == VH_ALL_OUTPUTS ||
+          (location >= VARYING_SLOT_VAR0) == (outputs == VH_VARYING_OUTPUTS);
+}
+
+/* Returns NULL, or the name of an operation that it has no instructions for. */
+const char *vh_select(struct vh_shader *shader, struct nir_shader *nir,
+                      const struct vh_selection_options *options);
+
+void vh_remove_dead_code(struct vh_shader *shader);
+void vh_skip_for_helpers(struct vh_shader *shader);
+
+/* Afterwards only staging words, pairs and phis hold a VH_IMMEDIATE. */
+void vh_legalize(struct vh_shader *shader, struct valk_constant_pool *pool);
+
+/* Each value lives from its definition's position to its end, which errs on the long side. */
+struct vh_intervals {
+   uint32_t *ends;
+
+   /* The values alive after each position, and the most of them that cannot be computed again. */
+   uint32_t *pressures;
+   uint32_t most_needed;
+};
+
+struct vh_intervals vh_find_intervals(struct vh_shader *shader);
+
+void vh_schedule(struct vh_shader *shader);
+
+/* Fills each block's `code`. With `forces_spills` it has only 16 registers. */
+void vh_allocate(struct vh_shader *shader, bool forces_spills);
+
+/* Removes blocks, so from here on only `next` and `target` say where each leads. */
+void vh_lay_out(struct vh_shader *shader);
+void vh_mark_last_uses(struct vh_shader *shader);
+void vh_insert_waits(struct vh_shader *shader, bool waits_at_once);
+void vh_end_helpers(struct vh_shader *shader);
+
+/* Appends the code, unless there is none, and adds to the statistics. */
+void vh_encode(struct vh_shader *shader, struct util_dynarray *code,
+               struct valk_code_statistics *statistics);

@@ -1,0 +1,157 @@
+/* SPDX-License-Identifier: MIT */
+/* How a vertex or a fragment leaves its shader. */
+
+#include "panfrost/util/pan_ir.h"
+#include "src/backend/select.h"
+
+/* LEA_BUF_IMM finds a vertex's entry from this register, in table 61 as four bits name it. */
+#define VERTEX_ENTRY     59
+#define VERTEX_TABLE     13
+#define POINT_SIZE_ENTRY 4
+
+/* LD_TILE's first source is four bytes: a sample, a target, X, and this for the lane's own pixel.
+ */
+#define OWN_PIXEL 0xff
+
+static unsigned
+location_of(const nir_intrinsic_instr *intr)
+{
+   return nir_intrinsic_io_semantics(intr).location;
+}
+
+static struct vh_operand
+append_in_order(struct vh_selector *sel, struct vh_instr *instr, unsigned dest_count)
+{
+   instr->is_ordered = true;
+   return vh_append(sel, instr, dest_count);
+}
+
+static struct vh_operand
+entry_address(struct vh_selector *sel, unsigned entry)
+{
+   struct vh_operand index = vh_preload(sel, VERTEX_ENTRY);
+   if (entry != 0)
+      index = vh_alu(sel, VH_IADD_U32, index, vh_immediate(entry));
+   return vh_append(sel,
+                    vh_with(vh_begin(sel, VH_LEA_BUF_IMM, index), VH_FIELD_TABLE, VERTEX_TABLE), 2);
+}
+
+/* All stores are in the last block, so they can share an address. */
+static void
+select_vertex_store(struct vh_selector *sel, const nir_intrinsic_instr *intr)
+{
+   static const enum vh_op ops[] = {VH_STORE_I32, VH_STORE_I64, VH_STORE_I96, VH_STORE_I128};
+   const bool is_size = location_of(intr) == VARYING_SLOT_PSIZ;
+   if (!is_size && sel->output_address.kind == VH_NOTHING)
+      sel->output_address = entry_address(sel, 0);
+
+   const struct vh_operand first =
+      is_size ? entry_address(sel, POINT_SIZE_ENTRY) : sel->output_address;
+   struct vh_instr *instr =
+      vh_begin_staged(sel, is_size ? VH_STORE_I16 : ops[intr->num_components - 1],
+                      sel->components[intr->src[0].ssa->index], intr->num_components,
+                      (struct vh_operand[]){first, vh_next_word(first, 1)}, 2);
+   vh_set(instr, VH_FIELD_OFFSET, nir_intrinsic_base(intr));
+   vh_set(instr, VH_FIELD_MEMORY_ACCESS,
+          location_of(intr) >= VARYING_SLOT_VAR0 ? VH_MEMORY_ACCESS_ESTREAM
+                                                 : VH_MEMORY_ACCESS_ISTREAM);
+   instr->access = VH_WRITES;
+   append_in_order(sel, instr, 0);
+}
+
+static struct vh_operand
+coverage(struct vh_selector *sel)
+{
+   return sel->coverage.kind != VH_NOTHING ? sel->coverage : vh_preload(sel, VH_COVERAGE_REGISTER);
+}
+
+/* A frame shader's tests are forced early, unless it writes what they test. */
+static void
+select_tests(struct vh_selector *sel, const nir_intrinsic_instr *intr)
+{
+   const unsigned written = nir_intrinsic_component(intr) & (PAN_WRITEOUT_Z | PAN_WRITEOUT_S);
+   if (sel->options->is_frame_shader && written == 0)
+      return;
+
+   struct vh_instr *test =
+      vh_begin(sel, VH_ATEST, coverage(sel), vh_component(sel, intr->src[0], 3),
+               vh_special(0, ATEST_DATUM, 0));
+   sel->coverage = append_in_order(sel, test, 1);
+   if (written == 0)
+      return;
+
+   struct vh_instr *emit = vh_begin(sel, VH_ZS_EMIT, vh_component(sel, intr->src[2], 0),
+                                    vh_component(sel, intr->src[3], 0), sel->coverage);
+   vh_set(emit, VH_FIELD_Z, (written & PAN_WRITEOUT_Z) != 0);
+   vh_set(emit, VH_FIELD_STENCIL, (written & PAN_WRITEOUT_S) != 0);
+   sel->coverage = append_in_order(sel, emit, 1);
+}
+
+/* No target has a blend shader, so no call follows and the colour may be anywhere, as in one. */
+static void
+select_blend(struct vh_selector *sel, const nir_intrinsic_instr *intr)
+{
+   const struct vh_operand descriptor =
+      vh_special(0, BLEND_DESCRIPTOR_0, 2 * (location_of(intr) - FRAG_RESULT_DATA0));
+   struct vh_instr *instr = vh_begin_staged(
+      sel, VH_BLEND, sel->components[intr->src[0].ssa->index], 4,
+      (struct vh_operand[]){descriptor, vh_next_word(descriptor, 1), coverage(sel)}, 3);
+   vh_set(instr, VH_FIELD_REGISTER_FORMAT, vh_format_of(nir_intrinsic_src_type(intr)));
+   vh_set(instr, VH_FIELD_VECTOR_SIZE, VH_VECTOR_SIZE_V4);
+   append_in_order(sel, instr, 0);
+}
+
+static void
+select_tile_load(struct vh_selector *sel, const nir_intrinsic_instr *intr)
+{
+   struct vh_operand place =
+      vh_immediate((uint32_t)OWN_PIXEL << 24 | (location_of(intr) - FRAG_RESULT_DATA0) << 8);
+   if (sel->nir->info.fs.uses_sample_shading)
+      place = vh_alu(sel, VH_IADD_U32, vh_sample_id(sel), place);
+
+   struct vh_instr *instr =
+      vh_begin(sel, VH_LD_TILE, place, coverage(sel), vh_immediate(nir_intrinsic_base(intr)));
+   vh_set(instr, VH_FIELD_REGISTER_FORMAT, vh_format_of(nir_intrinsic_dest_type(intr)));
+   vh_set(instr, VH_FIELD_VECTOR_SIZE, intr->def.num_components - 1);
+   vh_unpack_results(sel, &intr->def, append_in_order(sel, instr, intr->def.num_components));
+}
+
+static void
+select_store(struct vh_selector *sel, const nir_intrinsic_instr *intr)
+{
+   if (sel->shader->stage == MESA_SHADER_VERTEX) {
+      if (vh_belongs_to(location_of(intr), sel->options->outputs))
+         select_vertex_store(sel, intr);
+   } else if (location_of(intr) == FRAG_RESULT_SAMPLE_MASK) {
+      sel->coverage = vh_component(sel, intr->src[0], 0);
+   } else {
+      select_blend(sel, intr);
+   }
+}
+
+bool
+vh_select_output(struct vh_selector *sel, const nir_intrinsic_instr *intr)
+{
+   switch (intr->intrinsic) {
+   case nir_intrinsic_store_output:
+      select_store(sel, intr);
+      return true;
+   case nir_intrinsic_store_combined_output_pan:
+      select_tests(sel, intr);
+      return true;
+   case nir_intrinsic_load_output:
+      select_tile_load(sel, intr);
+      return true;
+   case nir_intrinsic_load_sample_mask:
+      vh_unpack_results(sel, &intr->def, coverage(sel));
+      return true;
+   case nir_intrinsic_demote:
+      append_in_order(sel, vh_begin(sel, VH_DISCARD_F32, vh_zero(), vh_zero()), 0);
+      return true;
+   case nir_intrinsic_demote_if:
+      append_in_order(sel, vh_discard_if(sel, intr->src[0]), 0);
+      return true;
+   default:
+      return false;
+   }
+}
