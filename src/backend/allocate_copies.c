@@ -30,6 +30,7 @@ append_move(struct shuffle *shuffle, unsigned to, unsigned from)
 static void
 append_swap(struct shuffle *shuffle, unsigned a, unsigned b)
 {
+   shuffle->shader->has_swaps = true;
    for (unsigned i = 0; i < 3; i++) {
       struct vh_instr * xor = vh_create(shuffle->shader, VH_LSHIFT_XOR_I32, 3);
       xor->sources[0] = vh_operand(VH_REGISTER, a);

@@ -85,14 +85,14 @@ run_steps(struct vh_shader *shader, const struct valk_backend_options *options,
           struct valk_code *code)
 {
    vh_remove_dead_code(shader);
-   if (shader->stage == MESA_SHADER_FRAGMENT)
-      vh_skip_for_helpers(shader);
    vh_legalize(shader, &code->pool);
    vh_schedule(shader);
    if (options->prints)
       vh_print(stderr, shader, false);
 
    vh_allocate(shader, options->forces_spills);
+   if (shader->stage == MESA_SHADER_FRAGMENT && !shader->has_swaps)
+      vh_skip_for_helpers(shader);
    vh_lay_out(shader);
    vh_mark_last_uses(shader);
    vh_insert_waits(shader, options->waits_at_once);

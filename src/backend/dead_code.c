@@ -68,13 +68,13 @@ vh_skip_for_helpers(struct vh_shader *shader)
    const bool *is_needed = NULL;
    vh_foreach_block(block, shader)
    {
-      vh_foreach_instr(instr, &block->instrs)
+      vh_foreach_instr(instr, &block->code)
       {
          if (instr->op != VH_TEX_SINGLE)
             continue;
 
          is_needed = is_needed ?: find_needed(shader, matters_in_helpers);
-         vh_set(instr, VH_FIELD_SKIP, !is_needed[instr->dest]);
+         vh_set(instr, VH_FIELD_SKIP, !is_needed[instr->origin->dest]);
       }
    }
 }

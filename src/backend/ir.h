@@ -125,6 +125,9 @@ struct vh_shader {
    uint32_t spill_offset_B, spill_size_B;
    uint32_t spills, fills;
 
+   /* Two registers are exchanged by XOR somewhere, so nothing undefined may be in either. */
+   bool has_swaps;
+
    /* Masks: those that the allocator could use, and those that must be preloaded. */
    uint64_t registers, preloads;
 };

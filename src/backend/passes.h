@@ -33,7 +33,6 @@ const char *vh_select(struct vh_shader *shader, struct nir_shader *nir,
                       const struct vh_selection_options *options);
 
 void vh_remove_dead_code(struct vh_shader *shader);
-void vh_skip_for_helpers(struct vh_shader *shader);
 
 /* Afterwards only staging words, pairs and phis hold a VH_IMMEDIATE. */
 void vh_legalize(struct vh_shader *shader, struct valk_constant_pool *pool);
@@ -53,6 +52,9 @@ void vh_schedule(struct vh_shader *shader);
 
 /* Fills each block's `code`. With `forces_spills` it has only 16 registers. */
 void vh_allocate(struct vh_shader *shader, bool forces_spills);
+
+/* Has helper lanes skip each texture instruction whose result they have no use for. */
+void vh_skip_for_helpers(struct vh_shader *shader);
 
 /* Removes blocks, so from here on only `next` and `target` say where each leads. */
 void vh_lay_out(struct vh_shader *shader);
