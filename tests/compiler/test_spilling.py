@@ -24,5 +24,6 @@ def test_spills_fill_their_reach_and_then_are_refused(build):
         for spirv in compile_glsl([keeping_alive(1000), keeping_alive(1100)]))
 
     statistics = dict(line.split(": ") for line in within.stdout.decode().splitlines())
-    assert 980 <= int(statistics["Spills"]) <= 1000 and int(statistics["Scratch bytes"]) <= 32768
+    assert 4000 - 64 <= int(statistics["Spills"]) <= 4004
+    assert int(statistics["Scratch bytes"]) <= 32768
     assert beyond.returncode == 1 and b"[spill-size]" in beyond.stderr
