@@ -71,6 +71,7 @@ is_worth_forwarding(nir_shader *nir)
 void
 valk_promote_variables(nir_shader *nir)
 {
+   /* nir_lower_var_copies leaves this mark, which is serialised with the shader. */
    if (nir->info.var_copies_lowered)
       return;
 

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* NIR's optimisations. None of these moves a memory access, or drops one that has an effect. */
+/*
+ * NIR's optimisations, each as few times as measurement allows: see docs/optimisation.md. None of
+ * them moves a memory access, or drops one that has an effect.
+ */
 
 #include "src/lower/lower.h"
 
