@@ -111,7 +111,7 @@ driver = shared_library(
     mesa.get_variable('idep_vulkan_util'),
     mesa.get_variable('idep_vulkan_wsi'),
   ],
-  link_with : mesa.get_variable('libpanfrost_lib'),
+  link_with : [mesa.get_variable('libpanfrost_lib'), mesa.get_variable('libpanfrost_util')],
   link_args : [
     '-Wl,--wrap=vk_spirv_to_nir,--wrap=vk_spirv_version,--build-id=sha1,--gc-sections,-Bsymbolic',
     mesa.get_variable('vulkan_icd_link_args'),
