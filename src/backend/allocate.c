@@ -56,15 +56,26 @@ inherit_registers(struct vh_allocator *ra, const struct vh_block *block)
    }
 }
 
-/* Intervals span the first side of a branch for the sake of the second, such as a phi's source. */
+/*
+ * Intervals span the first side of a branch for the sake of the second, as for a phi's source. Such
+ * a value gives up its register here, or if this side is one block, at its last use in it.
+ */
 static void
-release_other_side(struct vh_allocator *ra, const struct vh_block *other)
+shorten_for_side(struct vh_allocator *ra, const struct vh_block *other)
 {
    u_foreach_bit64(reg, ra->file.busy) {
       const uint32_t value = ra->file.words[reg].index, end = ra->intervals.ends[value];
-      if (end >= other->start && end <= other->end &&
-          vh_next_use(ra, value, ra->position) >= other->start)
+      if (end < other->start || end > other->end)
+         continue;
+
+      uint32_t use = vh_next_use(ra, value, ra->position);
+      if (use >= other->start) {
          vh_release(ra, reg);
+      } else if (other->index == ra->block->index + 1) {
+         ra->shortened[ra->shortened_count++] = (struct vh_true_end){value, end};
+         for (; use < other->start; use = vh_next_use(ra, value, use + 1))
+            ra->intervals.ends[value] = use;
+      }
    }
 }
 
@@ -121,7 +132,7 @@ enter_block(struct vh_allocator *ra, struct vh_block *block)
    inherit_registers(ra, block);
    const struct vh_block *sibling = vh_predecessor(block, 0)->successors[1];
    if (sibling != NULL && sibling != block)
-      release_other_side(ra, sibling);
+      shorten_for_side(ra, sibling);
    if (block->loop == block)
       vh_clear_way_for_loop(ra);
    if (block->is_top_level)
@@ -166,6 +177,10 @@ try_registers(struct vh_shader *shader, struct vh_intervals intervals, uint64_t 
             vh_allocate_instr(&ra, instr);
       }
       ra.exits[block->index] = ra.file;
+      while (ra.shortened_count > 0) {
+         const struct vh_true_end restored = ra.shortened[--ra.shortened_count];
+         intervals.ends[restored.value] = restored.end;
+      }
    }
 
    vh_foreach_block(block, shader)

@@ -55,6 +55,12 @@ struct vh_allocator {
    /* Those that the current instruction needs as they are, and those that hints point to. */
    uint64_t locked, reserved;
 
+   /* The intervals that are cut short for this block. */
+   struct vh_true_end {
+      uint32_t value, end;
+   } shortened[VH_REGISTERS];
+   unsigned shortened_count;
+
    /* By block. */
    struct vh_file *entries, *exits;
 

@@ -19,6 +19,8 @@ struct flight {
 
    /* Masks of slots. */
    uint8_t busy, loads, stores, varyings;
+
+   uint8_t newest_slot;
 };
 
 static bool
@@ -104,10 +106,20 @@ spare_staging(struct vh_instr *instr, const struct flight *flight)
    }
 }
 
+/* Results tend to be used in order, so sharing with the newest message holds up no older one. */
+static void
+choose_slot(const struct flight *flight, struct vh_instr *instr)
+{
+   const unsigned idle = ALL_SLOTS & ~flight->busy;
+   if (instr->op != VH_ZS_EMIT)
+      vh_set(instr, VH_FIELD_SLOT, idle != 0 ? __builtin_ctz(idle) : flight->newest_slot);
+}
+
 static void
 issue(struct flight *flight, const struct vh_instr *instr)
 {
    const unsigned slot = vh_get(instr, VH_FIELD_SLOT), bit = BITFIELD_BIT(slot);
+   flight->newest_slot = slot;
    flight->written[slot] |= vh_written_registers(instr);
    flight->staged[slot] |= vh_read_registers(instr, instr->staging_count);
    flight->busy |= bit;
@@ -118,7 +130,8 @@ issue(struct flight *flight, const struct vh_instr *instr)
 
 /* Waits are only ever added, so what was taken to be in flight on an earlier walk still may be. */
 static struct flight
-walk_block(const struct vh_block *block, struct flight flight, bool waits_at_once)
+walk_block(const struct vh_block *block, struct flight flight, bool is_first_walk,
+           bool waits_at_once)
 {
    vh_foreach_instr(instr, &block->code)
    {
@@ -127,40 +140,29 @@ walk_block(const struct vh_block *block, struct flight flight, bool waits_at_onc
             waits_at_once ? flight.busy | fixed_waits(instr) : waits_of(instr, &flight);
       complete(&flight, instr->waits);
       spare_staging(instr, &flight);
-      if (vh_is_message(instr) && instr->op != VH_BARRIER && instr->op != VH_ATEST)
-         issue(&flight, instr);
-   }
-   return flight;
-}
 
-/* BARRIER and ATEST are waited for at once, and ZS_EMIT uses the first slot. */
-static void
-assign_slots(struct vh_shader *shader)
-{
-   unsigned count = 0;
-   vh_foreach_block(block, shader)
-   {
-      vh_foreach_instr(instr, &block->code)
-      {
-         if (instr->op == VH_BARRIER)
-            instr->flow = VH_FLOW_WAIT;
-         else if (instr->op == VH_ATEST)
-            instr->flow = VH_FLOW_WAIT0;
-         else if (vh_is_message(instr) && instr->op != VH_ZS_EMIT)
-            vh_set(instr, VH_FIELD_SLOT, count++ % SLOT_COUNT);
+      /* These two are waited for at once. */
+      if (instr->op == VH_BARRIER || instr->op == VH_ATEST) {
+         instr->flow = instr->op == VH_BARRIER ? VH_FLOW_WAIT : VH_FLOW_WAIT0;
+      } else if (vh_is_message(instr)) {
+         if (is_first_walk)
+            choose_slot(&flight, instr);
+         issue(&flight, instr);
       }
    }
+   return flight;
 }
 
 static void
 find_waits(struct vh_shader *shader, bool waits_at_once)
 {
    struct flight *entries = vh_array(shader, struct flight, shader->block_count);
-   for (bool again = true; again;) {
+   for (bool again = true, is_first = true; again; is_first = false) {
       again = false;
       vh_foreach_block(block, shader)
       {
-         const struct flight flight = walk_block(block, entries[block->index], waits_at_once);
+         const struct flight flight =
+            walk_block(block, entries[block->index], is_first, waits_at_once);
          if (block->next != NULL)
             merge(&entries[block->next->index], &flight);
          if (block->target != NULL && merge(&entries[block->target->index], &flight))
@@ -217,7 +219,6 @@ place_waits(struct vh_shader *shader, struct vh_block *block, struct vh_instr *p
 void
 vh_insert_waits(struct vh_shader *shader, bool waits_at_once)
 {
-   assign_slots(shader);
    find_waits(shader, waits_at_once);
 
    struct vh_instr *previous = NULL;
