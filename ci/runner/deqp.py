@@ -133,9 +133,12 @@ class Deqp:
                     process.deadline = began + self.timeout_s
                     output.clear()
                 elif case and (match := CASE_ENDS.match(line)):
-                    yield (result(Status.FAIL, job_ended) if job_ended
-                           else result(STATUSES[match[1]], match[2]))
-                    case = job_ended = ""
+                    if job_ended:
+                        # The device is lost, and would fail every later case of this process.
+                        yield result(Status.FAIL, job_ended)
+                        return
+                    yield result(STATUSES[match[1]], match[2])
+                    case = ""
                     process.deadline = time.monotonic() + START_UP_S
                 else:
                     output.append(line)

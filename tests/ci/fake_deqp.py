@@ -10,7 +10,8 @@ from fnmatch import fnmatchcase
 CASES = ["T.good.pass%d" % n for n in range(10)] + [
     "T.odd.warn", "T.odd.unsupported1", "T.odd.unsupported2", "T.odd.escape",
     "T.bad.fail", "T.bad.crash", "T.bad.pass_after_crash", "T.bad.lost", "T.bad.pass_after_lost",
-    "T.bad.trap", "T.slow.pass_before", "T.slow.hang", "T.slow.pass_after"]
+    "T.bad.trap", "T.bad.pass_after_trap",
+    "T.slow.pass_before", "T.slow.hang", "T.slow.pass_after"]
 OUTPUT = {
     "warn": "  QualityWarning (Low precision)",
     "unsupported1": "  NotSupported (No fp64 at one.cpp:10)",
@@ -43,5 +44,7 @@ for case in filter(wanted.__contains__, CASES):
     if action == "hang":
         time.sleep(60)
     print(OUTPUT.get(action, "  Pass (Fine)"), flush=True)
+    if action == "trap":
+        OUTPUT["pass_after_trap"] = "  Fail (VK_ERROR_DEVICE_LOST)"
     if action == "lost":
         sys.exit(1)

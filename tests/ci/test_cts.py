@@ -61,7 +61,8 @@ def test_counts_and_reasons(cts):
 def test_survives_crashes_and_lost_devices(cts):
     assert cts("T.bad", "--jobs=1").returncode == 1
     assert cts.statuses() == {"fail": "Fail", "crash": "Crash", "pass_after_crash": "Pass",
-                              "lost": "Fail", "pass_after_lost": "Pass", "trap": "Fail"}
+                              "lost": "Fail", "pass_after_lost": "Pass", "trap": "Fail",
+                              "pass_after_trap": "Pass"}
     assert cts.results()["T.bad.fail"]["output"] == "a clue"
     assert cts.results()["T.bad.trap"]["detail"] == "valk-model: trap missing-wait"
 
@@ -101,9 +102,9 @@ def test_retry_runs_only_the_failures(cts):
 def test_expectations_are_met(cts, newline, encoding):
     fails = "T.bad.fail,Fail\n\n# why\nT.bad.crash , crash\n".replace("\n", newline)
     run = cts("T.bad", "--fails", cts.file("fails", fails, encoding),
-              "--skips", cts.file("skips", r"\.lost$"), "--flakes", cts.file("flakes", "trap"))
+              "--skips", cts.file("skips", r"\.lost$"), "--flakes", cts.file("flakes", r"\.trap"))
     assert run.returncode == 0
-    assert "5 run, 1 left out by the skip lists, 0 unexpected" in run.stdout
+    assert "6 run, 1 left out by the skip lists, 0 unexpected" in run.stdout
 
 
 def test_a_fixed_case_and_a_worse_failure_are_surprises(cts):
