@@ -54,6 +54,10 @@ def test_a_library_exports_only_its_interface(libdir, library, pattern):
     assert names and [name for name in names if not re.fullmatch(pattern, name)] == []
 
 
+def test_the_model_loads_the_libdrm_that_it_passes_calls_on_to(libdir):
+    assert "[libdrm.so.2]" in run("readelf", "--dynamic", libdir / "valk/libvalk_model.so").stdout
+
+
 def test_the_tools_find_each_other(prefix, build, tmp_path):
     on_model = [prefix / "bin/valk-run", "--model"]
     assert str(build) not in run(*on_model, "printenv", "VK_DRIVER_FILES", "LD_PRELOAD").stdout

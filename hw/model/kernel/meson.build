@@ -16,7 +16,7 @@ libvalk_model = shared_library(
   dependencies : [dep_model, dep_libdrm, dependency('dl')],
 
   # Nothing here calls libdrm by name, but what the model passes on must find it loaded.
-  override_options : 'b_asneeded=false',
+  link_args : '-Wl,--no-as-needed',
   install : true,
   install_dir : preload_dir,
 )
