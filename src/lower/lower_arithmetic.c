@@ -81,7 +81,8 @@ enum rarity {
 static enum rarity
 rarities_of_alu(const nir_alu_instr *alu)
 {
-   if (nir_op_is_vec(alu->op))
+   /* The second is how every address ends. */
+   if (nir_op_is_vec(alu->op) || alu->op == nir_op_pack_64_2x32_split)
       return 0;
 
    const unsigned sizes = alu->def.bit_size | nir_src_bit_size(alu->src[0].src);
