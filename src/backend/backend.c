@@ -4,6 +4,7 @@
 #include "compiler/nir/nir_builder.h"
 #include "hw/g57/limits.h"
 #include "panfrost/compiler/valhall/disassemble.h"
+#include "src/backend/check.h"
 #include "src/backend/passes.h"
 
 /* A spill is addressed by an instruction's immediate alone, so large arrays go after the spills. */
@@ -80,17 +81,51 @@ keep_outputs(nir_shader *nir, enum vh_outputs outputs)
    return part;
 }
 
+static bool
+has_checks(void)
+{
+#ifdef NDEBUG
+   return false;
+#else
+   return !NIR_DEBUG(NOVALIDATE);
+#endif
+}
+
+static void
+abort_at_fault(const struct vh_shader *shader, const char *step, struct vh_fault fault)
+{
+   if (fault.condition == NULL)
+      return;
+
+   const bool is_allocated = shader->registers != 0;
+   vh_print(stderr, shader, false);
+   if (is_allocated)
+      vh_print(stderr, shader, true);
+   fprintf(stderr, "valk: after %s, block %u breaks the rule that %s\n", step, fault.block->index,
+           fault.condition);
+   if (fault.instr != NULL)
+      vh_print_instr(stderr, fault.instr, is_allocated);
+   abort();
+}
+
+#define CHECK_AFTER(step, check) (has_checks() ? abort_at_fault(shader, step, check) : (void)0)
+
 static void
 run_steps(struct vh_shader *shader, const struct valk_backend_options *options,
           struct valk_code *code)
 {
+   CHECK_AFTER("selection", vh_check_ir(shader, VH_SELECTED));
    vh_remove_dead_code(shader);
    vh_legalize(shader, &code->pool);
+   CHECK_AFTER("legalising", vh_check_ir(shader, VH_LEGAL));
    vh_schedule(shader);
+   CHECK_AFTER("scheduling", vh_check_ir(shader, VH_LEGAL));
    if (options->prints)
       vh_print(stderr, shader, false);
 
    vh_allocate(shader, options->forces_spills);
+   CHECK_AFTER("allocation", vh_check_ir(shader, VH_LEGAL));
+   CHECK_AFTER("allocation", vh_check_allocation(shader));
    if (shader->stage == MESA_SHADER_FRAGMENT && !shader->has_swaps)
       vh_skip_for_helpers(shader);
    vh_lay_out(shader);
@@ -98,6 +133,8 @@ run_steps(struct vh_shader *shader, const struct valk_backend_options *options,
    vh_insert_waits(shader, options->waits_at_once);
    if (shader->stage == MESA_SHADER_FRAGMENT)
       vh_end_helpers(shader);
+   CHECK_AFTER("layout", vh_check_flow(shader));
+   CHECK_AFTER("the waits", vh_check_hazards(shader));
    vh_encode(shader, &code->words, &code->info.statistics);
 }
 

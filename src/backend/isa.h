@@ -60,5 +60,8 @@ struct vh_op_info {
 
 extern const struct vh_op_info vh_ops[VH_OP_COUNT];
 
+/* For printing. A reserved flow has no name. */
+extern const char *const vh_field_names[VH_FIELD_COUNT], *const vh_flow_names[VH_FLOW_END + 1];
+
 /* The words that any instruction can name without a register. The first is zero. */
 extern const uint32_t vh_constants[VH_CONSTANT_COUNT];

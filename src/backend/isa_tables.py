@@ -114,6 +114,9 @@ def header(isa: Isa) -> Iterator[str]:
 def source(isa: Isa) -> Iterator[str]:
     yield from (BANNER, '#include "src/backend/isa.h"')
     yield f"const uint32_t vh_constants[] = {listed([hex(word) for word in isa.constants])};"
+    for kind, names in ("field", isa.field_names), ("flow", isa.enums["flow"].bare_values):
+        quoted = ["0" if name == "reserved" else f'"{name}"' for name in names]
+        yield f"const char *const vh_{kind}_names[] = {listed(quoted)};"
     yield "const struct vh_op_info vh_ops[] = {"
     yield from (f"   {isa.op_info(op)}," for op in isa.ops)
     yield from (f'   {{"{name}", 0, VH_UNIT_PSEUDO}},' for name in PSEUDO_OPS)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The IR as text. Fields show as the bits in which the encoding differs from its default. */
+/* The IR as text. A field shows only if it differs from its default, and the flow comes last. */
 
 #include <inttypes.h>
 
@@ -36,11 +36,14 @@ vh_print_instr(FILE *out, const struct vh_instr *instr, bool is_allocated)
    fprintf(out, "%s %s", instr->dest_count > 0 ? " =" : "", vh_ops[instr->op].name);
    vh_foreach_source(source, instr) print_operand(out, *source);
 
-   const uint64_t fields = instr->word ^ vh_ops[instr->op].template;
-   if (fields != 0)
-      fprintf(out, " [0x%" PRIx64 "]", fields);
+   const struct vh_instr plain = {.op = instr->op, .word = vh_ops[instr->op].template};
+   for (enum vh_field field = 0; field < VH_FIELD_COUNT; field++) {
+      const uint32_t value = vh_get(instr, field);
+      if (value != vh_get(&plain, field))
+         fprintf(out, value > UINT16_MAX ? " %s=0x%x" : " %s=%u", vh_field_names[field], value);
+   }
    if (instr->flow != VH_FLOW_NONE)
-      fprintf(out, " flow %u", instr->flow);
+      fprintf(out, " .%s", vh_flow_names[instr->flow]);
    fputc('\n', out);
 }
 
@@ -50,8 +53,13 @@ vh_print(FILE *out, const struct vh_shader *shader, bool is_allocated)
    vh_foreach_block(block, shader)
    {
       fprintf(out, "block %" PRIu32, block->index);
-      for (unsigned i = 0; i < 2 && block->successors[i] != NULL; i++)
-         fprintf(out, " -> %" PRIu32, block->successors[i]->index);
+      const bool is_laid_out = block->next != NULL || block->target != NULL;
+      for (unsigned i = 0; i < 2; i++) {
+         const struct vh_block *laid_out = i == 0 ? block->next : block->target;
+         const struct vh_block *next = is_laid_out ? laid_out : block->successors[i];
+         if (next != NULL)
+            fprintf(out, " -> %" PRIu32, next->index);
+      }
       fputc('\n', out);
 
       const struct list_head *list = is_allocated ? &block->code : &block->instrs;
