@@ -20,6 +20,7 @@ emulator_env = {
   ),
 }
 
+subdir('backend')
 subdir('clients')
 subdir('compiler')
 subdir('harness')
