@@ -119,6 +119,9 @@ struct gpu_painter_info {
 
    /* If not NULL, in place of the four storage buffers. */
    VkDescriptorSetLayout set_layout;
+
+   /* For a stage that has no GLSL. */
+   struct gpu_spirv spirv[2];
 };
 
 /* A pipeline for a canvas, with a set of four storage buffers and 128 bytes of push constants. */

@@ -222,8 +222,9 @@ gpu_painter(struct gpu *gpu, const struct gpu_canvas *canvas, const struct gpu_p
    create_layout(gpu, painter);
 
    const struct gpu_graphics_info graphics = {
-      .spirv = {compile_vertex(gpu, canvas->info.extent, info->vertex),
-                compile_fragment(gpu, info->fragment)},
+      .spirv = {info->vertex != NULL ? compile_vertex(gpu, canvas->info.extent, info->vertex)
+                                     : info->spirv[0],
+                info->fragment != NULL ? compile_fragment(gpu, info->fragment) : info->spirv[1]},
       .state = info->state,
       .layout = painter->layout,
       .extent = canvas->info.extent,

@@ -17,8 +17,8 @@ MEASURED_SETS, MAX_ATTRIBUTES, MAX_COLORS = 4, 16, 8
 # The one that ci/test installs. Debian 12's is wrong for about one random program in 150.
 LAVAPIPE = BUILD / f"conda/share/vulkan/icd.d/lvp_icd.{os.uname().machine}.json"
 
-Request = IntEnum("Request", "NAME BUFFER IMAGE KERNEL WRITE READ DISPATCH BARRIER SUBMIT RESET "
-                             "BUILD_TIME ASSEMBLY DRAW_TIME PICTURE", start=0)
+Request = IntEnum("Request", "NAME BUFFER IMAGE KERNEL WRITE READ DISPATCH PAINT BARRIER SUBMIT "
+                             "RESET BUILD_TIME ASSEMBLY DRAW_TIME PICTURE", start=0)
 Descriptor = IntEnum("Descriptor", "SAMPLER COMBINED_IMAGE_SAMPLER SAMPLED_IMAGE STORAGE_IMAGE "
                                    "UNIFORM_TEXEL_BUFFER STORAGE_TEXEL_BUFFER UNIFORM_BUFFER "
                                    "STORAGE_BUFFER", start=0)
@@ -134,6 +134,12 @@ class Gpu:
         self._send(Request.DISPATCH, kernel, *(*groups, 1, 1)[:3], len(resources),
                    *(resource.number for resource in resources), push)
 
+    def paint(self, modules, extent, buffers, push):
+        """Draws one triangle at once, with up to four storage buffers. Returns R32_UINT pixels."""
+        self._send(Request.PAINT, *extent, *modules, len(buffers),
+                   *(buffer.number for buffer in buffers), push)
+        return self._bytes()
+
     def barrier(self):
         self._send(Request.BARRIER)
 
@@ -177,9 +183,10 @@ class Gpu:
         return struct.unpack("QQ", self._bytes())
 
 
-def open_valk(model_flags="", build=BUILD, options=()):
+def open_valk(model_flags="", build=BUILD, options=(), debug=""):
     flags = ",".join(filter(None, [os.environ.get("VALK_MODEL"), model_flags]))
-    return Gpu([build / "valk-run", "--model", *options], {"VALK_MODEL": flags})
+    return Gpu([build / "valk-run", "--model", *options],
+               {"VALK_MODEL": flags, **({"VALK_DEBUG": debug} if debug else {})})
 
 
 def open_release_valk(model_flags=""):

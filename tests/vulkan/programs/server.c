@@ -7,6 +7,7 @@
 
 #include <string.h>
 
+#include "tests/vulkan/drawing.h"
 #include "tests/vulkan/programs/measure.h"
 #include "tests/vulkan/programs/picture.h"
 #include "tests/vulkan/programs/wire.h"
@@ -22,6 +23,7 @@ enum request {
    REQUEST_WRITE,
    REQUEST_READ,
    REQUEST_DISPATCH,
+   REQUEST_PAINT,
    REQUEST_BARRIER,
    REQUEST_SUBMIT,
    REQUEST_RESET,
@@ -146,6 +148,39 @@ serve_dispatch(struct server *server)
 }
 
 static void
+serve_paint(struct server *server)
+{
+   struct gpu *gpu = server->gpu;
+   struct gpu_canvas_info info = {.extent.width = wire_read_word()};
+   info.extent.height = wire_read_word();
+   const struct gpu_canvas *canvas = gpu_canvas(gpu, &info);
+
+   struct gpu_painter_info shaders = {.state.topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST};
+   for (unsigned i = 0; i < COUNT_OF(shaders.spirv); i++)
+      shaders.spirv[i] = wire_read_spirv(gpu);
+   const struct gpu_painter *painter = gpu_painter(gpu, canvas, &shaders);
+
+   struct gpu_bindings bindings = {0};
+   const uint32_t count = wire_read_word();
+   CHECK(count <= GPU_MAX_BINDINGS);
+   for (uint32_t i = 0; i < count; i++)
+      bindings.buffers[i] = read_object(server);
+   size_t push_size_B;
+   const void *push = wire_read_bytes(gpu, &push_size_B);
+
+   VkCommandBuffer cmd = gpu_begin(gpu);
+   gpu_begin_pass(cmd, canvas, GPU_CLEAR);
+   gpu_use(cmd, painter);
+   gpu_use_set(cmd, painter, gpu_painter_set(gpu, painter, &bindings));
+   vkCmdPushConstants(cmd, painter->layout, VK_SHADER_STAGE_ALL_GRAPHICS, 0, push_size_B, push);
+   vkCmdDraw(cmd, 3, 1, 0, 0);
+   vkCmdEndRendering(cmd);
+
+   const struct gpu_buffer *pixels = gpu_finish_canvas(gpu, cmd, canvas);
+   wire_write_bytes(pixels->map, pixels->size_B);
+}
+
+static void
 serve_submit(struct server *server)
 {
    gpu_end(recording(server));
@@ -173,6 +208,8 @@ serve(struct server *server, enum request request)
       return serve_read(server);
    case REQUEST_DISPATCH:
       return serve_dispatch(server);
+   case REQUEST_PAINT:
+      return serve_paint(server);
    case REQUEST_BARRIER:
       return gpu_barrier(recording(server));
    case REQUEST_SUBMIT:
