@@ -124,6 +124,10 @@ run_steps(struct vh_shader *shader, const struct valk_backend_options *options,
       vh_print(stderr, shader, false);
 
    vh_allocate(shader, options->forces_spills);
+   code->spills_too_much |= shader->spill_offset_B + shader->spill_size_B > SPILL_REACH_B;
+   if (code->spills_too_much)
+      return;
+
    CHECK_AFTER("allocation", vh_check_ir(shader, VH_LEGAL));
    CHECK_AFTER("allocation", vh_check_allocation(shader));
    if (shader->stage == MESA_SHADER_FRAGMENT && !shader->has_swaps)
@@ -161,7 +165,6 @@ compile_program(nir_shader *nir, enum vh_outputs outputs,
    ralloc_free(memory);
 
    const uint32_t spills_end_B = shader.spill_offset_B + shader.spill_size_B;
-   code->spills_too_much |= spills_end_B > SPILL_REACH_B;
    code->info.scratch_B =
       MAX3(code->info.scratch_B, spills_end_B, selection.arrays_offset_B + nir->scratch_size);
    return (struct valk_varying_code){

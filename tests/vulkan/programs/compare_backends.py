@@ -41,7 +41,7 @@ def compare(seeds, ways=WAYS):
                                     ["vert", *(program.stage for program in programs)])
     references = run_all(open_lavapipe, programs, modules, vertex)
     for way in ways:
-        results = run_all(lambda: open_valk(debug=way), programs, modules, vertex)
+        results = run_all(lambda: open_valk("graded", debug=way), programs, modules, vertex)
         for seed, result, reference in zip(seeds, results, references):
             if problem := describe(result, reference):
                 yield seed, way, problem
