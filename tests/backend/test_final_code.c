@@ -12,12 +12,11 @@ static const struct change kernels[] = {
     "r0 = LOAD.i32 u0 u1; r1 = LOAD.i32 u2 u3 slot=1 .wait0; r2 = CLZ.u32 ^r0 .wait1; "
     "r3 = CLZ.u32 ^r1 .end"},
    {"a store is ordered both ways", "r0 = LOAD.i32 u0 u1; STORE.i32 r1 u0 u1; r2 = LOAD.i32 u0 u1",
-    "r0 = LOAD.i32 u0 u1 .wait0; STORE.i32 r1 u0 u1 slot=1 .wait1; "
-    "r2 = LOAD.i32 u0 u1 slot=2 .end"},
+    "r0 = LOAD.i32 u0 u1 .wait0; STORE.i32 r1 u0 u1 .wait0; r2 = LOAD.i32 u0 u1 .end"},
    {"a uniform buffer is not", "STORE.i32 r1 u0 u1; r2 = LD_BUFFER.i32 u0 u1",
     "STORE.i32 r1 u0 u1; r2 = LD_BUFFER.i32 u0 u1 slot=1 .end"},
    {"a fence parts loads", "r0 = LOAD.i32 u0 u1; FENCE; r1 = LOAD.i32 u0 u1",
-    "r0 = LOAD.i32 u0 u1 .wait0; r1 = LOAD.i32 u0 u1 slot=1 .end"},
+    "r0 = LOAD.i32 u0 u1 .wait0; r1 = LOAD.i32 u0 u1 .end"},
    {"a barrier drains everything", "r0 = LD_BUFFER.i32 u0 u1; BARRIER slot=7",
     "r0 = LD_BUFFER.i32 u0 u1 .wait0; BARRIER slot=7 .wait; NOP .end"},
    {"a staging word keeps no mark", "STORE.i32 r0 u0 u1; r1 = IADD.u32 r0 r2",
@@ -52,7 +51,7 @@ static const struct change fragments[] = {
     "r60 = ATEST r60 r3 s10; BLEND r0 r1 r2 r3 s16 s17 r60",
     "NOP .wait0126; r60 = ATEST ^r60 r3 s10 .wait; BLEND r0 r1 r2 r3 s16 s17 r60 .end"},
    {"varyings do not overlap", "r0 = LD_VAR_BUF_IMM.f32 r61; r1 = LD_VAR_BUF_IMM.f32 r61",
-    "r0 = LD_VAR_BUF_IMM.f32 r61 .wait0; r1 = LD_VAR_BUF_IMM.f32 ^r61 slot=1 .end"},
+    "r0 = LD_VAR_BUF_IMM.f32 r61 .wait0; r1 = LD_VAR_BUF_IMM.f32 ^r61 .end"},
    {"helpers end after the last derivative",
     "r1 = CLZ.u32 r0; r2 = CLPER.i32 r1 0x0.b0; r3 = CLZ.u32 r2",
     "r1 = CLZ.u32 ^r0; r2 = CLPER.i32 ^r1 0x0.b0 .discard; r3 = CLZ.u32 ^r2 .end"},
@@ -66,7 +65,7 @@ static const struct change fragments[] = {
 
 static const struct change cautious[] = {
    {"every message", "r0 = LD_BUFFER.i32 u0 u1; r1 = LD_BUFFER.i32 u0 u1; r2 = CLZ.u32 u0",
-    "r0 = LD_BUFFER.i32 u0 u1 .wait0; r1 = LD_BUFFER.i32 u0 u1 slot=1 .wait1; "
+    "r0 = LD_BUFFER.i32 u0 u1 .wait0; r1 = LD_BUFFER.i32 u0 u1 .wait0; "
     "r2 = CLZ.u32 u0 .end"},
 };
 

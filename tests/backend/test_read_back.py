@@ -32,7 +32,8 @@ def test_every_instruction_reads_back(tmp_path):
 
 def test_a_bit_that_the_listing_lacks_is_found():
     lines = ["MOV.i32 r1, r2", "MOV.i32 r3, r4"]
-    listing, code = "".join(f"   {line}\n" for line in lines), bytearray().join(map(assemble, lines))
+    listing = "".join(f"   {line}\n" for line in lines)
+    code = bytearray().join(map(assemble, lines))
     assert find_misread(listing, code) is None
     code[10] ^= 1
     assert find_misread(listing, code) == lines[1]

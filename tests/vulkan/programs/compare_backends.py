@@ -31,7 +31,9 @@ def run_all(open_gpu, programs, modules, vertex):
 def describe(result, reference):
     if isinstance(reference, DriverFailed):
         return f"on lavapipe, {reference}"
-    return str(result) if isinstance(result, DriverFailed) else describe_difference(result, reference)
+    if isinstance(result, DriverFailed):
+        return str(result)
+    return describe_difference(result, reference)
 
 
 def compare(seeds, ways=WAYS):

@@ -101,7 +101,8 @@ class Program:
         gpu.reset()
         buffers = [gpu.buffer(contents) for contents in self.contents]
         if self.stage == "frag":
-            picture = gpu.paint([vertex_spirv, spirv], (WIDTH, THREADS // WIDTH), buffers, self.push)
+            extent = WIDTH, THREADS // WIDTH
+            picture = gpu.paint([vertex_spirv, spirv], extent, buffers, self.push)
             return [gpu.read(buffers[1]), picture]
 
         gpu.dispatch(gpu.kernel(spirv, [Descriptor.STORAGE_BUFFER] * 2), [1], buffers, self.push)
