@@ -81,6 +81,8 @@ def need_program(path: Path, remedy: str) -> Path:
 def make_deqp(options: argparse.Namespace) -> Deqp:
     binary = need_program(options.binary, "give the path of a deqp-* binary")
     env = {"MESA_SHADER_CACHE_DISABLE": "true", "EGL_PLATFORM": "surfaceless", **os.environ}
+    if not is_gles(options):
+        env["VALK_MODEL"] = ",".join(filter(None, ["graded", env.get("VALK_MODEL")]))
     launcher = []
     if not options.system:
         launcher.append(str(need_program(options.valk_run, "run ci/build")))

@@ -47,11 +47,21 @@ locate_in_segment(struct model_warp *warp, unsigned lane, uint64_t address, unsi
    return warp->scratch + (size_t)lane * segment_B + offset_B;
 }
 
+/* Mesa 26 makes unaligned accesses on v9, but none of more than four times the alignment. */
+static ALWAYS_INLINE void
+check_alignment(struct model_warp *warp, uint64_t address, unsigned size_B)
+{
+   if (unlikely(size_B > 4 && address % (size_B > 8 ? 4 : 2) != 0))
+      model_trap(warp->ctx, "misaligned-access", "%u bytes at 0x%" PRIx64, size_B, address);
+}
+
 static ALWAYS_INLINE uint8_t *
 locate(struct model_warp *warp, const struct model_instr *instr, unsigned lane, int32_t offset_B,
        unsigned size_B, enum model_access access)
 {
    const uint64_t address = model_source64(warp, instr, 0, lane) + (int64_t)offset_B;
+   if (!model_address_is_null(address) && (access != MODEL_READ || !(warp->helpers >> lane & 1)))
+      check_alignment(warp, address, size_B);
    if (address >> 32 == MODEL_SHARED_POINTER >> 32 || address >> 32 == MODEL_SCRATCH_POINTER >> 32)
       return locate_in_segment(warp, lane, address, size_B, access);
    if (unlikely(model_address_is_null(address))) {
@@ -158,6 +168,7 @@ load_buffer(struct model_warp *warp, const struct model_instr *instr, unsigned s
    u_foreach_bit(lane, warp->active) {
       const uint32_t offset_B = model_source(warp, instr, 0)->u[lane];
       if (likely((uint64_t)offset_B + size_B <= buffer.size_B)) {
+         check_alignment(warp, buffer.address + offset_B, size_B);
          write_lane(warp, instr, lane,
                     model_mem(warp->ctx, buffer.address + offset_B, size_B, MODEL_READ), size_B);
       } else {

@@ -116,12 +116,16 @@ model_shader_stores(const struct model_shader *shader)
    return shader->program->stores;
 }
 
+#define TABLE_OF_TABLES 62
+
 uint64_t
 model_shader_descriptor(struct model_context *ctx, const struct model_shader *shader,
                         uint32_t handle)
 {
    const uint32_t table = handle >> 24;
    const uint64_t offset_B = (uint64_t)(handle & BITFIELD_MASK(24)) * MODEL_DESCRIPTOR_B;
+   if (table == TABLE_OF_TABLES)
+      model_trap(ctx, "unmodelled-field", "handle 0x%x reads a descriptor table as data", handle);
    if (table >= shader->table_count)
       return 0;
 

@@ -130,7 +130,7 @@ model_find_plane(struct model_context *ctx, struct model_texture *texture, uint3
    return plane;
 }
 
-/* A G57 reads zeros through one: it passes the CTS's null_descriptor cases that way
+/* A G57 passes most of the CTS's null_descriptor cases, which read zeros through one
  * (Noysz/panvk-g99-jm, docs/v9-experimental-features.md). */
 static void
 init_null_texture(struct model_texture *texture)

@@ -315,8 +315,6 @@ static void
 filter_taps(const struct model_lookup *lookup, const struct model_footprint *footprint,
             const struct levels *levels, struct model_texels *result)
 {
-   model_ledger_use("texture/anisotropic");
-
    uint32_t lanes = lookup->lanes;
    for (unsigned tap = 0; lanes; tap++) {
       union model_lanes coord[2], weight;
@@ -349,7 +347,8 @@ model_filter(const struct model_lookup *lookup, const struct model_footprint *fo
    struct levels levels;
    choose_levels(lookup, &footprint->lod, &levels);
 
-   if (footprint->anisotropic && lookup->axes == 2 && is_float(lookup))
+   if (footprint->anisotropic && lookup->axes == 2 && is_float(lookup) &&
+       !model_ledger_flips("texture/anisotropic"))
       filter_taps(lookup, footprint, &levels, result);
    else
       filter_levels(lookup, lookup->coord, &levels, lookup->lanes, result);

@@ -162,7 +162,8 @@ model_footprint_pack(const struct model_footprint *footprint, union model_lanes 
 }
 
 void
-model_footprint_unpack(const union model_lanes words[2], struct model_footprint *footprint)
+model_footprint_unpack(const union model_lanes words[2], uint32_t lanes,
+                       struct model_footprint *footprint)
 {
    vector_foreach_lane(l)
    {
@@ -170,7 +171,7 @@ model_footprint_unpack(const union model_lanes words[2], struct model_footprint 
       footprint->taps.u[l] = ((words[0].u[l] >> 16) & 31) + 1;
    }
 
-   footprint->anisotropic = model_lanes_equal_to(&footprint->taps, 1) != MODEL_ALL_LANES;
+   footprint->anisotropic = lanes & ~model_lanes_equal_to(&footprint->taps, 1);
    for (unsigned l = 0; l < MODEL_LANES && footprint->anisotropic; l++) {
       footprint->axis[0].f[l] = _mesa_half_to_float(words[1].u[l]);
       footprint->axis[1].f[l] = _mesa_half_to_float(words[1].u[l] >> 16);

@@ -53,7 +53,8 @@ void model_footprint_from_gradients(const struct model_lookup *lookup,
 
 /* The two registers that TEX_GRADIENT writes and TEX_SINGLE.grdesc reads. */
 void model_footprint_pack(const struct model_footprint *footprint, union model_lanes words[2]);
-void model_footprint_unpack(const union model_lanes words[2], struct model_footprint *footprint);
+void model_footprint_unpack(const union model_lanes words[2], uint32_t lanes,
+                            struct model_footprint *footprint);
 
 /* Whether the level of detail can change what the lookup returns. */
 bool model_lookup_needs_lod(const struct model_lookup *lookup);

@@ -253,7 +253,7 @@ find_footprint(const struct model_warp *warp, const struct model_instr *instr,
       if (model_lookup_needs_lod(lookup))
          footprint_from_quads(lookup, footprint);
    } else if (mode == MODEL_ISA_LOD_MODE_GRDESC) {
-      model_footprint_unpack(given, footprint);
+      model_footprint_unpack(given, lookup->lanes, footprint);
    }
 
    add_lod(&footprint->lod, lookup->sampler->lod_bias);

@@ -228,6 +228,8 @@ const struct probe_experiment probe_texture_experiments[] = {
     minimum_lod, PROBE_COORDINATES, AS_TEXELS},
    {"anisotropy", PROBE_SAFE, "field/Sampler/*niso*", &program_sample_by_derivatives, anisotropy,
     PROBE_COORDINATES, AS_TEXELS},
+   {"anisotropic-taps", PROBE_SAFE, "texture/anisotropic", &program_sample_by_derivatives,
+    anisotropy, PROBE_COORDINATES, AS_TEXELS},
    {"cube-edge", PROBE_SAFE, "texture/lod-across-cube-faces", &program_sample_cube, cube_edge,
     PROBE_COORDINATES, AS_TEXELS},
    {"truncation", PROBE_SAFE, "field/Sampler/Round_*", &program_sample, truncation,
