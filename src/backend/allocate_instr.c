@@ -218,12 +218,21 @@ emptiest_start(const struct vh_allocator *ra, unsigned count)
    return best;
 }
 
+/* An atomic's result replaces its data, as nothing shows that a G57 takes another register. */
+static int
+choose_results(struct vh_allocator *ra, const struct vh_instr *code)
+{
+   if (code->op == VH_ATEST || code->op == VH_ZS_EMIT)
+      return VH_COVERAGE_REGISTER;
+   if (code->op == VH_ATOM_RETURN_I32)
+      return (int)code->sources[0].index;
+   return vh_choose_registers(ra, code->dest, code->dest_count, vh_free_registers(ra));
+}
+
 static unsigned
 place_results(struct vh_allocator *ra, const struct vh_instr *instr)
 {
-   int start = instr->op == VH_ATEST || instr->op == VH_ZS_EMIT
-                  ? VH_COVERAGE_REGISTER
-                  : vh_choose_registers(ra, instr->dest, instr->dest_count, vh_free_registers(ra));
+   int start = choose_results(ra, instr);
    if (start == VH_NO_REGISTER && instr->dest_count == 1) {
       start = (int)vh_choose_victim(ra, ra->file.busy);
       vh_release(ra, start);
@@ -265,7 +274,7 @@ vh_allocate_instr(struct vh_allocator *ra, const struct vh_instr *instr)
    place_sources(ra, code);
    release_sources(ra);
    if (instr->dest_count > 0)
-      code->dest = place_results(ra, instr);
+      code->dest = place_results(ra, code);
 
    list_addtail(&code->link, &ra->block->code);
    define(ra, instr, code->dest);

@@ -38,6 +38,10 @@ is_next_to_branch(const struct vh_shader *shader, const struct vh_block *block)
       branch = vh_predecessor(branch, 0);
    } while (branch->successors[1] == NULL);
 
+   /* Other lanes may still be going round an inner loop. */
+   if (branch->loop != block->loop)
+      return false;
+
    for (uint32_t index = branch->index + 1; index < block->index; index++) {
       if (!list_is_empty(&shader->blocks[index]->code))
          return false;

@@ -64,6 +64,13 @@ valk_CmdPipelineBarrier2(VkCommandBuffer handle, const VkDependencyInfo *depende
    add_stages(stages, dependency->pBufferMemoryBarriers, dependency->bufferMemoryBarrierCount);
    add_stages(stages, dependency->pImageMemoryBarriers, dependency->imageMemoryBarrierCount);
 
+   /* Older specifications counted uniform buffers among a shader's reads. */
+   for (uint32_t i = 0; i < dependency->bufferMemoryBarrierCount; i++) {
+      const VkBufferMemoryBarrier2 *barrier = &dependency->pBufferMemoryBarriers[i];
+      stages.holds_pilots |= (barrier->dstAccessMask & VK_ACCESS_2_SHADER_READ_BIT) &&
+                             holds_pilots(barrier->dstStageMask, VK_ACCESS_2_UNIFORM_READ_BIT);
+   }
+
    if (cmd->vk.runtime_rp_barrier)
       stages.destination = stages_held_by(cmd->vk.render_pass);
 

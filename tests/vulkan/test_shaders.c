@@ -170,3 +170,23 @@ TEST(a_variable_pointer_leads_each_lane_to_its_buffer)
    CHECK_WORDS(b, 100, 202, 102, 206);
    gpu_close(gpu);
 }
+
+/* Neither loop has anything to do at its end, so a branch could lead from the inner to the outer.
+ */
+TEST(lanes_meet_after_an_inner_loop_that_ends_an_outer_one)
+{
+   struct gpu *gpu = gpu_open(NULL);
+   struct gpu_buffer *out = gpu_buffer(gpu, 256);
+   const struct gpu_kernel *kernel = gpu_glsl(
+      gpu,
+      "THREADS(16) WORDS(0, out_) void main() {\n"
+      "   while (true) {\n"
+      "      atomicAdd(out_[0], subgroupBallotBitCount(subgroupBallot(true)));\n"
+      "      if (atomicAdd(out_[16 + ID], 1) == 2) break;\n"
+      "      while (true) { if (atomicAdd(out_[32 + ID], 1) % (ID + 1) != ID) {} else break; }\n"
+      "   }\n"
+      "}");
+   gpu_run(gpu, kernel, GPU_BIND(out), 1);
+   CHECK_WORDS(out, 3 * 16 * 16);
+   gpu_close(gpu);
+}
