@@ -179,6 +179,7 @@ TEST(lanes_meet_after_an_inner_loop_that_ends_an_outer_one)
    struct gpu_buffer *out = gpu_buffer(gpu, 256);
    const struct gpu_kernel *kernel = gpu_glsl(
       gpu,
+      "#extension GL_KHR_shader_subgroup_ballot : require\n"
       "THREADS(16) WORDS(0, out_) void main() {\n"
       "   while (true) {\n"
       "      atomicAdd(out_[0], subgroupBallotBitCount(subgroupBallot(true)));\n"

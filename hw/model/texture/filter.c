@@ -347,8 +347,7 @@ model_filter(const struct model_lookup *lookup, const struct model_footprint *fo
    struct levels levels;
    choose_levels(lookup, &footprint->lod, &levels);
 
-   if (footprint->anisotropic && lookup->axes == 2 && is_float(lookup) &&
-       !model_ledger_flips("texture/anisotropic"))
+   if (footprint->anisotropic && lookup->axes == 2 && is_float(lookup))
       filter_taps(lookup, footprint, &levels, result);
    else
       filter_levels(lookup, lookup->coord, &levels, lookup->lanes, result);

@@ -134,7 +134,8 @@ model_footprint_from_gradients(const struct model_lookup *lookup,
    squared_length(lookup, gradients->dy, &down);
    vector_foreach_lane(l) squared.f[l] = MAX2(across.f[l], down.f[l]);
 
-   footprint->anisotropic = lookup->sampler->max_taps > 1 && lookup->axes == 2 && !lookup->is_cube;
+   footprint->anisotropic = lookup->sampler->max_taps > 1 && lookup->axes == 2 &&
+                            !lookup->is_cube && !model_ledger_flips("texture/anisotropic");
    if (footprint->anisotropic)
       choose_taps(lookup, gradients, &across, &down, footprint, &squared);
 
