@@ -10,7 +10,8 @@ import struct
 
 from tests.vulkan.programs.gpu import Descriptor
 
-THREADS, WIDTH = 32, 8
+WIDTH, HEIGHT = 8, 4
+THREADS, PICTURE = WIDTH * HEIGHT, (2 * WIDTH, 2 * HEIGHT)
 INPUT_VECTORS, OWN_VECTORS, ARRAY_WORDS = 64, 40, 8
 PUSH_WORDS = 16
 
@@ -37,17 +38,19 @@ FRAGMENT = f"""layout(location = 0) flat in uvec4 flat_value;
 layout(location = 1) in vec2 pixel;
 layout(location = 0) out uint color;
 void main() {{
+if (gl_FragCoord.x > {WIDTH} || gl_FragCoord.y > {HEIGHT}) {{ color = 0; return; }}
 uint id = uint(gl_FragCoord.y) * {WIDTH} + uint(gl_FragCoord.x);"""
 
-# One triangle over the whole picture, so that the only helpers are those that were demoted.
+# A helper does not store, and so loads other values than its pixel would. The threads are in a
+# corner of a triangle that needs no clipping, so that no edge runs between them.
 VERTEX = f"""#version 460
 layout(location = 0) flat out uvec4 flat_value;
 layout(location = 1) out vec2 pixel;
 void main() {{
-   vec2 corner = 2 * vec2(gl_VertexIndex & 1, gl_VertexIndex >> 1);
+   vec2 corner = vec2(gl_VertexIndex & 1, gl_VertexIndex >> 1);
    gl_Position = vec4(2 * corner - 1, 0, 1);
    flat_value = uvec4(3, 50, 700, 9000) + gl_VertexIndex;
-   pixel = corner * vec2({WIDTH}, {THREADS // WIDTH});
+   pixel = corner * vec2{PICTURE};
 }}"""
 
 WORDS = [
@@ -73,9 +76,7 @@ CONDITIONS = [
 BALLOT = "(subgroupBallot({}).x >> (gl_SubgroupInvocationID & ~3u) & 15)"
 EXCHANGES = ["subgroupShuffleXor({0}, 1)", "subgroupQuadSwapDiagonal({0})",
              "subgroupShuffle({0}, gl_SubgroupInvocationID ^ {1} & 3)"]
-
-# Of a load, since lavapipe 26.2.3 can be wrong about the derivative of a value that branches set.
-DERIVATIVES = [f"uint(int(dFd{axis}Fine(float(inputs[{{0}} & 63].x >> 24))))" for axis in "xy"]
+DERIVATIVES = ["uint(int(dFdxFine(float({0} & 255))))", "uint(int(dFdyFine(float({0} >> 24))))"]
 
 
 class Program:
@@ -101,8 +102,7 @@ class Program:
         gpu.reset()
         buffers = [gpu.buffer(contents) for contents in self.contents]
         if self.stage == "frag":
-            extent = WIDTH, THREADS // WIDTH
-            picture = gpu.paint([vertex_spirv, spirv], extent, buffers, self.push)
+            picture = gpu.paint([vertex_spirv, spirv], PICTURE, buffers, self.push)
             return [gpu.read(buffers[1]), picture]
 
         gpu.dispatch(gpu.kernel(spirv, [Descriptor.STORAGE_BUFFER] * 2), [1], buffers, self.push)
@@ -241,7 +241,6 @@ class Program:
         return [f"if {self._condition()} {{ {before} {self.rng.choice(['break', 'continue'])}; }}"]
 
     def _leave(self):
-        # A demoted lane goes on with whatever its loads give, so its loops must still be bounded.
         ways = ["return"] if self.stage == "comp" else ["color = 7; return", "discard", "demote"]
         return [f"if (({self._variable()} + id & 7) == 0) {{ {self._store()[0]} "
                 f"{self.rng.choice(ways)}; }}"]
