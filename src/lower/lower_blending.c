@@ -91,6 +91,9 @@ valk_lower_blending(nir_shader *nir, struct valk_lowering *state)
    if (!nir_lower_blend(nir, &options))
       return false;
 
+   /* NIR multiplies an undefined destination by zero, and may later make it a NaN. */
+   NIR_PASS(_, nir, nir_lower_undef_to_zero);
+
    nir->info.fs.uses_sample_shading &= key->is_multisampled;
    nir_shader_intrinsics_pass(nir, finish_access, nir_metadata_control_flow, (void *)key);
    return true;

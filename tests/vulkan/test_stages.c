@@ -226,6 +226,11 @@ static const struct scene {
    {"a_second_source", INSTANCE, "digit = 4 - 3 * instance; weight = vec4(x / 4.0);", "12345",
     .fragment_declarations = "layout(location = 0, index = 1) out vec4 weight;",
     BLENDING(.pAttachments = ADDING(ONE, SRC1_COLOR))},
+   {"blending_that_reads_no_destination", INSTANCE, "digit = 2 * x;", "01234",
+    BLENDING(.pAttachments =
+                &(VkPipelineColorBlendAttachmentState){true, VK_BLEND_FACTOR_CONSTANT_COLOR,
+                                                       .colorWriteMask = 0xf},
+             .blendConstants = {0.5f})},
    {"a_blend_constant_at_each_sample", INSTANCE,
     "digit = 8 - 8 * instance; gl_SampleMask[0] = instance == 0 ? (1 << x) - 1 : 15;", "01234",
     .is_multisampled = true,
