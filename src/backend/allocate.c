@@ -9,9 +9,11 @@
 #define HALF_FILE    UINT64_C(0xffff00000000ffff)
 #define QUARTER_FILE UINT64_C(0xffff000000000000)
 
-#define vh_foreach_phi(phi, block)                                       \
-   vh_foreach_instr(phi, &(block)->instrs) if (phi->op != VH_PHI) break; \
-   else
+#define vh_foreach_phi(phi, block)         \
+   vh_foreach_instr(phi, &(block)->instrs) \
+      if ((phi)->op != VH_PHI)             \
+         break;                            \
+      else
 
 static uint32_t
 forward_edge_count(const struct vh_block *block)
@@ -40,7 +42,7 @@ inherit_registers(struct vh_allocator *ra, const struct vh_block *block)
       const struct vh_file *other = &ra->exits[vh_predecessor(block, i)->index];
       uint64_t shared = 0;
       u_foreach_bit64(reg, other->busy) {
-         const int own = ra->values[other->words[reg].index].reg;
+         const int8_t own = ra->values[other->words[reg].index].reg;
          shared |= own != VH_NO_REGISTER ? BITFIELD64_BIT(own) : 0;
       }
       kept &= shared;
@@ -95,15 +97,13 @@ static void
 place_phis(struct vh_allocator *ra, const struct vh_block *block)
 {
    ra->locked = 0;
-   vh_foreach_phi(phi, block)
-   {
-      const int hint = ra->values[phi->dest].hint;
+   vh_foreach_phi(phi, block) {
+      const int8_t hint = ra->values[phi->dest].hint;
       if (hint != VH_NO_REGISTER && (vh_free_registers(ra) & BITFIELD64_BIT(hint)))
          place_phi(ra, phi, hint);
    }
 
-   vh_foreach_phi(phi, block)
-   {
+   vh_foreach_phi(phi, block) {
       if (ra->values[phi->dest].reg != VH_NO_REGISTER)
          continue;
       if (vh_free_registers(ra) == 0)
@@ -117,7 +117,8 @@ resolve_edge(struct vh_allocator *ra, struct vh_block *from, const struct vh_blo
              uint32_t edge)
 {
    struct vh_file wanted = ra->entries[to->index];
-   vh_foreach_phi(phi, to) wanted.words[ra->values[phi->dest].first_reg] = phi->sources[edge];
+   vh_foreach_phi(phi, to)
+      wanted.words[ra->values[phi->dest].first_reg] = phi->sources[edge];
    vh_append_copies(ra, from, &ra->exits[from->index], &wanted);
 }
 
@@ -167,12 +168,10 @@ try_registers(struct vh_shader *shader, struct vh_intervals intervals, uint64_t 
    shader->registers = registers;
    vh_find_affinities(&ra);
 
-   vh_foreach_block(block, shader)
-   {
+   vh_foreach_block(block, shader) {
       list_inithead(&block->code);
       enter_block(&ra, block);
-      vh_foreach_instr(instr, &block->instrs)
-      {
+      vh_foreach_instr(instr, &block->instrs) {
          if (instr->op != VH_PHI)
             vh_allocate_instr(&ra, instr);
       }
@@ -183,8 +182,7 @@ try_registers(struct vh_shader *shader, struct vh_intervals intervals, uint64_t 
       }
    }
 
-   vh_foreach_block(block, shader)
-   {
+   vh_foreach_block(block, shader) {
       if (block->loop == block)
          resolve_back_edges(&ra, block);
    }

@@ -49,15 +49,13 @@ vh_find_affinities(struct vh_allocator *ra)
    for (uint32_t value = 0; value < vh_value_count(ra->shader); value++)
       ra->values[value] = (struct vh_value){VH_NO_REGISTER, VH_NO_REGISTER};
 
-   vh_foreach_block(block, ra->shader)
-   {
-      vh_foreach_instr(instr, &block->instrs)
-      {
+   vh_foreach_block(block, ra->shader) {
+      vh_foreach_instr(instr, &block->instrs) {
          if (vh_is_message(instr)) {
             note_groups(ra, instr);
          } else if (instr->op == VH_PHI) {
-            vh_foreach_source_of_kind(source, instr, VH_VALUE) ra->values[source->index].phi =
-               ra->values[source->index].phi ?: instr;
+            vh_foreach_source_of_kind(source, instr, VH_VALUE)
+               ra->values[source->index].phi = ra->values[source->index].phi ?: instr;
          }
       }
    }

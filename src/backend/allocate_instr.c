@@ -132,8 +132,7 @@ static bool
 lock_present_sources(struct vh_allocator *ra, struct vh_instr *code)
 {
    bool has_all = true;
-   vh_foreach_source_of_kind(source, code, VH_VALUE)
-   {
+   vh_foreach_source_of_kind(source, code, VH_VALUE) {
       if (ra->values[source->index].reg != VH_NO_REGISTER)
          name_register(ra, source, ra->values[source->index].reg);
       else
@@ -158,8 +157,7 @@ place_sources(struct vh_allocator *ra, struct vh_instr *code)
    }
 
    lock_present_sources(ra, code);
-   vh_foreach_source_of_kind(source, code, VH_VALUE)
-   {
+   vh_foreach_source_of_kind(source, code, VH_VALUE) {
       if (ra->values[source->index].reg == VH_NO_REGISTER)
          vh_assign(ra, source->index, take_register(ra, source->index));
       name_register(ra, source, ra->values[source->index].reg);
@@ -247,8 +245,7 @@ place_results(struct vh_allocator *ra, const struct vh_instr *instr)
 static void
 define(struct vh_allocator *ra, const struct vh_instr *instr, unsigned start)
 {
-   vh_foreach_dest(value, instr)
-   {
+   vh_foreach_dest(value, instr) {
       vh_assign(ra, value, start + value - instr->dest);
       ra->values[value].first_reg = ra->values[value].reg;
       ra->values[value].defined_after = ra->block->code.prev;

@@ -40,8 +40,7 @@ demote_phi(struct vh_shader *shader, struct vh_block *block, struct vh_instr *ph
 void
 vh_demote_phis(struct vh_shader *shader, uint32_t most_phis)
 {
-   vh_foreach_block(block, shader)
-   {
+   vh_foreach_block(block, shader) {
       struct list_head loads, *last_phi = &block->instrs;
       list_inithead(&loads);
       for (uint32_t count = 0; last_phi->next != &block->instrs;) {
@@ -61,12 +60,9 @@ vh_demote_phis(struct vh_shader *shader, uint32_t most_phis)
 static void
 visit_uses(const struct vh_allocator *ra, uint32_t *cursors)
 {
-   vh_foreach_block(block, ra->shader)
-   {
-      vh_foreach_instr(instr, &block->instrs)
-      {
-         vh_foreach_source_of_kind(source, instr, VH_VALUE)
-         {
+   vh_foreach_block(block, ra->shader) {
+      vh_foreach_instr(instr, &block->instrs) {
+         vh_foreach_source_of_kind(source, instr, VH_VALUE) {
             if (ra->uses != NULL) {
                ra->uses[cursors[source->index]] =
                   instr->op == VH_PHI ? vh_predecessor(block, source - instr->sources)->end
@@ -233,12 +229,9 @@ vh_insert_spills(struct vh_allocator *ra)
       vh_array(shader, uint32_t, vh_value_count(shader))};
    util_dynarray_init(&slots.free, shader->memory);
 
-   vh_foreach_block(block, shader)
-   {
-      vh_foreach_instr(instr, &block->instrs)
-      {
-         vh_foreach_dest(index, instr)
-         {
+   vh_foreach_block(block, shader) {
+      vh_foreach_instr(instr, &block->instrs) {
+         vh_foreach_dest(index, instr) {
             struct vh_value *value = &ra->values[index];
             if (!value->is_spilled)
                continue;

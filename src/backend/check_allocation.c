@@ -236,8 +236,7 @@ static void
 check_start(struct checker *checker)
 {
    const struct vh_shader *shader = checker->check.shader;
-   vh_foreach_instr(instr, &shader->blocks[0]->instrs)
-   {
+   vh_foreach_instr(instr, &shader->blocks[0]->instrs) {
       if (instr->op == VH_PRELOAD && (shader->preloads & BITFIELD64_BIT(instr->sources[0].index)))
          supply(checker, instr->sources[0].index, vh_operand(VH_VALUE, instr->dest));
    }
@@ -253,16 +252,13 @@ vh_check_allocation(const struct vh_shader *shader)
    struct checker checker = {{shader}, VH_REGISTERS + shader->spill_size_B / 4};
    const struct vh_block **phi_homes =
       vh_array(shader, const struct vh_block *, vh_value_count(shader));
-   vh_foreach_block(block, shader)
-   {
+   vh_foreach_block(block, shader) {
       checker.check.block = block;
-      vh_foreach_instr(code, &block->code)
-      {
+      vh_foreach_instr(code, &block->code) {
          checker.check.instr = code;
          vh_check_operands(&checker.check, VH_ALLOCATED);
       }
-      vh_foreach_instr(instr, &block->instrs)
-      {
+      vh_foreach_instr(instr, &block->instrs) {
          if (instr->op == VH_PHI)
             phi_homes[instr->dest] = block;
       }

@@ -49,8 +49,7 @@ static bool *
 find_meetings(const struct vh_shader *shader)
 {
    bool *meetings = vh_array(shader, bool, shader->block_count);
-   vh_foreach_block(block, shader)
-   {
+   vh_foreach_block(block, shader) {
       if (block->target != NULL)
          meetings[block->target->index] = true;
    }
@@ -70,8 +69,7 @@ check_flows(struct vh_check *check, const struct vh_block *block, const bool *me
       vh_require(check, last->flow == VH_FLOW_RECONVERGE,
                  "it reconverges where lanes part or meet");
 
-   vh_foreach_instr(instr, &block->code)
-   {
+   vh_foreach_instr(instr, &block->code) {
       check->instr = instr;
       vh_require(check, vh_ops[instr->op].unit != VH_UNIT_PSEUDO, "no pseudo-instruction is left");
       vh_require(check, instr == last || (instr->op != VH_BRANCHZ && instr->flow != VH_FLOW_END),
@@ -84,8 +82,7 @@ vh_check_flow(const struct vh_shader *shader)
 {
    struct vh_check check = {shader};
    const bool *meetings = find_meetings(shader);
-   vh_foreach_block(block, shader)
-   {
+   vh_foreach_block(block, shader) {
       check.block = block;
       check.instr = vh_last_instr(&block->code);
       check_destinations(&check, block);

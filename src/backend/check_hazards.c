@@ -174,12 +174,10 @@ vh_check_hazards(const struct vh_shader *shader)
 
    for (bool again = true; again;) {
       again = false;
-      vh_foreach_block(block, shader)
-      {
+      vh_foreach_block(block, shader) {
          union state state = entries[block->index];
          check.block = block;
-         vh_foreach_instr(instr, &block->code)
-         {
+         vh_foreach_instr(instr, &block->code) {
             check.instr = instr;
             check_registers(&check, &state);
             check_helpers(&check, &state);

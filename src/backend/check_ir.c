@@ -112,19 +112,16 @@ check_instrs(struct checker *checker, const struct vh_block *block, enum vh_form
 {
    struct vh_check *check = &checker->check;
    const struct vh_instr *previous = NULL;
-   vh_foreach_instr(instr, &block->instrs)
-   {
+   vh_foreach_instr(instr, &block->instrs) {
       check->instr = instr;
       check_position(check, previous);
       vh_check_operands(check, form);
-      vh_foreach_source(source, instr)
-      {
+      vh_foreach_source(source, instr) {
          if (source->kind == VH_VALUE && instr->op != VH_PHI)
             check_use(checker, source->index, block);
       }
 
-      vh_foreach_dest(value, instr)
-      {
+      vh_foreach_dest(value, instr) {
          if (vh_require(check,
                         value < vh_value_count(check->shader) && checker->homes[value] == NULL &&
                            vh_definition(check->shader, value) == instr,
@@ -138,8 +135,7 @@ check_instrs(struct checker *checker, const struct vh_block *block, enum vh_form
 static void
 check_phis(struct checker *checker, const struct vh_block *block)
 {
-   vh_foreach_instr(phi, &block->instrs)
-   {
+   vh_foreach_instr(phi, &block->instrs) {
       checker->check.instr = phi;
       if (phi->op != VH_PHI ||
           !vh_require(&checker->check, phi->source_count == vh_predecessor_count(block),
@@ -167,13 +163,11 @@ vh_check_ir(const struct vh_shader *shader, enum vh_form form)
 
    checker.tree = find_dominators(shader);
    checker.homes = vh_array(shader, const struct vh_block *, vh_value_count(shader));
-   vh_foreach_block(block, shader)
-   {
+   vh_foreach_block(block, shader) {
       checker.check.block = block;
       check_instrs(&checker, block, form);
    }
-   vh_foreach_block(block, shader)
-   {
+   vh_foreach_block(block, shader) {
       checker.check.block = block;
       check_phis(&checker, block);
    }

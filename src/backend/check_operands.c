@@ -156,6 +156,8 @@ check_results(struct vh_check *check, enum vh_form form)
                  (instr->dest == VH_COVERAGE_REGISTER &&
                   vh_same_word(instr->sources[0], vh_operand(VH_REGISTER, VH_COVERAGE_REGISTER))),
               "ATEST has the coverage in r60");
+   vh_require(check, instr->op != VH_ATOM_RETURN_I32 || instr->dest == instr->sources[0].index,
+              "an atomic's result replaces its data");
 }
 
 void

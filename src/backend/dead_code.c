@@ -10,18 +10,15 @@ find_needed(struct vh_shader *shader, bool (*is_root)(const struct vh_instr *))
    bool *is_needed = vh_array(shader, bool, vh_value_count(shader));
    struct vh_instr **stack = vh_array(shader, struct vh_instr *, vh_value_count(shader));
 
-   vh_foreach_block(block, shader)
-   {
-      vh_foreach_instr(root, &block->instrs)
-      {
+   vh_foreach_block(block, shader) {
+      vh_foreach_instr(root, &block->instrs) {
          uint32_t depth = 0;
          if (is_root(root))
             stack[depth++] = root;
 
          while (depth > 0) {
             const struct vh_instr *user = stack[--depth];
-            vh_foreach_source_of_kind(source, user, VH_VALUE)
-            {
+            vh_foreach_source_of_kind(source, user, VH_VALUE) {
                struct vh_instr *definition = vh_definition(shader, source->index);
                if (!is_needed[definition->dest])
                   stack[depth++] = definition;
@@ -43,10 +40,8 @@ void
 vh_remove_dead_code(struct vh_shader *shader)
 {
    const bool *is_needed = find_needed(shader, has_effect);
-   vh_foreach_block(block, shader)
-   {
-      vh_foreach_instr_safe(instr, &block->instrs)
-      {
+   vh_foreach_block(block, shader) {
+      vh_foreach_instr_safe(instr, &block->instrs) {
          if (!has_effect(instr) && !is_needed[instr->dest])
             list_del(&instr->link);
       }
@@ -66,10 +61,8 @@ void
 vh_skip_for_helpers(struct vh_shader *shader)
 {
    const bool *is_needed = NULL;
-   vh_foreach_block(block, shader)
-   {
-      vh_foreach_instr(instr, &block->code)
-      {
+   vh_foreach_block(block, shader) {
+      vh_foreach_instr(instr, &block->code) {
          if (instr->op != VH_TEX_SINGLE)
             continue;
 

@@ -99,8 +99,7 @@ static uint32_t
 assign_addresses(struct vh_shader *shader)
 {
    uint32_t count = 0;
-   vh_foreach_block(block, shader)
-   {
+   vh_foreach_block(block, shader) {
       block->address = count;
       count += list_length(&block->code);
    }
@@ -121,10 +120,8 @@ vh_encode(struct vh_shader *shader, struct util_dynarray *code,
    uint64_t *words = memset(util_dynarray_grow_bytes(code, 1, size_B), 0, size_B);
    uint32_t address = 0, units[VH_UNIT_NONE + 1] = {0}, varying_halves = 0;
 
-   vh_foreach_block(block, shader)
-   {
-      vh_foreach_instr(instr, &block->code)
-      {
+   vh_foreach_block(block, shader) {
+      vh_foreach_instr(instr, &block->code) {
          if (instr->op == VH_BRANCHZ) {
             vh_set(instr, VH_FIELD_OFFSET, block->target->address - (address + 1));
             statistics->loops += block->target->index <= block->index;

@@ -18,10 +18,8 @@ find_last_need(const struct vh_shader *shader)
 {
    const struct vh_instr *last = NULL;
    uint32_t last_block = 0;
-   vh_foreach_block(block, shader)
-   {
-      vh_foreach_instr(instr, &block->code)
-      {
+   vh_foreach_block(block, shader) {
+      vh_foreach_instr(instr, &block->code) {
          if (vh_needs_helpers(instr) ||
              (last != NULL && instr->op == VH_BRANCHZ && loops_back_to(block, last_block))) {
             last = instr;
@@ -38,11 +36,9 @@ vh_end_helpers(struct vh_shader *shader)
    const struct vh_instr *last_need = find_last_need(shader);
    bool is_past = last_need == NULL, has_helpers = true;
 
-   vh_foreach_block(block, shader)
-   {
+   vh_foreach_block(block, shader) {
       bool is_due = has_helpers;
-      vh_foreach_instr(instr, &block->code)
-      {
+      vh_foreach_instr(instr, &block->code) {
          is_past |= instr == last_need;
          if (instr->op == VH_DISCARD_F32)
             is_due = has_helpers = true;

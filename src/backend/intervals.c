@@ -10,11 +10,10 @@ static uint32_t
 number_instrs(struct vh_shader *shader)
 {
    uint32_t position = 0;
-   vh_foreach_block(block, shader)
-   {
+   vh_foreach_block(block, shader) {
       block->start = position++;
-      vh_foreach_instr(instr, &block->instrs) instr->position =
-         instr->op == VH_PHI ? block->start : position++;
+      vh_foreach_instr(instr, &block->instrs)
+         instr->position = instr->op == VH_PHI ? block->start : position++;
       block->end = position++;
    }
    return position;
@@ -34,14 +33,12 @@ note_use(const struct vh_shader *shader, uint32_t *ends, uint32_t value,
 static void
 find_ends(const struct vh_shader *shader, uint32_t *ends)
 {
-   vh_foreach_block(block, shader)
-   {
-      vh_foreach_instr(instr, &block->instrs)
-      {
-         vh_foreach_dest(value, instr) ends[value] = MAX2(ends[value], instr->position);
+   vh_foreach_block(block, shader) {
+      vh_foreach_instr(instr, &block->instrs) {
+         vh_foreach_dest(value, instr)
+            ends[value] = MAX2(ends[value], instr->position);
 
-         vh_foreach_source_of_kind(source, instr, VH_VALUE)
-         {
+         vh_foreach_source_of_kind(source, instr, VH_VALUE) {
             const struct vh_block *user =
                instr->op == VH_PHI ? vh_predecessor(block, source - instr->sources) : block;
             note_use(shader, ends, source->index, user,
@@ -61,13 +58,10 @@ vh_find_intervals(struct vh_shader *shader)
 
    /* Both arrays hold changes first, and then their sums. */
    uint32_t *needed = vh_array(shader, uint32_t, count);
-   vh_foreach_block(block, shader)
-   {
-      vh_foreach_instr(instr, &block->instrs)
-      {
+   vh_foreach_block(block, shader) {
+      vh_foreach_instr(instr, &block->instrs) {
          const bool is_needed = !vh_is_repeatable(instr);
-         vh_foreach_dest(value, instr)
-         {
+         vh_foreach_dest(value, instr) {
             intervals.pressures[instr->position]++;
             intervals.pressures[intervals.ends[value]]--;
             needed[instr->position] += is_needed;

@@ -77,7 +77,8 @@ vh_is_repeatable(const struct vh_instr *instr)
        vh_needs_helpers(instr))
       return false;
 
-   vh_foreach_source_of_kind(source, instr, VH_VALUE) return false;
+   vh_foreach_source_of_kind(source, instr, VH_VALUE)
+      return false;
    return true;
 }
 

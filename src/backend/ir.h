@@ -132,6 +132,7 @@ struct vh_shader {
    uint64_t registers, preloads;
 };
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): these arguments are names to declare. */
 #define vh_foreach_block(block, shader)                                                 \
    for (struct vh_block **block##_at = (shader)->blocks, *block;                        \
         block##_at < (shader)->blocks + (shader)->block_count && (block = *block##_at); \
@@ -148,10 +149,12 @@ struct vh_shader {
         source < (instr)->sources + (instr)->source_count; source++)
 
 #define vh_foreach_source_of_kind(source, instr, of_kind) \
-   vh_foreach_source(source, instr) if (source->kind == (of_kind))
+   vh_foreach_source(source, instr)                       \
+      if (source->kind == (of_kind))
 
 #define vh_foreach_dest(value, instr) \
    for (uint32_t value = (instr)->dest; value - (instr)->dest < (instr)->dest_count; value++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Zeroed, and freed with the shader. */
 #define vh_array(shader, type, count) \

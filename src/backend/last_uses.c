@@ -21,8 +21,7 @@ walk_block(const struct vh_block *block, const uint64_t *alive_at_start)
 {
    uint64_t alive = (block->next != NULL ? alive_at_start[block->next->index] : 0) |
                     (block->target != NULL ? alive_at_start[block->target->index] : 0);
-   vh_foreach_instr_rev(instr, &block->code)
-   {
+   vh_foreach_instr_rev(instr, &block->code) {
       alive &= ~vh_written_registers(instr);
       mark(instr, alive);
       alive |= vh_read_registers(instr, instr->source_count);
@@ -35,8 +34,8 @@ vh_mark_last_uses(struct vh_shader *shader)
 {
    uint64_t *alive_at_start = vh_array(shader, uint64_t, shader->block_count);
    bool has_loops = false;
-   vh_foreach_block(block, shader) has_loops |=
-      block->target != NULL && block->target->index <= block->index;
+   vh_foreach_block(block, shader)
+      has_loops |= block->target != NULL && block->target->index <= block->index;
 
    for (bool again = true; again;) {
       again = false;

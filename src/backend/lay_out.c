@@ -140,8 +140,7 @@ vh_lay_out(struct vh_shader *shader)
                            vh_array(shader, bool, shader->block_count)};
    find_destinations(&layout);
 
-   vh_foreach_block(block, shader)
-   {
+   vh_foreach_block(block, shader) {
       if (block->successors[1] != NULL)
          aim_branch(&layout, block);
       else if (layout.is_kept[block->index] && block->successors[0] != NULL &&
@@ -151,8 +150,7 @@ vh_lay_out(struct vh_shader *shader)
          layout.is_target[block->target->index] = true;
    }
 
-   vh_foreach_block(block, shader)
-   {
+   vh_foreach_block(block, shader) {
       if (!layout.is_kept[block->index])
          continue;
 

@@ -200,17 +200,16 @@ void
 vh_legalize(struct vh_shader *shader, struct valk_constant_pool *pool)
 {
    struct legalizer pass = {shader, pool};
-   vh_foreach_block(block, shader)
-   {
-      vh_foreach_instr(instr, &block->instrs)
-      {
-         vh_foreach_source_of_kind(source, instr, VH_UNIFORM) pass.uniform_uses[source->index]++;
+   vh_foreach_block(block, shader) {
+      vh_foreach_instr(instr, &block->instrs) {
+         vh_foreach_source_of_kind(source, instr, VH_UNIFORM)
+            pass.uniform_uses[source->index]++;
       }
    }
 
-   vh_foreach_block(block, shader)
-   {
+   vh_foreach_block(block, shader) {
       pass.block = block;
-      vh_foreach_instr(instr, &block->instrs) legalize_instr(&pass, instr);
+      vh_foreach_instr(instr, &block->instrs)
+         legalize_instr(&pass, instr);
    }
 }

@@ -34,7 +34,8 @@ vh_print_instr(FILE *out, const struct vh_instr *instr, bool is_allocated)
    vh_foreach_dest(dest, instr)
       print_operand(out, vh_operand(is_allocated ? VH_REGISTER : VH_VALUE, dest));
    fprintf(out, "%s %s", instr->dest_count > 0 ? " =" : "", vh_ops[instr->op].name);
-   vh_foreach_source(source, instr) print_operand(out, *source);
+   vh_foreach_source(source, instr)
+      print_operand(out, *source);
 
    const struct vh_instr plain = {.op = instr->op, .word = vh_ops[instr->op].template};
    for (enum vh_field field = 0; field < VH_FIELD_COUNT; field++) {
@@ -50,8 +51,7 @@ vh_print_instr(FILE *out, const struct vh_instr *instr, bool is_allocated)
 void
 vh_print(FILE *out, const struct vh_shader *shader, bool is_allocated)
 {
-   vh_foreach_block(block, shader)
-   {
+   vh_foreach_block(block, shader) {
       fprintf(out, "block %" PRIu32, block->index);
       const bool is_laid_out = block->next != NULL || block->target != NULL;
       for (unsigned i = 0; i < 2; i++) {
@@ -63,6 +63,7 @@ vh_print(FILE *out, const struct vh_shader *shader, bool is_allocated)
       fputc('\n', out);
 
       const struct list_head *list = is_allocated ? &block->code : &block->instrs;
-      vh_foreach_instr(instr, list) vh_print_instr(out, instr, is_allocated);
+      vh_foreach_instr(instr, list)
+         vh_print_instr(out, instr, is_allocated);
    }
 }

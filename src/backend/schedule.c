@@ -54,10 +54,10 @@ static int
 growth_of(const struct scheduler *pass, const struct vh_instr *instr)
 {
    int growth = 0;
-   vh_foreach_dest(value, instr) growth -= is_alive_below(pass, value);
+   vh_foreach_dest(value, instr)
+      growth -= is_alive_below(pass, value);
 
-   vh_foreach_source_of_kind(source, instr, VH_VALUE)
-   {
+   vh_foreach_source_of_kind(source, instr, VH_VALUE) {
       const struct vh_operand *first = instr->sources;
       while (!vh_same_word(*first, *source))
          first++;
@@ -73,8 +73,7 @@ find_blockers(struct scheduler *pass)
    struct vh_instr *last_ordered = NULL;
    for (uint32_t i = 0; i < pass->count; i++) {
       struct vh_instr *instr = pass->instrs[i];
-      vh_foreach_source_of_kind(source, instr, VH_VALUE)
-      {
+      vh_foreach_source_of_kind(source, instr, VH_VALUE) {
          const struct vh_instr *definition = vh_definition(pass->shader, source->index);
          pass->blockers[definition->position] += is_movable(pass, definition);
       }
@@ -140,8 +139,7 @@ lower_pressure(struct scheduler *pass)
       pass->other_pressures[i] = pass->other_pressures[i + 1] + growth;
 
       unblock(pass, pass->ordered_before[instr->position], &ready_count);
-      vh_foreach_source_of_kind(source, instr, VH_VALUE)
-      {
+      vh_foreach_source_of_kind(source, instr, VH_VALUE) {
          pass->stamps[source->index] = pass->stamp;
          unblock(pass, vh_definition(pass->shader, source->index), &ready_count);
       }
@@ -156,7 +154,8 @@ lower_pressure(struct scheduler *pass)
 static void
 stamp_sources(struct scheduler *pass, const struct vh_instr *instr)
 {
-   vh_foreach_source_of_kind(source, instr, VH_VALUE) pass->stamps[source->index] = pass->stamp;
+   vh_foreach_source_of_kind(source, instr, VH_VALUE)
+      pass->stamps[source->index] = pass->stamp;
 }
 
 static bool
@@ -214,8 +213,7 @@ static void
 list_movable(struct scheduler *pass, struct vh_block *block)
 {
    pass->count = 0;
-   vh_foreach_instr(instr, &block->instrs)
-   {
+   vh_foreach_instr(instr, &block->instrs) {
       if (instr->op != VH_PHI && instr->op != VH_PRELOAD && instr->op != VH_BRANCHZ)
          pass->instrs[pass->count++] = instr;
    }
@@ -263,5 +261,6 @@ vh_schedule(struct vh_shader *shader)
    pass.blockers = vh_array(shader, uint32_t, positions);
    pass.stamps = vh_array(shader, uint32_t, vh_value_count(shader));
 
-   vh_foreach_block(block, shader) schedule_block(&pass, block);
+   vh_foreach_block(block, shader)
+      schedule_block(&pass, block);
 }

@@ -42,8 +42,8 @@ struct vh_operand
 vh_finish(struct vh_selector *sel, struct vh_instr *instr)
 {
    uint64_t hash = instr->word >> 24;
-   vh_foreach_source(source, instr) hash =
-      (hash + source->index + source->swizzle) * UINT64_C(0x9e3779b97f4a7c15);
+   vh_foreach_source(source, instr)
+      hash = (hash + source->index + source->swizzle) * UINT64_C(0x9e3779b97f4a7c15);
 
    struct vh_instr **recent = &sel->recent[(hash >> 48) % VH_RECENT_INSTRS];
    if (*recent != NULL && (*recent)->word == instr->word &&

@@ -133,8 +133,7 @@ static struct flight
 walk_block(const struct vh_block *block, struct flight flight, bool is_first_walk,
            bool waits_at_once)
 {
-   vh_foreach_instr(instr, &block->code)
-   {
+   vh_foreach_instr(instr, &block->code) {
       if (flight.busy != 0 || vh_is_message(instr))
          instr->waits |=
             waits_at_once ? flight.busy | fixed_waits(instr) : waits_of(instr, &flight);
@@ -159,8 +158,7 @@ find_waits(struct vh_shader *shader, bool waits_at_once)
    struct flight *entries = vh_array(shader, struct flight, shader->block_count);
    for (bool again = true, is_first = true; again; is_first = false) {
       again = false;
-      vh_foreach_block(block, shader)
-      {
+      vh_foreach_block(block, shader) {
          const struct flight flight =
             walk_block(block, entries[block->index], is_first, waits_at_once);
          if (block->next != NULL)
@@ -193,8 +191,7 @@ can_carry(const struct vh_instr *previous, const struct vh_instr *nop)
 static struct vh_instr *
 place_waits(struct vh_shader *shader, struct vh_block *block, struct vh_instr *previous)
 {
-   vh_foreach_instr_safe(instr, &block->code)
-   {
+   vh_foreach_instr_safe(instr, &block->code) {
       if (instr->waits != 0 && previous == NULL) {
          previous = vh_create(shader, VH_NOP, 0);
          list_add(&previous->link, &block->code);
@@ -222,5 +219,6 @@ vh_insert_waits(struct vh_shader *shader, bool waits_at_once)
    find_waits(shader, waits_at_once);
 
    struct vh_instr *previous = NULL;
-   vh_foreach_block(block, shader) previous = place_waits(shader, block, previous);
+   vh_foreach_block(block, shader)
+      previous = place_waits(shader, block, previous);
 }

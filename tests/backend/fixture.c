@@ -51,11 +51,9 @@ void
 replace_instr(struct vh_shader *shader, bool is_allocated, const char *old, const char *new)
 {
    struct vh_instr *found = NULL;
-   vh_foreach_block(block, shader)
-   {
+   vh_foreach_block(block, shader) {
       struct list_head *list = is_allocated ? &block->code : &block->instrs;
-      vh_foreach_instr(instr, list)
-      {
+      vh_foreach_instr(instr, list) {
          if (strcmp(print_line(shader, instr, is_allocated), old) == 0) {
             CHECK_MSG(found == NULL, "\"%s\" is there twice", old);
             found = instr;

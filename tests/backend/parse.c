@@ -133,8 +133,7 @@ add_instr(struct vh_shader *shader, struct vh_block *block, const char *text, bo
       return;
    }
 
-   vh_foreach_dest(value, instr)
-   {
+   vh_foreach_dest(value, instr) {
       while (vh_value_count(shader) <= value)
          util_dynarray_append(&shader->definitions, struct vh_instr *, instr);
       *util_dynarray_element(&shader->definitions, struct vh_instr *, value) = instr;
@@ -162,8 +161,7 @@ find_nesting(const struct vh_shader *shader)
 {
    struct vh_block *loop = NULL;
    uint32_t farthest = 0;
-   vh_foreach_block(block, shader)
-   {
+   vh_foreach_block(block, shader) {
       while (loop != NULL && loop->loop_last->index < block->index)
          loop = loop->outer_loop;
       if (block->loop_last != NULL) {

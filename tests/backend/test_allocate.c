@@ -19,7 +19,8 @@ static unsigned
 count_added(const struct vh_block *block, enum vh_op op)
 {
    unsigned count = 0;
-   vh_foreach_instr(instr, &block->code) count += instr->origin == NULL && instr->op == op;
+   vh_foreach_instr(instr, &block->code)
+      count += instr->origin == NULL && instr->op == op;
    return count;
 }
 
@@ -31,6 +32,9 @@ static const struct change placements[] = {
    {"an immediate stays for the next group",
     "%0 = PRELOAD r60; %1 = LOAD.i32 %0 #0x0; STORE.i32 %1 %0 #0x0",
     "r61 = IADD_IMM.i32 0x0; r63 = LOAD.i32 r60 r61; STORE.i32 r63 r60 r61"},
+   {"an atomic's data makes way for its result",
+    "%0 = PRELOAD r60; %1 = ATOM_RETURN.i32 %0 u0 u1; STORE.i32 %0 u0 u1",
+    "r63 = MOV.i32 r60; r60 = ATOM_RETURN.i32 r60 u0 u1; STORE.i32 r63 u0 u1"},
    {"the coverage goes to r60", "%0 = PRELOAD r61; %1 = ATEST %0 u0 0x0",
     "r60 = MOV.i32 r61; r60 = ATEST r60 u0 0x0"},
    {"a phi shares its sources' register",

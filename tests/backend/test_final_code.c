@@ -39,6 +39,12 @@ static const struct change kernels[] = {
     "block 0 -> 1 -> 2; BRANCHZ ^r0 .reconverge; block 1 -> 3; r1 = LOAD.i32 u0 u1; "
     "BRANCHZ 0x0 eq=1 .reconverge; block 2 -> 3; r1 = CLZ.u32 u0 .reconverge; block 3; "
     "NOP .wait0; r2 = CLZ.u32 ^r1 .end"},
+   {"lanes meet after an inner loop before the outer one goes round",
+    "block 0 -> 1; block 1 -> 2 -> 3; BRANCHZ r0; block 2 -> 8; block 3 -> 4; block 4 -> 5 -> 6; "
+    "BRANCHZ r1; block 5 -> 7; block 6 -> 4; block 7 -> 1; block 8",
+    "block 0 -> 1; NOP .reconverge; block 1 -> 2 -> 4; BRANCHZ r0 eq=1 .reconverge; "
+    "block 2 -> 3 -> 2; BRANCHZ r1 .reconverge; block 3 -> 1; BRANCHZ 0x0 eq=1 .reconverge; "
+    "block 4; NOP .end"},
    {"a message and a live register go round a loop",
     "block 0 -> 1; block 1 -> 2 -> 3; r1 = IADD.u32 r0 r2; r0 = LOAD.i32 u0 u1; BRANCHZ r1; "
     "block 2 -> 4; block 3 -> 1; block 4",
