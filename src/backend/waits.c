@@ -2,7 +2,8 @@
 /*
  * A message signals one of three slots when it completes. This gives each a slot, finds what may be
  * in flight before every instruction, and has the one before it wait for just what is in its way.
- * The rules are those of Mesa's va_insert_flow.c, except that loads need not wait for loads.
+ * The rules are those of Mesa's va_insert_flow.c. Loads need not wait for loads: both of Mesa 26's
+ * compilers wait only if one access is a store (that file, and kraid/message_slots.rs).
  */
 
 #include "src/backend/passes.h"
