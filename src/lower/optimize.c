@@ -71,15 +71,21 @@ unroll(nir_shader *nir)
    return progress;
 }
 
+static void
+simplify(nir_shader *nir)
+{
+   NIR_PASS(_, nir, nir_opt_undef);
+   NIR_PASS(_, nir, nir_copy_prop);
+   NIR_PASS(_, nir, nir_opt_constant_folding);
+   NIR_PASS(_, nir, valk_apply_shallow_rules);
+}
+
 /* Selects and unrolled bodies have new constants, which may decide other branches. */
 static void
 simplify_control_flow(nir_shader *nir)
 {
    while (has_control_flow(nir) && (flatten(nir) || unroll(nir))) {
-      NIR_PASS(_, nir, nir_opt_undef);
-      NIR_PASS(_, nir, nir_copy_prop);
-      NIR_PASS(_, nir, nir_opt_constant_folding);
-      NIR_PASS(_, nir, valk_apply_shallow_rules);
+      simplify(nir);
       valk_tidy(nir);
    }
 }
@@ -88,11 +94,8 @@ bool
 valk_optimize(nir_shader *nir, struct valk_lowering *state)
 {
    /* There are fewer instructions to visit while the arithmetic is in vectors. */
-   NIR_PASS(_, nir, nir_opt_undef);
    NIR_PASS(_, nir, nir_lower_flrp, 16 | 32, false);
-   NIR_PASS(_, nir, nir_copy_prop);
-   NIR_PASS(_, nir, nir_opt_constant_folding);
-   NIR_PASS(_, nir, valk_apply_shallow_rules);
+   simplify(nir);
 
    valk_scalarize(nir);
    NIR_PASS(_, nir, nir_lower_load_const_to_scalar);
@@ -104,6 +107,7 @@ valk_optimize(nir_shader *nir, struct valk_lowering *state)
    /* The rules for trees otherwise wait for the end, but they may show how often a loop runs. */
    if (has_loop(nir)) {
       NIR_PASS(_, nir, nir_opt_algebraic);
+      simplify(nir);
       valk_scalarize(nir);
       valk_tidy(nir);
       simplify_control_flow(nir);

@@ -46,6 +46,16 @@ TEST(optimize_unrolls_a_loop_whose_test_must_be_simplified)
    CHECK_AFTER(s, valk_optimize, "use(0)\nuse(1)\n");
 }
 
+/* NIR's rule for two shifts leaves a select, which would hide the offset from merge_accesses.c. */
+TEST(optimize_finishes_what_the_rules_for_trees_begin)
+{
+   struct shader *s = begin_shader();
+   nir_push_loop(s->b);
+   nir_use(s->b, nir_ishl_imm(s->b, nir_ishl_imm(s->b, s->lane, 2), 2));
+   nir_pop_loop(s->b, NULL);
+   CHECK_AFTER(s, valk_optimize, "loop\n  use(ishl(lane, 4))\n");
+}
+
 TEST(loops_that_follow_each_other_are_unrolled_in_one_pass)
 {
    struct shader *s = begin_shader();
