@@ -89,6 +89,7 @@ driver = shared_library(
     'query.c',
     'queue.c',
     'sampler.c',
+    'semaphore.c',
     'shader.c',
     'spirv.c',
     'view.c',

@@ -312,6 +312,38 @@ TEST_EACH(a_semaphore_orders_two_devices, sync_handles)
    gpu_close(writer);
 }
 
+/* FFmpeg makes such semaphores without asking whether it may. */
+TEST(a_timeline_that_was_meant_for_export_works_but_cannot_be_shared)
+{
+   struct gpu *gpu = gpu_open(NULL);
+   const VkExternalSemaphoreHandleTypeFlagBits opaque = sync_handles[0].semaphore;
+   const VkExportSemaphoreCreateInfo exportable = {VK_STRUCTURE_TYPE_EXPORT_SEMAPHORE_CREATE_INFO,
+                                                   NULL, opaque};
+   const VkSemaphoreTypeCreateInfo type = {VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO,
+                                           &exportable, VK_SEMAPHORE_TYPE_TIMELINE, 7};
+   VkSemaphore timeline = GPU_CREATE(
+      gpu, Semaphore, &(VkSemaphoreCreateInfo){VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO, &type});
+
+   VkSemaphoreGetFdInfoKHR export = {VK_STRUCTURE_TYPE_SEMAPHORE_GET_FD_INFO_KHR, NULL, timeline,
+                                     opaque};
+   VkImportSemaphoreFdInfoKHR import = {VK_STRUCTURE_TYPE_IMPORT_SEMAPHORE_FD_INFO_KHR, NULL,
+                                        timeline, 0, opaque};
+   CHECK_EQ(GPU_PROC(gpu, vkGetSemaphoreFdKHR)(gpu->device, &export, &import.fd),
+            VK_ERROR_INVALID_EXTERNAL_HANDLE);
+   CHECK_CONTAINS(gpu->messages, "a timeline semaphore cannot be shared");
+
+   export.semaphore = shared_semaphore(gpu, opaque);
+   CHECK_VK(GPU_PROC(gpu, vkGetSemaphoreFdKHR)(gpu->device, &export, &import.fd));
+   CHECK_EQ(GPU_PROC(gpu, vkImportSemaphoreFdKHR)(gpu->device, &import),
+            VK_ERROR_INVALID_EXTERNAL_HANDLE);
+   CHECK(is_open(import.fd));
+
+   uint64_t value;
+   CHECK_VK(vkGetSemaphoreCounterValue(gpu->device, timeline, &value));
+   CHECK_EQ(value, 7);
+   gpu_close(gpu);
+}
+
 /* Starts to fill a buffer with 5, and exports the fence that follows that. */
 static int
 start_fill(struct gpu *gpu, const struct gpu_buffer *buffer, VkExternalFenceHandleTypeFlagBits type)

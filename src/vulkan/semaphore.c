@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: MIT */
+
+/*
+ * Semaphores are the runtime's. The kernel has no timelines, so those are emulated in the process
+ * and cannot be shared, as vkGetPhysicalDeviceExternalSemaphoreProperties says. FFmpeg does not
+ * ask: wherever there is VK_KHR_external_semaphore_fd, it gives each frame an exportable timeline
+ * (against VUID-VkExportSemaphoreCreateInfo-handleTypes-01124), and exports it only to CUDA. So
+ * such a semaphore is made, and the error waits until a program tries to share it.
+ */
+
+#include "valk_entrypoints.h"
+#include "vk_common_entrypoints.h"
+#include "vk_device.h"
+#include "vk_log.h"
+#include "vk_semaphore.h"
+#include "vk_util.h"
+
+VKAPI_ATTR VkResult VKAPI_CALL
+valk_CreateSemaphore(VkDevice device, const VkSemaphoreCreateInfo *info,
+                     const VkAllocationCallbacks *allocator, VkSemaphore *handle)
+{
+   const VkSemaphoreTypeCreateInfo *type =
+      vk_find_struct_const(info->pNext, SEMAPHORE_TYPE_CREATE_INFO);
+   if (type == NULL || type->semaphoreType != VK_SEMAPHORE_TYPE_TIMELINE)
+      return vk_common_CreateSemaphore(device, info, allocator, handle);
+
+   const VkSemaphoreTypeCreateInfo timeline = {type->sType, NULL, type->semaphoreType,
+                                               type->initialValue};
+   const VkSemaphoreCreateInfo unshared = {info->sType, &timeline, info->flags};
+   return vk_common_CreateSemaphore(device, &unshared, allocator, handle);
+}
+
+static VkResult
+check_shareable(VkSemaphore handle)
+{
+   VK_FROM_HANDLE(vk_semaphore, semaphore, handle);
+   if (semaphore->type != VK_SEMAPHORE_TYPE_TIMELINE)
+      return VK_SUCCESS;
+   return vk_errorf(semaphore->base.device, VK_ERROR_INVALID_EXTERNAL_HANDLE,
+                    "a timeline semaphore cannot be shared, since the kernel has no timelines");
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL
+valk_GetSemaphoreFdKHR(VkDevice device, const VkSemaphoreGetFdInfoKHR *info, int *fd)
+{
+   const VkResult result = check_shareable(info->semaphore);
+   return result != VK_SUCCESS ? result : vk_common_GetSemaphoreFdKHR(device, info, fd);
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL
+valk_ImportSemaphoreFdKHR(VkDevice device, const VkImportSemaphoreFdInfoKHR *info)
+{
+   const VkResult result = check_shareable(info->semaphore);
+   return result != VK_SUCCESS ? result : vk_common_ImportSemaphoreFdKHR(device, info);
+}
