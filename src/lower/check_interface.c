@@ -73,7 +73,8 @@ valk_check_interface(nir_shader *nir, struct valk_lowering *state)
          state, VALK_ERROR_UNSUPPORTED, "stage",
          "Valk compiles only vertex, fragment and compute shaders, and this is a %s shader",
          _mesa_shader_stage_to_string(stage));
-   } else if ((uint64_t)size[0] * size[1] * size[2] > G57_MAX_WORKGROUP_INVOCATIONS) {
+   } else if ((uint64_t)size[0] * size[1] * size[2] >
+              VALK_MOST_TURNS * G57_MAX_WORKGROUP_INVOCATIONS) {
       valk_refuse(state, VALK_ERROR_LIMIT, "VUID-RuntimeSpirv-x-06432",
                   "a workgroup of %ux%ux%u is over the limit of %u invocations", size[0], size[1],
                   size[2], G57_MAX_WORKGROUP_INVOCATIONS);

@@ -14,6 +14,9 @@
 /* A pointer into a buffer is a descriptor's handle and an offset. */
 #define VALK_BUFFER_ADDRESS_FORMAT nir_address_format_32bit_index_offset
 
+/* How many invocations one thread may run: see fold_workgroup.c. */
+#define VALK_MOST_TURNS UINT64_C(2)
+
 /* What passes from a vertex shader to a fragment shader, by location. */
 struct valk_varyings {
    uint8_t components[VARYING_SLOT_MAX];          /* a mask; these lie side by side, a word each */
@@ -70,10 +73,10 @@ extern const struct valk_pass valk_passes[];
 
 valk_pass_fn valk_check_interface, valk_lower_coherence, valk_lower_variables,
    valk_lower_image_queries, valk_lower_image_bounds, valk_lower_descriptors, valk_lower_derefs,
-   valk_lower_system_values, valk_optimize, valk_merge_accesses, valk_lower_push_constants,
-   valk_split_accesses, valk_lower_buffers, valk_lower_segments, valk_lower_subgroups,
-   valk_lower_arithmetic, valk_lower_pilot, valk_pack_uniforms, valk_fold_immediates,
-   valk_check_lowered;
+   valk_lower_system_values, valk_fold_workgroup, valk_optimize, valk_merge_accesses,
+   valk_lower_push_constants, valk_split_accesses, valk_lower_buffers, valk_lower_segments,
+   valk_lower_subgroups, valk_lower_arithmetic, valk_lower_pilot, valk_pack_uniforms,
+   valk_fold_immediates, valk_check_lowered;
 
 /* These do nothing outside their stage. */
 valk_pass_fn valk_lower_io, valk_lower_input_attachments, valk_lower_fragment_values,

@@ -14,6 +14,7 @@ lower_files = files(
   'check_interface.c',
   'check_lowered.c',
   'fold_immediates.c',
+  'fold_workgroup.c',
   'interface.c',
   'io.c',
   'lower_arithmetic.c',

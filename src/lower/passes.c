@@ -21,6 +21,7 @@ const struct valk_pass valk_passes[] = {
    {"descriptors", "turns a set, a binding and an index into a handle", valk_lower_descriptors},
    {"derefs", "turns access chains into offsets and addresses", valk_lower_derefs},
    {"system-values", "finds the ids and sizes of a dispatch or a draw", valk_lower_system_values},
+   {"workgroup", "runs a workgroup that is over the limit in two turns", valk_fold_workgroup},
    {"subgroups", "builds subgroup operations from ballots and shuffles", valk_lower_subgroups},
    {"optimize", "runs NIR's optimisations", valk_optimize},
    {"merge", "joins neighbouring loads and stores", valk_merge_accesses},

@@ -45,11 +45,18 @@ TEST(interface_refuses_a_sampler_for_an_image)
    CHECK_REFUSED(s, valk_check_interface, VALK_ERROR_OPTIONS, "binding 5 as an image");
 }
 
-TEST(interface_refuses_a_workgroup_that_is_too_large)
+TEST(workgroup_leaves_one_that_fits)
 {
    struct shader *s = begin_shader();
-   s->nir->info.workgroup_size[1] = 9;
-   CHECK_REFUSED(s, valk_check_interface, VALK_ERROR_LIMIT, "64x9x1");
+   s->nir->info.workgroup_size[1] = 8;
+   CHECK_UNCHANGED(s, valk_fold_workgroup);
+}
+
+TEST(interface_refuses_a_workgroup_that_is_too_large_for_two_turns)
+{
+   struct shader *s = begin_shader();
+   s->nir->info.workgroup_size[1] = 17;
+   CHECK_REFUSED(s, valk_check_interface, VALK_ERROR_LIMIT, "64x17x1");
 }
 
 TEST(lowered_accepts_the_intrinsics_of_the_g57)

@@ -152,7 +152,8 @@ static const struct {
     "take 32772 bytes, and the limit is 32768"},
    {"missing_capability", "THREADS(1) WORDS(0, x) void main() { x[0] = uint(sqrt(double(x[1]))); }",
     "Float64"},
-   {"too_many_invocations", "THREADS(1024) void main() {}", "1024x1x1 is over the limit of 512"},
+   {"too_many_invocations", "THREADS(1024) void main() { barrier(); }",
+    "1024x1x1 is over the limit of 512"},
 };
 
 TEST_EACH(a_refusal_reaches_the_debug_messenger, refusals)

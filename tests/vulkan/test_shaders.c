@@ -83,6 +83,42 @@ TEST_EACH(every_invocation_agrees, shaders)
    gpu_close(gpu);
 }
 
+static const struct {
+   const char *name;
+   uint32_t x, y, z;
+} oversized[] = {{"square", 32, 32, 1}, {"row", 513, 1, 1}, {"box", 7, 9, 11}};
+
+TEST_EACH(a_workgroup_over_the_limit_runs_if_it_has_no_barrier, oversized)
+{
+   char glsl[2048];
+   snprintf(glsl, sizeof(glsl),
+            "#extension GL_KHR_shader_subgroup_arithmetic : require\n"
+            "layout(local_size_x = %u, local_size_y = %u, local_size_z = %u) in;"
+            "WORDS(0, runs) uint once = 0;"
+            "void main() {"
+            "   uvec3 size = gl_WorkGroupSize, id = gl_LocalInvocationID;"
+            "   uint count = size.x * size.y * size.z, i = gl_LocalInvocationIndex;"
+            "   bool ok = i == id.x + size.x * (id.y + size.y * id.z) && all(lessThan(id, size));"
+            "   ok = ok && gl_GlobalInvocationID == gl_WorkGroupID * size + id && once++ == 0;"
+            "   ok = ok && gl_SubgroupID * 16 + gl_SubgroupInvocationID == i;"
+            "   ok = ok && gl_NumSubgroups == (count + 15) / 16;"
+            "   ok = subgroupAdd(1) == min(count - (i & ~15), 16) && ok;"
+            "   if (i %% 3 == 0) return;"
+            "   runs[gl_WorkGroupID.x * count + i] += ok ? 1 : 13;"
+            "}",
+            row->x, row->y, row->z);
+
+   const uint32_t count = row->x * row->y * row->z, groups = 3;
+   struct gpu *gpu = gpu_open(NULL);
+   struct gpu_buffer *runs = gpu_buffer(gpu, 4 * count * (groups + 1));
+   gpu_run(gpu, gpu_glsl(gpu, glsl), GPU_BIND(runs), groups);
+   for (uint32_t i = 0; i < count * (groups + 1); i++) {
+      CHECK_MSG(runs->words[i] == (i < count * groups && i % count % 3 != 0),
+                "invocation %u left %u", i, runs->words[i]);
+   }
+   gpu_close(gpu);
+}
+
 /* Submissions that are still running keep the storage that a later one outgrows. */
 TEST(storage_grows_while_it_is_in_use)
 {
