@@ -102,6 +102,9 @@ void valk_separate_points(nir_shader *nir);
 
 /* Copy propagation, constant folding and the removal of what is dead or repeated, once each. */
 bool valk_tidy(nir_shader *nir);
+
+/* May move all that the shader owns, so no pointer into it may be kept. */
+void valk_compact(nir_shader *nir);
 bool valk_scalarize(nir_shader *nir);
 
 /* The rules of nir_opt_algebraic that look at one instruction: see shallow_rules.py. */

@@ -210,5 +210,6 @@ valk_lower_arithmetic(nir_shader *nir, struct valk_lowering *state)
 
    if (left & HAS_OTHER_SIZES)
       widen(nir);
+   valk_compact(nir);
    return true;
 }

@@ -9,6 +9,19 @@
 /* As in Mesa's back end: a branch costs the G57 more than this many arithmetic instructions. */
 #define LONGEST_FLATTENED_BRANCH 64
 
+/* Counting those that were removed. Below this a copy costs about what it saves. */
+#define MOST_SCATTERED_VALUES 65536
+
+/* A new instruction takes the memory of any that was removed, so after many changes each step of a
+ * walk is a cache miss. A copy lies in the order of the walk, which the CPU prefetches.
+ */
+void
+valk_compact(nir_shader *nir)
+{
+   if (nir_shader_get_entrypoint(nir)->ssa_alloc > MOST_SCATTERED_VALUES)
+      nir_shader_replace(nir, nir_shader_clone(NULL, nir));
+}
+
 bool
 valk_tidy(nir_shader *nir)
 {
@@ -112,5 +125,6 @@ valk_optimize(nir_shader *nir, struct valk_lowering *state)
       valk_tidy(nir);
       simplify_control_flow(nir);
    }
+   valk_compact(nir);
    return true;
 }
