@@ -119,6 +119,7 @@ check_memory_order(struct model_program *program, struct model_instr *instr,
                  slot->messages & MODEL_STORES ? "store" : "load", number);
    }
 
+   instr->overlaps_load |= pairs(kind, slot->messages, MODEL_LOADS, MODEL_LOADS);
    instr->overlaps_access |=
       pairs(kind, slot->messages, UNSIGNED_MINIMUM, ordered | UNSIGNED_MINIMUM);
    program->watches_accesses |= instr->overlaps_access || pairs(kind, slot->messages, BUFFER_LOAD,

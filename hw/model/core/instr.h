@@ -68,6 +68,9 @@ struct model_instr {
    /* For the ledger: it may start before an access of the same thread ends, and one is a store. */
    bool overlaps_access;
 
+   /* The same, where both are loads by address or of an image. */
+   bool overlaps_load;
+
    /* In the order of ISA.xml's <src> elements, where a 64-bit source counts once. */
    struct model_source src[MODEL_MAX_SOURCES];
 };

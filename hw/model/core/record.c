@@ -63,6 +63,8 @@ model_record_block(const struct model_program *program, struct model_block *bloc
       visit_names(instr, record);
       if (instr->overlaps_access)
          model_ledger_use("shader/overlapping-accesses");
+      if (instr->overlaps_load)
+         model_ledger_use("shader/overlapping-loads");
    }
 }
 

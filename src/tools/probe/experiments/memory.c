@@ -46,6 +46,7 @@ const struct probe_experiment probe_memory_experiments[] = {
    {"loads", PROBE_SAFE, "instr/*", &program_loads},
    {"stores", PROBE_SAFE, "instr/*", &program_stores},
    {"atomics", PROBE_SAFE, "instr/*", &program_atomics},
+   {"overlapping-loads", PROBE_SAFE, "shader/overlapping-loads", &program_overlap_loads},
    {"overlapping-minimum", PROBE_SAFE, "shader/overlapping-accesses", &program_overlap_minimum},
    {"attribute-loads", PROBE_SAFE, "instr/*", &program_attributes, byte_attribute},
    {"integer-attribute-loads", PROBE_SAFE, "instr/*", &program_integer_attributes, byte_attribute},
