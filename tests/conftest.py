@@ -12,6 +12,18 @@ import pytest
 ROOT = Path(__file__).resolve().parent.parent
 sys.path.insert(0, str(ROOT))
 
+# A test must compile its shaders, and leave the user's cache alone.
+os.environ["MESA_SHADER_CACHE_DISABLE"] = "true"
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "large: needs a program that only ci/clients installs")
+
+
+def pytest_runtest_setup():
+    """ci/sanitize preloads a sanitizer for Python's sake, and not for the programs it starts."""
+    os.environ.pop("LD_PRELOAD", None)
+
 
 def missing(what):
     """CI has everything, so there a missing program is a failure; elsewhere ci/test lists it."""
@@ -27,7 +39,7 @@ def root():
 
 @pytest.fixture(scope="session")
 def build():
-    return ROOT / "build"
+    return ROOT / os.environ.get("VALK_BUILD", "build")
 
 
 @pytest.fixture(scope="session")

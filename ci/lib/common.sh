@@ -8,6 +8,9 @@ cd "$(dirname "${BASH_SOURCE[0]}")/../.."
 # Paths inside the checkout are hashed as relative ones, so that every clone shares one cache.
 export CCACHE_BASEDIR=$PWD CCACHE_NOHASHDIR=1
 
+# Tests and benchmarks must compile their shaders, and leave the user's cache alone.
+export MESA_SHADER_CACHE_DISABLE=true
+
 # Debian's Python modules are visible only to Debian's python3, which another may shadow.
 if [[ -f /etc/debian_version ]]; then
    mkdir -p build/host-bin

@@ -31,10 +31,13 @@ subdir('core')
 subdir('texture')
 subdir('raster')
 
+# With a sanitizer, unrolled code takes far longer to compile than it saves.
+model_optimization = get_option('b_sanitize') == 'none' ? '-O3' : '-O1'
+
 libmodel = static_library(
   'model',
   model_files,
-  c_args : ['-O3', '-fno-math-errno', '-fno-trapping-math'],
+  c_args : [model_optimization, '-fno-math-errno', '-fno-trapping-math'],
   dependencies : [dep_model_base, model_deps],
 )
 

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 /* What NIR may leave for either back end. Mesa's list for Valhall is a header's constant. */
 
+#include "c11/threads.h"
 #include "panfrost/compiler/bifrost_compile.h"
 #include "src/backend/backend.h"
-#include "util/u_call_once.h"
 
 static nir_shader_compiler_options options;
 
@@ -19,7 +19,7 @@ init_options(void)
 const nir_shader_compiler_options *
 valk_nir_options(void)
 {
-   static util_once_flag once = UTIL_ONCE_FLAG_INIT;
-   util_call_once(&once, init_options);
+   static once_flag once = ONCE_FLAG_INIT;
+   call_once(&once, init_options);
    return &options;
 }

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* The ways into <valk/valk.h> that take a module. */
 
+#include "src/compiler/attempt.h"
 #include "src/compiler/compiler.h"
 #include "src/compiler/diagnostic.h"
 #include "src/compiler/layout.h"
@@ -84,17 +85,40 @@ describe_source(const void *spirv, size_t size, const struct valk_compile_option
    };
 }
 
+/* A call of valk_validate or valk_compile. */
+struct call {
+   struct valk_compile_options options;
+   struct valk_spirv_source source;
+   struct valk_diagnostic *diagnostic;
+   struct valk_binary *binary;
+   enum valk_status status;
+};
+
+static enum valk_status
+make_call(void (*work)(void *call), struct call *call, const void *spirv, size_t size,
+          const struct valk_compile_options *given)
+{
+   if (read_options(given, &call->options, call->diagnostic) != VALK_OK)
+      return call->diagnostic->status;
+
+   call->source = describe_source(spirv, size, &call->options);
+   return valk_attempt(work, call, NULL) ? call->status : valk_diagnose_no_memory(call->diagnostic);
+}
+
+static void
+validate(void *data)
+{
+   struct call *call = data;
+   call->status = valk_validate_spirv(&call->source, call->diagnostic);
+}
+
 enum valk_status
 valk_validate(const void *spirv, size_t size, const struct valk_compile_options *given,
               struct valk_diagnostic *diagnostic)
 {
-   struct valk_compile_options options;
-   const enum valk_status status = read_options(given, &options, diagnostic);
-   if (status != VALK_OK)
-      return status;
-
-   const struct valk_spirv_source source = describe_source(spirv, size, &options);
-   return valk_validate_spirv(&source, diagnostic ?: &(struct valk_diagnostic){0});
+   struct valk_diagnostic unwanted;
+   return make_call(validate, &(struct call){.diagnostic = diagnostic ?: &unwanted}, spirv, size,
+                    given);
 }
 
 static enum valk_status
@@ -119,23 +143,26 @@ compile_nir(nir_shader *nir, const struct valk_compile_options *options,
              ?: valk_compile_nir(nir, &key, &dump, binary, diagnostic);
 }
 
+static void
+compile(void *data)
+{
+   struct call *call = data;
+   nir_shader *nir = valk_spirv_to_nir(&call->source, NULL, call->diagnostic);
+   call->status = nir != NULL ? compile_nir(nir, &call->options, &call->binary, call->diagnostic)
+                              : call->diagnostic->status;
+   ralloc_free(nir);
+}
+
 enum valk_status
 valk_compile(const void *spirv, size_t size, const struct valk_compile_options *given,
              struct valk_binary **binary, struct valk_diagnostic *diagnostic)
 {
    struct valk_diagnostic unwanted;
-   struct valk_compile_options options;
-   *binary = NULL;
-   diagnostic = diagnostic ?: &unwanted;
-   if (read_options(given, &options, diagnostic) != VALK_OK)
-      return diagnostic->status;
+   struct call call = {.diagnostic = diagnostic ?: &unwanted};
 
    glsl_type_singleton_init_or_ref();
-   const struct valk_spirv_source source = describe_source(spirv, size, &options);
-   nir_shader *nir = valk_spirv_to_nir(&source, NULL, diagnostic);
-   const enum valk_status status =
-      nir ? compile_nir(nir, &options, binary, diagnostic) : diagnostic->status;
-   ralloc_free(nir);
+   const enum valk_status status = make_call(compile, &call, spirv, size, given);
    glsl_type_singleton_decref();
+   *binary = status == VALK_OK ? call.binary : NULL;
    return status;
 }

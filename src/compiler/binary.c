@@ -186,7 +186,7 @@ valk_binary_deserialize(const void *data, size_t size, struct valk_binary **bina
 
    struct valk_binary *copy = calloc(1, sizeof(*copy) + body_B - info_B);
    if (copy == NULL)
-      return valk_diagnose(diagnostic, VALK_ERROR_OUT_OF_MEMORY, "memory", "out of memory");
+      return valk_diagnose_no_memory(diagnostic);
 
    memcpy(&copy->info, body, info_B);
    memcpy(copy->image, body + info_B, body_B - info_B);

@@ -3,12 +3,13 @@
 #include "src/compiler/debug.h"
 
 #include <ctype.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "c11/threads.h"
 #include "util/macros.h"
-#include "util/u_call_once.h"
 
 #define SEPARATORS ", \t\r\n"
 
@@ -79,7 +80,7 @@ parse_variable(void)
 uint32_t
 valk_debug_flags(void)
 {
-   static util_once_flag once = UTIL_ONCE_FLAG_INIT;
-   util_call_once(&once, parse_variable);
+   static once_flag once = ONCE_FLAG_INIT;
+   call_once(&once, parse_variable);
    return flags;
 }

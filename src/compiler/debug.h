@@ -28,6 +28,9 @@ enum valk_debug_flag {
    (VALK_DEBUG_VALIDATE | VALK_DEBUG_MESA_FRONTEND | VALK_DEBUG_NO_MERGE | VALK_DEBUG_NO_PUSH | \
     VALK_DEBUG_NO_PILOT | VALK_DEBUG_MESA_BACKEND | VALK_DEBUG_SPILL | VALK_DEBUG_WAIT)
 
+/* Those that print while compiling, which a cache on disk would keep from happening. */
+#define VALK_DEBUG_PRINT_FLAGS (VALK_DEBUG_NIR | VALK_DEBUG_IR | VALK_DEBUG_ASM)
+
 /* Reads the variable the first time. `help`, and a flag that is not known, are answered on stderr.
  */
 uint32_t valk_debug_flags(void);

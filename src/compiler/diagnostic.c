@@ -23,3 +23,9 @@ valk_diagnose(struct valk_diagnostic *diagnostic, enum valk_status status, const
    snprintf(diagnostic->text, sizeof(diagnostic->text), "%s [%s]", cause, rule);
    return status;
 }
+
+enum valk_status
+valk_diagnose_no_memory(struct valk_diagnostic *diagnostic)
+{
+   return valk_diagnose(diagnostic, VALK_ERROR_OUT_OF_MEMORY, "memory", "out of memory");
+}

@@ -6,6 +6,7 @@
 #include <math.h>
 #include <strings.h>
 
+#include "src/compiler/attempt.h"
 #include "src/compiler/compiler.h"
 #include "src/compiler/diagnostic.h"
 #include "src/spirv/module.h"
@@ -91,14 +92,31 @@ parse_value(const struct vspv_type *type, const char *text, struct valk_speciali
                         type->bit_size, shown);
 }
 
+struct reading {
+   const void *spirv;
+   size_t size_B;
+   struct vspv_module *module;
+};
+
+static void
+read_module(void *data)
+{
+   struct reading *reading = data;
+   reading->module = vspv_module_create(reading->spirv, reading->size_B, &(struct vspv_options){0},
+                                        &(struct vspv_diagnostic){0});
+}
+
 enum valk_status
 valk_parse_specialization(const void *spirv, size_t size, uint32_t id, const char *text,
                           struct valk_specialization *specialization,
                           struct valk_diagnostic *diagnostic)
 {
    *specialization = (struct valk_specialization){.id = id};
-   struct vspv_module *module =
-      vspv_module_create(spirv, size, &(struct vspv_options){0}, &(struct vspv_diagnostic){0});
+   struct reading reading = {spirv, size};
+   if (!valk_attempt(read_module, &reading, NULL))
+      return valk_diagnose_no_memory(diagnostic);
+
+   struct vspv_module *module = reading.module;
    if (module == NULL)
       return valk_validate(spirv, size, NULL, diagnostic) ?: VALK_ERROR_OUT_OF_MEMORY;
 

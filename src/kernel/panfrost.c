@@ -27,18 +27,17 @@ status_of(int drm_result)
    return drm_result == 0 ? 0 : -errno;
 }
 
-/* The minor version of panfrost 1.x, or -1 for any other driver. */
+/* The minor version of panfrost 1.x, or a negative errno. drmGetVersion trusts its mallocs. */
 static int
 panfrost_minor_version(int fd)
 {
-   drmVersionPtr version = drmGetVersion(fd);
-   if (version == NULL)
-      return -1;
+   char name[16] = "";
+   struct drm_version version = {.name = name, .name_len = sizeof(name) - 1};
+   if (drmIoctl(fd, DRM_IOCTL_VERSION, &version) != 0)
+      return -errno;
 
-   bool is_panfrost = strcmp(version->name, "panfrost") == 0 && version->version_major == 1;
-   int minor = is_panfrost ? version->version_minor : -1;
-   drmFreeVersion(version);
-   return minor;
+   const bool is_panfrost = strcmp(name, "panfrost") == 0 && version.version_major == 1;
+   return is_panfrost ? version.version_minor : -ENODEV;
 }
 
 /* Leaves *status alone on success, so that a run of queries needs one check. */
@@ -64,7 +63,7 @@ query_gpu(int fd, struct valk_gpu_info *gpu)
 {
    int minor = panfrost_minor_version(fd);
    if (minor < MINOR_OLDEST)
-      return -ENODEV;
+      return minor < 0 ? minor : -ENODEV;
 
    int status = 0;
    *gpu = (struct valk_gpu_info){.product_id = query(fd, DRM_PANFROST_PARAM_GPU_PROD_ID, &status)};

@@ -3,6 +3,7 @@
 #include "src/vulkan/chain.h"
 
 #include "pan_desc.h"
+#include "src/vulkan/array.h"
 
 /* The kernel resets the GPU if a chain takes 500 ms. Boards have run chains of this length. */
 #define LONGEST_CHAIN 32
@@ -57,7 +58,8 @@ valk_take_room(struct valk_chain_builder *builder, uint32_t size_B)
 struct valk_chain *
 valk_start_chain(struct valk_chain_builder *builder, enum valk_chain_kind kind)
 {
-   struct valk_chain *chain = util_dynarray_grow(&builder->chains, struct valk_chain, 1);
+   struct valk_chain *chain =
+      valk_array_add(builder->allocator, builder->chains, struct valk_chain);
    if (chain == NULL)
       return NULL;
 
@@ -73,15 +75,19 @@ bool
 valk_link_job(struct valk_chain_builder *builder, struct valk_copy copy, struct valk_job_link link)
 {
    struct valk_copied_job *job =
-      util_dynarray_grow(builder->copied_jobs, struct valk_copied_job, 1);
+      valk_array_add(builder->allocator, builder->copied_jobs, struct valk_copied_job);
    if (job == NULL)
       return false;
 
-   *job = (struct valk_copied_job){copy.address - builder->bo->address};
+   *job = (struct valk_copied_job){
+      .offset_B = copy.address - builder->bo->address,
+      .starts_chain = builder->job_count == 0,
+      .writes_value = link.type == MALI_JOB_TYPE_WRITE_VALUE,
+   };
    if (builder->job_count > 0)
       job[-1].is_awaited = MAX2(link.dependency_1, link.dependency_2) == builder->job_count;
    else
-      util_dynarray_top_ptr(&builder->chains, struct valk_chain)->first_offset_B = job->offset_B;
+      util_dynarray_top_ptr(builder->chains, struct valk_chain)->first_offset_B = job->offset_B;
 
    if (builder->last_header != NULL)
       memcpy(&builder->last_header->opaque[HEADER_NEXT_WORD], &copy.address, sizeof(copy.address));
@@ -106,7 +112,7 @@ needs_new_chain(const struct valk_chain_builder *builder, const struct valk_job 
 {
    const unsigned count = 1 + (job->piloted != NULL ? MOST_JOBS_BEFORE_DISPATCH : 0);
    return builder->job_count == 0 ||
-          util_dynarray_top_ptr(&builder->chains, struct valk_chain)->kind != VALK_CHAIN_COMPUTE ||
+          util_dynarray_top_ptr(builder->chains, struct valk_chain)->kind != VALK_CHAIN_COMPUTE ||
           builder->job_count + count > LONGEST_CHAIN ||
           builder->cost + job->cost > MOST_CHAIN_COST ||
           (job->reads_textures && (is_barrier || builder->last_barrier != 0));
@@ -204,7 +210,7 @@ append_job(struct valk_chain_builder *builder, const struct valk_job *job,
          return false;
    } else if (job->type == MALI_JOB_TYPE_WRITE_VALUE) {
       pan_section_pack(copy.map, WRITE_VALUE_JOB, PAYLOAD, cfg) cfg = job->write_value;
-      util_dynarray_top_ptr(&builder->chains, struct valk_chain)->writes_timestamps |=
+      util_dynarray_top_ptr(builder->chains, struct valk_chain)->writes_timestamps |=
          job->write_value.type == MALI_WRITE_VALUE_TYPE_SYSTEM_TIMESTAMP;
    }
 

@@ -3,6 +3,8 @@
 
 #pragma once
 
+#include <vulkan/vulkan_core.h>
+
 #include "src/kernel/kernel.h"
 #include "src/vulkan/job.h"
 
@@ -36,20 +38,24 @@ struct valk_copied_job {
 
    /* Whether the next job depends on it, and so cannot be done unless this one is. */
    bool is_awaited;
+
+   bool starts_chain;
+   bool writes_value;
 };
 
-/* Set the first seven fields, and the rest to zero. Each chain must run after the one before. */
+/* Set the first group of fields, and the rest to zero. Each chain must run after the one before. */
 struct valk_chain_builder {
+   const VkAllocationCallbacks *allocator;
    const struct valk_bo *bo;
    uint64_t scratch_address;
    uint32_t thread_scratch_B;
    uint64_t shared_address;
    uint64_t tiler_heaps_address;      /* two of VALK_TILER_HEAP_B */
    struct util_dynarray *copied_jobs; /* gets a struct valk_copied_job for each */
+   struct util_dynarray *chains;      /* gets a struct valk_chain for each */
    const struct valk_program *copier; /* compiled if any job has rows */
 
    struct util_dynarray pilot_requests;
-   struct util_dynarray chains; /* struct valk_chain */
    uint32_t used_B;
    unsigned tiler_heap; /* the one that the last tiling chain filled */
 

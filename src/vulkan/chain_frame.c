@@ -103,7 +103,7 @@ static bool
 follows_fragment_chain(const struct valk_chain_builder *builder)
 {
    return builder->job_count > 0 &&
-          util_dynarray_top_ptr(&builder->chains, struct valk_chain)->kind == VALK_CHAIN_FRAGMENT;
+          util_dynarray_top_ptr(builder->chains, struct valk_chain)->kind == VALK_CHAIN_FRAGMENT;
 }
 
 static void

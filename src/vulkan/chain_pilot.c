@@ -4,6 +4,7 @@
  * for each pilot. A lane serves a row or a draw, so a frame needs no more jobs for more draws.
  */
 
+#include "src/vulkan/array.h"
 #include "src/vulkan/chain.h"
 #include "src/vulkan/program.h"
 #include "util/hash_table.h"
@@ -86,7 +87,8 @@ bool
 valk_request_pilot(struct valk_chain_builder *builder, const struct valk_program *program,
                    const uint32_t *words, uint64_t fau)
 {
-   struct request *request = util_dynarray_grow(&builder->pilot_requests, struct request, 1);
+   struct request *request =
+      valk_array_add(builder->allocator, &builder->pilot_requests, struct request);
    if (request != NULL)
       *request = (struct request){program, words, fau};
    return request != NULL;
@@ -111,12 +113,12 @@ take_records(struct valk_chain_builder *builder, uint32_t count, uint32_t each_B
 
 /* Gives each request for a pilot its group. */
 static bool
-find_groups(struct util_dynarray *requests, struct util_dynarray *groups)
+find_groups(const struct valk_chain_builder *builder, struct util_dynarray *groups)
 {
    struct hash_table *numbers = _mesa_pointer_hash_table_create(NULL);
    bool has_room = numbers != NULL;
 
-   util_dynarray_foreach(requests, struct request, request) {
+   util_dynarray_foreach(&builder->pilot_requests, struct request, request) {
       if (!has_room || request->program->pilot == NULL)
          continue;
 
@@ -128,7 +130,7 @@ find_groups(struct util_dynarray *requests, struct util_dynarray *groups)
       }
 
       request->group = util_dynarray_num_elements(groups, struct group);
-      struct group *group = util_dynarray_grow(groups, struct group, 1);
+      struct group *group = valk_array_add(builder->allocator, groups, struct group);
       has_room = group != NULL && _mesa_hash_table_insert(numbers, request->program,
                                                           (void *)(uintptr_t)request->group);
       if (has_room)
@@ -229,9 +231,8 @@ valk_append_pilots(struct valk_chain_builder *builder, struct valk_job_link link
       return true;
 
    struct util_dynarray groups = {0};
-   const bool has_room =
-      find_groups(&builder->pilot_requests, &groups) && append_jobs(builder, &groups, link);
-   util_dynarray_fini(&groups);
+   const bool has_room = find_groups(builder, &groups) && append_jobs(builder, &groups, link);
+   valk_array_finish(builder->allocator, &groups);
    util_dynarray_clear(&builder->pilot_requests);
    return has_room;
 }

@@ -7,7 +7,6 @@
 #include "src/vulkan/device.h"
 #include "valk_entrypoints.h"
 #include "vk_alloc.h"
-#include "vk_command_pool.h"
 #include "vk_log.h"
 
 /* Each block is twice the one before, so that many small command buffers stay small. */
@@ -27,7 +26,7 @@ static void
 free_state(struct valk_cmd_buffer *cmd)
 {
    if (cmd->state != NULL)
-      util_dynarray_fini(&cmd->state->jobs_after_pass);
+      valk_array_finish(&cmd->vk.pool->alloc, &cmd->state->jobs_after_pass);
    vk_free(&cmd->vk.pool->alloc, cmd->state);
    cmd->state = NULL;
    cmd->vk.dynamic_graphics_state.vi = NULL;
@@ -43,14 +42,14 @@ reset(struct vk_command_buffer *vk_cmd, VkCommandBufferResetFlags flags)
    if (flags & VK_COMMAND_BUFFER_RESET_RELEASE_RESOURCES_BIT) {
       util_dynarray_foreach(&cmd->blocks, struct valk_block, block)
          valk_heap_free(heap_of(cmd), block);
-      util_dynarray_fini(&cmd->blocks);
+      valk_array_finish(&cmd->vk.pool->alloc, &cmd->blocks);
    }
 
    struct util_dynarray *arrays[] = {&cmd->list.jobs, &cmd->list.words, &cmd->list.draws,
                                      &cmd->list.draw_states, &cmd->list.patchers};
    for (size_t i = 0; i < ARRAY_SIZE(arrays); i++) {
       if (flags & VK_COMMAND_BUFFER_RESET_RELEASE_RESOURCES_BIT)
-         util_dynarray_fini(arrays[i]);
+         valk_array_finish(&cmd->vk.pool->alloc, arrays[i]);
       else
          util_dynarray_clear(arrays[i]);
    }

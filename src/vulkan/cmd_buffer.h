@@ -2,9 +2,11 @@
 
 #pragma once
 
+#include "src/vulkan/array.h"
 #include "src/vulkan/cmd_state.h"
 #include "src/vulkan/job.h"
 #include "vk_command_buffer.h"
+#include "vk_command_pool.h"
 
 /* What the barriers since the last job or draw ask of the next. */
 enum valk_barrier {
@@ -48,7 +50,7 @@ struct valk_block valk_cmd_upload(struct valk_cmd_buffer *cmd, const void *data,
 static inline void *
 valk_cmd_grow_bytes(struct valk_cmd_buffer *cmd, struct util_dynarray *array, size_t size_B)
 {
-   void *room = util_dynarray_grow_bytes(array, 1, size_B);
+   void *room = valk_array_grow_bytes(&cmd->vk.pool->alloc, array, size_B);
    if (unlikely(room == NULL))
       vk_command_buffer_set_error(&cmd->vk, VK_ERROR_OUT_OF_HOST_MEMORY);
    return room;

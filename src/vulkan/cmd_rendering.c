@@ -178,14 +178,9 @@ valk_CmdClearAttachments(VkCommandBuffer handle, uint32_t count, const VkClearAt
    if (rendering->samples == 0)
       return;
 
-   const unsigned draws_before_B = cmd->list.draws.size;
    vk_meta_clear_attachments(&cmd->vk, valk_begin_meta(cmd), &info, count, clears, rect_count,
                              rects);
    valk_end_meta(cmd);
-
-   /* Mesa says nothing when it cannot make its pipeline or its buffer. */
-   if (cmd->list.draws.size == draws_before_B && rect_count > 0)
-      vk_command_buffer_set_error(&cmd->vk, VK_ERROR_OUT_OF_HOST_MEMORY);
 }
 
 static VkRenderingAttachmentInfo
@@ -250,7 +245,7 @@ valk_CmdEndRendering(VkCommandBuffer handle)
       if (job != NULL)
          *job = *held;
    }
-   util_dynarray_fini(&held_jobs);
+   valk_array_finish(&cmd->vk.pool->alloc, &held_jobs);
 }
 
 VKAPI_ATTR void VKAPI_CALL

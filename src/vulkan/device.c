@@ -5,22 +5,46 @@
 
 #include "src/vulkan/device.h"
 
+#include <errno.h>
+
 #include "src/vulkan/cmd_buffer.h"
 #include "src/vulkan/physical_device.h"
 #include "src/vulkan/shader.h"
 #include "valk_entrypoints.h"
 #include "vk_alloc.h"
-#include "vk_common_entrypoints.h"
 #include "vk_log.h"
+#include "vk_pipeline_cache.h"
 
 static VkResult
-check_status(struct vk_device *vk_device)
+check_queues(struct valk_device *device, bool checks_running)
 {
-   struct valk_device *device = valk_device_from_vk(vk_device);
    VkResult result = VK_SUCCESS;
    for (uint32_t i = 0; i < device->queue_count && result == VK_SUCCESS; i++)
-      result = valk_queue_check_status(&device->queues[i]);
+      result = valk_queue_check_status(&device->queues[i], checks_running);
    return result;
+}
+
+static VkResult
+check_status(struct vk_device *device)
+{
+   return check_queues(valk_device_from_vk(device), false);
+}
+
+VkResult
+valk_device_check_writes(struct valk_device *device)
+{
+   return check_queues(device, true);
+}
+
+void
+valk_device_settle_batches(struct valk_device *device)
+{
+   if (vk_device_flush(&device->vk) == VK_SUCCESS)
+      return;
+
+   /* It has stopped at the first queue. */
+   for (uint32_t i = 0; i < device->queue_count; i++)
+      vk_queue_flush(&device->queues[i].vk, NULL);
 }
 
 static void
@@ -54,6 +78,8 @@ close_gpu(struct valk_device *device)
 {
    finish_queues(device);
    valk_meta_finish(device);
+   if (device->vk.mem_cache != NULL)
+      vk_pipeline_cache_destroy(device->vk.mem_cache, NULL);
    valk_heap_finish(&device->code_heap);
    valk_heap_finish(&device->heap);
    valk_shared_memory_finish(&device->shared_memory);
@@ -66,8 +92,9 @@ open_gpu(struct valk_device *device, struct valk_physical_device *physical,
 {
    const int status = valk_kernel_open(&device->kernel, physical->render_node);
    if (status != 0) {
-      return vk_errorf(physical, VK_ERROR_INITIALIZATION_FAILED, "cannot open %s: %s",
-                       physical->render_node, strerror(-status));
+      return vk_errorf(
+         physical, status == -ENOMEM ? VK_ERROR_OUT_OF_HOST_MEMORY : VK_ERROR_INITIALIZATION_FAILED,
+         "cannot open %s: %s", physical->render_node, strerror(-status));
    }
 
    vk_device_set_drm_fd(&device->vk, device->kernel.fd);
@@ -82,8 +109,8 @@ open_gpu(struct valk_device *device, struct valk_physical_device *physical,
    }
 
    valk_shared_memory_init(&device->shared_memory);
-   valk_heap_init(&device->heap, &device->kernel, 0);
-   valk_heap_init(&device->code_heap, &device->kernel, VALK_BO_EXECUTABLE);
+   valk_heap_init(&device->heap, &device->kernel, &device->vk.alloc, 0);
+   valk_heap_init(&device->code_heap, &device->kernel, &device->vk.alloc, VALK_BO_EXECUTABLE);
    result = valk_meta_init(device);
    if (result != VK_SUCCESS)
       close_gpu(device);
@@ -131,23 +158,4 @@ valk_DestroyDevice(VkDevice handle, const VkAllocationCallbacks *allocator)
    close_gpu(device);
    vk_device_finish(&device->vk);
    vk_free(&device->vk.alloc, device);
-}
-
-/*
- * The runtime looks for a fault after waiting, but not after polling. A faulted chain signals like
- * any other, so a program that only polls would take its results for good.
- */
-
-VKAPI_ATTR VkResult VKAPI_CALL
-valk_GetFenceStatus(VkDevice handle, VkFence fence)
-{
-   VkResult result = vk_common_GetFenceStatus(handle, fence);
-   return result == VK_SUCCESS ? vk_device_check_status(vk_device_from_handle(handle)) : result;
-}
-
-VKAPI_ATTR VkResult VKAPI_CALL
-valk_GetSemaphoreCounterValue(VkDevice handle, VkSemaphore semaphore, uint64_t *value)
-{
-   VkResult result = vk_common_GetSemaphoreCounterValue(handle, semaphore, value);
-   return result == VK_SUCCESS ? vk_device_check_status(vk_device_from_handle(handle)) : result;
 }

@@ -21,9 +21,26 @@ struct valk_device {
    struct valk_meta meta;
    struct valk_queue queues[VALK_QUEUE_FAMILY_COUNT];
    uint32_t queue_count;
+
+   /* Whether vk.mem_cache is final, even if it could not be made. */
+   bool has_tried_cache;
 };
 
 VK_DEFINE_HANDLE_CASTS(valk_device, vk.base, VkDevice, VK_OBJECT_TYPE_DEVICE)
+
+/*
+ * For after an event was seen set or a query available. Either may be the work of a submission that
+ * is still running, and that has had a fault in an earlier chain.
+ */
+VkResult valk_device_check_writes(struct valk_device *device);
+
+/*
+ * A held-back batch is submitted by whichever thread lets it go, which updates its timelines only
+ * after the kernel has it, and so perhaps after its fence has signalled. This waits for that
+ * thread. On a lost device it drops the batches that are still held, since they point into
+ * semaphores.
+ */
+void valk_device_settle_batches(struct valk_device *device);
 
 static inline struct valk_device *
 valk_device_from_vk(struct vk_device *device)

@@ -60,9 +60,10 @@ valk_DestroyEvent(VkDevice device_handle, VkEvent handle, const VkAllocationCall
 VKAPI_ATTR VkResult VKAPI_CALL
 valk_GetEventStatus(VkDevice device, VkEvent event)
 {
-   return vk_device_check_status(vk_device_from_handle(device))
-             ?: *word_of(event) ? VK_EVENT_SET
-                                : VK_EVENT_RESET;
+   if (__atomic_load_n(word_of(event), __ATOMIC_ACQUIRE))
+      return valk_device_check_writes(valk_device_from_handle(device)) ?: VK_EVENT_SET;
+
+   return vk_device_check_status(vk_device_from_handle(device)) ?: VK_EVENT_RESET;
 }
 
 VKAPI_ATTR VkResult VKAPI_CALL

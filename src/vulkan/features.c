@@ -47,6 +47,7 @@ const struct vk_device_extension_table valk_device_extensions = {
    .EXT_host_query_reset = true,
    .EXT_scalar_block_layout = true,
    .EXT_separate_stencil_usage = true,
+   .AMD_draw_indirect_count = true,
 
    /* Promoted to Vulkan 1.3. */
    .KHR_copy_commands2 = true,

@@ -3,6 +3,7 @@
 #include "src/vulkan/frame_shader.h"
 
 #include "compiler/nir/nir_builder.h"
+#include "src/compiler/attempt.h"
 
 static const enum glsl_base_type base_types[] = {
    [VALK_LOAD_FLOAT] = GLSL_TYPE_FLOAT,
@@ -40,9 +41,16 @@ add_load(nir_builder *b, unsigned load, enum glsl_base_type type, bool is_multis
    nir_store_var(b, output, nir_trim_vector(b, texel, components), BITFIELD_MASK(components));
 }
 
-struct valk_binary *
-valk_compile_frame_shader(const struct valk_frame_shader_key *key)
+struct compilation {
+   const struct valk_frame_shader_key *key;
+   struct valk_binary *binary;
+};
+
+static void
+compile(void *data)
 {
+   struct compilation *compilation = data;
+   const struct valk_frame_shader_key *key = compilation->key;
    struct valk_binding_map bindings[VALK_LOAD_COUNT] = {0};
    struct valk_shader_key shader_key = {
       .sets[0] = {bindings, VALK_LOAD_COUNT, VALK_FIRST_DYNAMIC_SLOT},
@@ -60,8 +68,13 @@ valk_compile_frame_shader(const struct valk_frame_shader_key *key)
          shader_key.fragment.targets[load].format = target_formats[key->types[load]];
    }
 
-   struct valk_binary *binary;
-   valk_compile_nir(b.shader, &shader_key, NULL, &binary, NULL);
+   valk_compile_nir(b.shader, &shader_key, NULL, &compilation->binary, NULL);
    ralloc_free(b.shader);
-   return binary;
+}
+
+struct valk_binary *
+valk_compile_frame_shader(const struct valk_frame_shader_key *key)
+{
+   struct compilation compilation = {key};
+   return valk_attempt(compile, &compilation, NULL) ? compilation.binary : NULL;
 }

@@ -2,10 +2,9 @@
 
 #include "src/vulkan/heap.h"
 
-#include <stdlib.h>
-
 #include "util/u_math.h"
 #include "util/vma.h"
+#include "vk_alloc.h"
 
 /* Anything larger gets a slab to itself. */
 #define SLAB_SIZE_B (512u << 10)
@@ -17,9 +16,10 @@ struct valk_slab {
 };
 
 void
-valk_heap_init(struct valk_heap *heap, const struct valk_kernel *kernel, enum valk_bo_flags flags)
+valk_heap_init(struct valk_heap *heap, const struct valk_kernel *kernel,
+               const VkAllocationCallbacks *allocator, enum valk_bo_flags flags)
 {
-   *heap = (struct valk_heap){.kernel = kernel, .flags = flags | VALK_BO_MAPPED};
+   *heap = (struct valk_heap){kernel, allocator, flags | VALK_BO_MAPPED};
    simple_mtx_init(&heap->lock, mtx_plain);
    list_inithead(&heap->slabs);
 }
@@ -27,12 +27,13 @@ valk_heap_init(struct valk_heap *heap, const struct valk_kernel *kernel, enum va
 static VkResult
 add_slab(struct valk_heap *heap, uint64_t size_B, struct valk_slab **slab_out)
 {
-   struct valk_slab *slab = malloc(sizeof(*slab));
+   struct valk_slab *slab =
+      vk_alloc(heap->allocator, sizeof(*slab), 8, VK_SYSTEM_ALLOCATION_SCOPE_DEVICE);
    if (slab == NULL)
       return VK_ERROR_OUT_OF_HOST_MEMORY;
 
    if (valk_bo_create(heap->kernel, MAX2(size_B, SLAB_SIZE_B), heap->flags, &slab->bo) != 0) {
-      free(slab);
+      vk_free(heap->allocator, slab);
       return VK_ERROR_OUT_OF_DEVICE_MEMORY;
    }
 
@@ -49,7 +50,7 @@ destroy_slab(struct valk_heap *heap, struct valk_slab *slab)
    list_del(&slab->link);
    util_vma_heap_finish(&slab->space);
    valk_bo_destroy(heap->kernel, &slab->bo);
-   free(slab);
+   vk_free(heap->allocator, slab);
 }
 
 void

@@ -13,6 +13,7 @@
 /* May be used from several threads. It holds no memory until some is asked for. */
 struct valk_heap {
    const struct valk_kernel *kernel;
+   const VkAllocationCallbacks *allocator;
    enum valk_bo_flags flags;
    simple_mtx_t lock;
    struct list_head slabs;
@@ -29,7 +30,7 @@ struct valk_block {
 };
 
 void valk_heap_init(struct valk_heap *heap, const struct valk_kernel *kernel,
-                    enum valk_bo_flags flags);
+                    const VkAllocationCallbacks *allocator, enum valk_bo_flags flags);
 void valk_heap_finish(struct valk_heap *heap);
 
 /* The contents are undefined. `align_B` is at most a page, and a size of 0 gives a block of zeros.

@@ -2,6 +2,7 @@
 
 /* The instance, and the way in for the loader. */
 
+#include "src/compiler/attempt.h"
 #include "src/vulkan/physical_device.h"
 #include "valk_entrypoints.h"
 #include "vk_alloc.h"
@@ -64,12 +65,33 @@ valk_EnumerateInstanceExtensionProperties(const char *layer, uint32_t *count,
    return vk_enumerate_instance_extension_properties(&extensions, count, properties);
 }
 
+static VKAPI_ATTR void *VKAPI_CALL
+reallocate(void *user, void *block, size_t size_B, size_t align_B, VkSystemAllocationScope scope)
+{
+   return valk_checked_realloc(block, size_B);
+}
+
+static VKAPI_ATTR void *VKAPI_CALL
+allocate(void *user, size_t size_B, size_t align_B, VkSystemAllocationScope scope)
+{
+   return valk_checked_realloc(NULL, size_B);
+}
+
+static VKAPI_ATTR void VKAPI_CALL
+release(void *user, void *block)
+{
+   free(block);
+}
+
+/* Mesa's would let objects use up the reserve, which is for what cannot report a failure. */
+static const VkAllocationCallbacks default_allocator = {NULL, allocate, reallocate, release};
+
 VKAPI_ATTR VkResult VKAPI_CALL
 valk_CreateInstance(const VkInstanceCreateInfo *info, const VkAllocationCallbacks *allocator,
                     VkInstance *handle)
 {
    if (allocator == NULL)
-      allocator = vk_default_allocator();
+      allocator = &default_allocator;
 
    struct vk_instance *instance =
       vk_zalloc(allocator, sizeof(*instance), 8, VK_SYSTEM_ALLOCATION_SCOPE_INSTANCE);

@@ -38,6 +38,7 @@ version = meson.project_version().split('.')
 driver = shared_library(
   'vulkan_valk',
   files(
+    'array.c',
     'blend.c',
     'buffer.c',
     'chain.c',
@@ -90,9 +91,12 @@ driver = shared_library(
     'queue.c',
     'sampler.c',
     'semaphore.c',
+    'serialized_nir.c',
     'shader.c',
     'spirv.c',
+    'submission.c',
     'view.c',
+    'wait.c',
     'wsi.c',
   ),
   entrypoints,
@@ -114,9 +118,16 @@ driver = shared_library(
   ],
   link_with : [mesa.get_variable('libpanfrost_lib'), mesa.get_variable('libpanfrost_util')],
   link_args : [
-    '-Wl,--wrap=vk_spirv_to_nir,--wrap=vk_spirv_version,--build-id=sha1,--gc-sections,-Bsymbolic',
+    '-Wl,--wrap=vk_spirv_to_nir,--wrap=vk_spirv_version,--wrap=nir_serialize,--wrap=nir_deserialize',
+    '-Wl,--build-id=sha1,--gc-sections,-Bsymbolic',
+
+    # Mesa never frees what it learns of the CPU, which would leak each time the driver is unloaded.
+    '-Wl,-z,nodelete',
     mesa.get_variable('vulkan_icd_link_args'),
   ],
+
+  # The runtime's only C++ is never called, and loading libstdc++ takes longer than the driver.
+  link_language : get_option('b_sanitize') == 'none' ? 'c' : 'cpp',
   install : true,
 )
 products += driver

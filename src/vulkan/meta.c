@@ -5,6 +5,7 @@
 #include "pan_samples.h"
 #include "src/vulkan/cmd_meta.h"
 #include "src/vulkan/device.h"
+#include "vk_alloc.h"
 
 #include "copy_bytes.spv.h"
 #include "copy_queries.spv.h"
@@ -57,7 +58,7 @@ valk_meta_finish(struct valk_device *device)
       valk_program_finish(&device->code_heap, &device->meta.programs[shader]);
    list_for_each_entry_safe(struct frame_shader, shader, &device->meta.frame_shaders, link) {
       valk_program_finish(&device->code_heap, &shader->program);
-      free(shader);
+      vk_free(&device->vk.alloc, shader);
    }
 
    valk_heap_free(&device->heap, &device->meta.sample_positions);
@@ -126,13 +127,14 @@ find_frame_shader(struct valk_device *device, const struct valk_frame_shader_key
       }
    }
 
-   struct frame_shader *shader = calloc(1, sizeof(*shader));
+   struct frame_shader *shader =
+      vk_zalloc(&device->vk.alloc, sizeof(*shader), 8, VK_SYSTEM_ALLOCATION_SCOPE_DEVICE);
    struct valk_binary *binary = shader != NULL ? valk_compile_frame_shader(key) : NULL;
    const VkResult result = binary != NULL
                               ? valk_program_init(&device->code_heap, binary, &shader->program)
                               : VK_ERROR_OUT_OF_HOST_MEMORY;
    if (result != VK_SUCCESS) {
-      free(shader);
+      vk_free(&device->vk.alloc, shader);
       return result;
    }
 

@@ -14,6 +14,7 @@
 #include "src/vulkan/queue.h"
 #include "src/vulkan/wsi.h"
 #include "util/build_id.h"
+#include "util/disk_cache.h"
 #include "util/mesa-blake3.h"
 #include "util/os_misc.h"
 #include "valk_entrypoints.h"
@@ -85,7 +86,9 @@ set_drm_nodes(const drmDevice *drm, struct vk_properties *properties)
                                                &properties->drmRenderMinor);
 }
 
-static void
+/* The runtime takes an ioctl that fails for a feature that is missing, but panfrost has them all.
+ */
+static VkResult
 init_sync_types(struct valk_physical_device *physical, int fd)
 {
    /* Panfrost's submit ioctl takes no timeline points, so the runtime emulates timelines. */
@@ -97,6 +100,8 @@ init_sync_types(struct valk_physical_device *physical, int fd)
    physical->sync_types[0] = &physical->binary_sync;
    physical->sync_types[1] = &physical->timeline_sync.sync;
    physical->vk.supported_sync_types = physical->sync_types;
+   return physical->binary_sync.features & VK_SYNC_FEATURE_CPU_WAIT ? VK_SUCCESS
+                                                                    : VK_ERROR_OUT_OF_HOST_MEMORY;
 }
 
 static VkResult
@@ -126,8 +131,8 @@ init_physical_device(struct valk_physical_device *physical, struct vk_instance *
    if (result != VK_SUCCESS)
       return result;
 
-   init_sync_types(physical, kernel->fd);
-   result = valk_wsi_init(physical);
+   simple_mtx_init(&physical->cache_lock, mtx_plain);
+   result = init_sync_types(physical, kernel->fd) ?: valk_wsi_init(physical);
    if (result != VK_SUCCESS)
       vk_physical_device_finish(&physical->vk);
    return result;
@@ -158,7 +163,7 @@ valk_physical_device_try_create(struct vk_instance *instance, struct _drmDevice 
    const int status = valk_kernel_open(&kernel, node);
    explain_choice(node, status);
    if (status != 0)
-      return VK_ERROR_INCOMPATIBLE_DRIVER;
+      return status == -ENOMEM ? VK_ERROR_OUT_OF_HOST_MEMORY : VK_ERROR_INCOMPATIBLE_DRIVER;
 
    struct valk_physical_device *physical =
       vk_zalloc(&instance->alloc, sizeof(*physical), 8, VK_SYSTEM_ALLOCATION_SCOPE_INSTANCE);
@@ -180,6 +185,7 @@ valk_physical_device_destroy(struct vk_physical_device *physical)
 {
    const VkAllocationCallbacks *allocator = &physical->instance->alloc;
    valk_wsi_finish(container_of(physical, struct valk_physical_device, vk));
+   disk_cache_destroy(physical->disk_cache);
    vk_physical_device_finish(physical);
    vk_free(allocator, physical);
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "src/kernel/kernel.h"
+#include "util/simple_mtx.h"
 #include "vk_physical_device.h"
 #include "vk_sync_timeline.h"
 #include "wsi_common.h"
@@ -22,6 +23,10 @@ struct valk_physical_device {
    struct vk_sync_type binary_sync;
    struct vk_sync_timeline_type timeline_sync;
    const struct vk_sync_type *sync_types[3];
+
+   /* Guards the opening of vk.disk_cache, and of each device's vk.mem_cache. */
+   simple_mtx_t cache_lock;
+   bool has_tried_disk_cache;
 
    struct wsi_device wsi;
    int display_fd;

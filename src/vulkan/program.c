@@ -4,6 +4,7 @@
 
 #include "genxml/gen_macros.h"
 #include "panfrost/util/pan_ir.h"
+#include "vk_alloc.h"
 
 static enum mali_shader_register_allocation
 allocation_of(uint32_t registers)
@@ -120,7 +121,8 @@ valk_program_init(struct valk_heap *code_heap, struct valk_binary *binary,
    VkResult result = upload(code_heap, binary, program);
    if (result == VK_SUCCESS && binary->pilot != NULL) {
       program->input_row_count = valk_count_rows(&binary->pilot->inputs);
-      program->pilot = calloc(1, sizeof(*program->pilot));
+      program->pilot = vk_zalloc(code_heap->allocator, sizeof(*program->pilot), 8,
+                                 VK_SYSTEM_ALLOCATION_SCOPE_DEVICE);
       result = program->pilot != NULL ? upload(code_heap, binary->pilot->binary, program->pilot)
                                       : VK_ERROR_OUT_OF_HOST_MEMORY;
    }
@@ -137,7 +139,7 @@ valk_program_finish(struct valk_heap *code_heap, struct valk_program *program)
 {
    if (program->pilot != NULL)
       valk_heap_free(code_heap, &program->pilot->block);
-   free(program->pilot);
+   vk_free(code_heap->allocator, program->pilot);
    valk_heap_free(code_heap, &program->block);
    valk_binary_destroy(program->binary);
    *program = (struct valk_program){0};

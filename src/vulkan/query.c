@@ -119,6 +119,7 @@ valk_GetQueryPoolResults(VkDevice device_handle, VkQueryPool pool, uint32_t firs
 {
    VK_FROM_HANDLE(vk_device, device, device_handle);
    VkResult result = VK_SUCCESS;
+   bool has_any = false;
 
    for (uint32_t i = 0; i < count; i++) {
       const struct query *query = query_at(pool, first + i);
@@ -133,10 +134,13 @@ valk_GetQueryPoolResults(VkDevice device_handle, VkQueryPool pool, uint32_t firs
          put((uint8_t *)data + i * stride_B, 0, result_of(pool, query), flags);
       if (flags & VK_QUERY_RESULT_WITH_AVAILABILITY_BIT)
          put((uint8_t *)data + i * stride_B, 1, is_ready, flags);
+      has_any |= is_ready;
       if (!is_ready)
          result = VK_NOT_READY;
    }
-   return vk_device_check_status(device) ?: result;
+   const VkResult status = has_any ? valk_device_check_writes(valk_device_from_vk(device))
+                                   : vk_device_check_status(device);
+   return status ?: result;
 }
 
 /* Commands on queries are ordered among themselves with no barrier (Vulkan 1.3, "Query Operation").

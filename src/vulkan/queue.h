@@ -26,16 +26,25 @@ struct valk_queue {
    struct valk_bo shared;
    struct valk_bo tiler_heaps;
 
-   /* Submissions that have yet to be checked for faults, oldest first, and those ready for reuse.
-    */
+   /* Guards the buffers above and these lists of struct valk_submission, which are oldest first. */
    simple_mtx_t lock;
-   struct list_head running;
-   struct list_head idle;
+   struct list_head prepared;     /* the runtime has yet to let them run */
+   struct list_head only_waiting; /* likewise, but each is a null job that any batch can use */
+   struct list_head running;      /* yet to be checked for faults */
+   struct list_head idle;         /* ready for reuse */
 };
+
+VK_DEFINE_HANDLE_CASTS(valk_queue, vk.base, VkQueue, VK_OBJECT_TYPE_QUEUE)
 
 VkResult valk_queue_init(struct valk_queue *queue, struct valk_device *device,
                          const VkDeviceQueueCreateInfo *info);
 void valk_queue_finish(struct valk_queue *queue);
 
-/* VK_ERROR_DEVICE_LOST if a submission that has ended did not run all of its jobs. */
-VkResult valk_queue_check_status(struct valk_queue *queue);
+/* Looks for a fault in the submissions that have ended, and if told to in the running one. */
+VkResult valk_queue_check_status(struct valk_queue *queue, bool checks_running);
+
+/* Whether the runtime is holding batches back, until a timeline value is on its way. */
+bool valk_queue_holds_batches(struct valk_queue *queue);
+
+/* Waits for the chains that the kernel has, as valk_syncobj_wait does. */
+int valk_queue_wait(const struct valk_queue *queue, int64_t deadline_ns);

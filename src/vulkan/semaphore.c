@@ -8,9 +8,9 @@
  * such a semaphore is made, and the error waits until a program tries to share it.
  */
 
+#include "src/vulkan/device.h"
 #include "valk_entrypoints.h"
 #include "vk_common_entrypoints.h"
-#include "vk_device.h"
 #include "vk_log.h"
 #include "vk_semaphore.h"
 #include "vk_util.h"
@@ -28,6 +28,22 @@ valk_CreateSemaphore(VkDevice device, const VkSemaphoreCreateInfo *info,
                                                type->initialValue};
    const VkSemaphoreCreateInfo unshared = {info->sType, &timeline, info->flags};
    return vk_common_CreateSemaphore(device, &unshared, allocator, handle);
+}
+
+VKAPI_ATTR void VKAPI_CALL
+valk_DestroySemaphore(VkDevice handle, VkSemaphore semaphore,
+                      const VkAllocationCallbacks *allocator)
+{
+   valk_device_settle_batches(valk_device_from_handle(handle));
+   vk_common_DestroySemaphore(handle, semaphore, allocator);
+}
+
+/* A batch that it lets go may lose the device, which Vulkan leaves to the next wait to report. */
+VKAPI_ATTR VkResult VKAPI_CALL
+valk_SignalSemaphore(VkDevice device, const VkSemaphoreSignalInfo *info)
+{
+   const VkResult result = vk_common_SignalSemaphore(device, info);
+   return result == VK_ERROR_DEVICE_LOST ? VK_SUCCESS : result;
 }
 
 static VkResult

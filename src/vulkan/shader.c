@@ -3,6 +3,7 @@
 #include "src/vulkan/shader.h"
 
 #include "compiler/spirv/nir_spirv.h"
+#include "src/compiler/attempt.h"
 #include "src/vulkan/cmd_buffer.h"
 #include "src/vulkan/descriptor_layout.h"
 #include "src/vulkan/device.h"
@@ -24,13 +25,6 @@ get_spirv_options(struct vk_physical_device *physical, gl_shader_stage stage,
                   const struct vk_pipeline_robustness_state *robustness)
 {
    return (struct spirv_to_nir_options){0};
-}
-
-/* The runtime serialises and hashes the result, and keeps it in any cache. */
-static void
-preprocess_nir(struct vk_physical_device *physical, nir_shader *nir)
-{
-   valk_prepare_nir(nir);
 }
 
 static void
@@ -136,7 +130,7 @@ read_with_pilot(struct blob_reader *blob, struct valk_binary **binary)
    return !blob->overrun;
 }
 
-/* A cache's data has passed its checksum, so only memory can be lacking. */
+/* On any failure the runtime compiles the shader instead, but it expects this one error. */
 static VkResult
 deserialize(struct vk_device *device, struct blob_reader *blob, uint32_t version,
             const VkAllocationCallbacks *allocator, struct vk_shader **shader_out)
@@ -147,7 +141,9 @@ deserialize(struct vk_device *device, struct blob_reader *blob, uint32_t version
       valk_binary_destroy(binary);
       return VK_ERROR_OUT_OF_HOST_MEMORY;
    }
-   return create(device, binary, implied_fragment, dynamic_buffer_counts, allocator, shader_out);
+   const VkResult result =
+      create(device, binary, implied_fragment, dynamic_buffer_counts, allocator, shader_out);
+   return result == VK_SUCCESS ? VK_SUCCESS : VK_ERROR_OUT_OF_HOST_MEMORY;
 }
 
 static enum valk_robustness
@@ -189,68 +185,65 @@ key_of(const struct vk_device *device, const struct vk_shader_compile_info *info
    return key;
 }
 
-static VkResult
-report_refusal(struct vk_device *device, const struct valk_diagnostic *diagnostic)
-{
-   vk_loge(VK_LOG_OBJS(device), "%s", diagnostic->text);
-   return diagnostic->status == VALK_ERROR_OUT_OF_MEMORY ? VK_ERROR_OUT_OF_HOST_MEMORY
-                                                         : VK_ERROR_UNKNOWN;
-}
-
-static VkResult
-compile_compute(struct vk_device *device, const struct vk_shader_compile_info *info,
-                const VkAllocationCallbacks *allocator, struct vk_shader **shader_out)
-{
-   uint8_t dynamic_buffer_counts[VALK_MAX_SETS] = {0};
-   const struct valk_shader_key key = key_of(device, info, dynamic_buffer_counts);
-
-   struct valk_binary *binary;
-   struct valk_diagnostic diagnostic;
-   if (valk_compile_nir(info->nir, &key, NULL, &binary, &diagnostic) != VALK_OK)
-      return report_refusal(device, &diagnostic);
-   return create(device, binary, NULL, dynamic_buffer_counts, allocator, shader_out);
-}
-
-/* A vertex shader, and after it any fragment shader. */
-static VkResult
-compile_graphics(struct vk_device *device, uint32_t count,
-                 const struct vk_shader_compile_info *infos,
-                 const struct vk_graphics_pipeline_state *state,
-                 const VkAllocationCallbacks *allocator, struct vk_shader **shaders)
-{
-   if (infos[0].stage != MESA_SHADER_VERTEX || count > 2 ||
-       (count == 2 && infos[1].stage != MESA_SHADER_FRAGMENT)) {
-      return vk_errorf(device, VK_ERROR_UNKNOWN,
-                       "a pipeline needs a vertex shader, and can add only a fragment shader");
-   }
-
-   struct valk_graphics_key graphics;
-   valk_get_graphics_key(state, &graphics);
-
-   uint8_t dynamic_buffer_counts[VALK_MAX_SETS] = {0};
+/* A compute shader, or a vertex shader and any fragment shader. */
+struct compilation {
+   nir_shader *nir[2];
    struct valk_shader_key keys[2];
-   for (uint32_t i = 0; i < 2; i++) {
-      keys[i] = key_of(device, &infos[MIN2(i, count - 1)], dynamic_buffer_counts);
-      keys[i].vertex = graphics.vertex;
-      keys[i].fragment = graphics.fragment;
-   }
-
-   struct valk_binary *vertex, *fragment;
+   struct valk_binary *binaries[2];
+   enum valk_status status;
    struct valk_diagnostic diagnostic;
-   if (valk_compile_stages(&(struct valk_stage_source){infos[0].nir, &keys[0]},
-                           &(struct valk_stage_source){count == 2 ? infos[1].nir : NULL, &keys[1]},
-                           &vertex, &fragment, &diagnostic) != VALK_OK)
-      return report_refusal(device, &diagnostic);
-   if (count == 1)
-      return create(device, vertex, fragment, dynamic_buffer_counts, allocator, &shaders[0]);
+};
 
-   VkResult result = create(device, vertex, NULL, dynamic_buffer_counts, allocator, &shaders[0]);
+static void
+run_compiler(void *data)
+{
+   struct compilation *c = data;
+   if (c->nir[0]->info.stage == MESA_SHADER_COMPUTE) {
+      c->status = valk_compile_nir(c->nir[0], &c->keys[0], NULL, &c->binaries[0], &c->diagnostic);
+   } else {
+      c->status = valk_compile_stages(&(struct valk_stage_source){c->nir[0], &c->keys[0]},
+                                      &(struct valk_stage_source){c->nir[1], &c->keys[1]},
+                                      &c->binaries[0], &c->binaries[1], &c->diagnostic);
+   }
+}
+
+/* Frees the NIR. */
+static VkResult
+make_binaries(struct vk_device *device, struct compilation *c)
+{
+   ralloc_steal(c->nir[0], c->nir[1]);
+   if (!valk_attempt(run_compiler, c, c->nir[0]))
+      return vk_error(device, VK_ERROR_OUT_OF_HOST_MEMORY);
+   if (c->status == VALK_OK)
+      return VK_SUCCESS;
+
+   vk_loge(VK_LOG_OBJS(device), "%s", c->diagnostic.text);
+   return VK_ERROR_UNKNOWN;
+}
+
+static bool
+has_known_stages(uint32_t count, const struct vk_shader_compile_info *infos)
+{
+   return infos[0].stage == MESA_SHADER_COMPUTE ||
+          (infos[0].stage == MESA_SHADER_VERTEX &&
+           (count == 1 || (count == 2 && infos[1].stage == MESA_SHADER_FRAGMENT)));
+}
+
+static VkResult
+create_shaders(struct vk_device *device, uint32_t count, struct valk_binary *binaries[2],
+               const uint8_t *dynamic_buffer_counts, const VkAllocationCallbacks *allocator,
+               struct vk_shader **shaders)
+{
+   if (count == 1)
+      return create(device, binaries[0], binaries[1], dynamic_buffer_counts, allocator, shaders);
+
+   VkResult result = create(device, binaries[0], NULL, dynamic_buffer_counts, allocator, shaders);
    if (result != VK_SUCCESS) {
-      valk_binary_destroy(fragment);
+      valk_binary_destroy(binaries[1]);
       return result;
    }
 
-   result = create(device, fragment, NULL, dynamic_buffer_counts, allocator, &shaders[1]);
+   result = create(device, binaries[1], NULL, dynamic_buffer_counts, allocator, &shaders[1]);
    if (result != VK_SUCCESS)
       destroy(device, shaders[0], allocator);
    return result;
@@ -261,12 +254,28 @@ compile(struct vk_device *device, uint32_t count, struct vk_shader_compile_info 
         const struct vk_graphics_pipeline_state *state, const VkAllocationCallbacks *allocator,
         struct vk_shader **shaders)
 {
-   const VkResult result = state == NULL
-                              ? compile_compute(device, infos, allocator, shaders)
-                              : compile_graphics(device, count, infos, state, allocator, shaders);
-   for (uint32_t i = 0; i < count; i++)
-      ralloc_free(infos[i].nir);
-   return result;
+   if (!has_known_stages(count, infos)) {
+      for (uint32_t i = 0; i < count; i++)
+         ralloc_free(infos[i].nir);
+      return vk_errorf(device, VK_ERROR_UNKNOWN,
+                       "a pipeline needs a vertex shader, and can add only a fragment shader");
+   }
+
+   uint8_t dynamic_buffer_counts[VALK_MAX_SETS] = {0};
+   struct compilation c = {.nir = {infos[0].nir, count == 2 ? infos[1].nir : NULL}};
+   c.keys[0] = key_of(device, &infos[0], dynamic_buffer_counts);
+
+   if (state != NULL) {
+      struct valk_graphics_key graphics;
+      valk_get_graphics_key(state, &graphics);
+      c.keys[1] = key_of(device, &infos[count - 1], dynamic_buffer_counts);
+      c.keys[0].vertex = c.keys[1].vertex = graphics.vertex;
+      c.keys[0].fragment = c.keys[1].fragment = graphics.fragment;
+   }
+
+   return make_binaries(device, &c)
+             ?: create_shaders(device, count, c.binaries, dynamic_buffer_counts, allocator,
+                               shaders);
 }
 
 /* The driver's table is laid out by the shader's dynamic buffers. */
@@ -314,7 +323,6 @@ hash_graphics_state(struct vk_physical_device *physical,
 const struct vk_device_shader_ops valk_device_shader_ops = {
    .get_nir_options = get_nir_options,
    .get_spirv_options = get_spirv_options,
-   .preprocess_nir = preprocess_nir,
    .hash_graphics_state = hash_graphics_state,
    .compile = compile,
    .deserialize = deserialize,

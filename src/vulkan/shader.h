@@ -19,6 +19,9 @@ struct valk_shader {
 
 extern const struct vk_device_shader_ops valk_device_shader_ops;
 
+/* spirv.c: the runtime makes VK_ERROR_UNKNOWN of any failure to translate, whatever its cause. */
+VkResult valk_explain_translation(VkResult result);
+
 /* executable.c: VK_KHR_pipeline_executable_properties. */
 
 VkResult valk_get_executables(struct vk_device *device, const struct vk_shader *shader,

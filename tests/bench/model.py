@@ -6,7 +6,7 @@ import re
 import subprocess
 import sys
 
-from tests.vulkan.programs.gpu import BUILD, open_valk
+from tests.vulkan.programs.gpu import BUILD, ROOT, open_valk
 
 RUN_COLUMNS = {"Load/store": "load_store", "Instructions": "instructions",
                "Estimated cycles": "estimated_cycles"}
@@ -29,7 +29,7 @@ def run_on_panfrost(module, arguments, soc):
     """Runs a Python module, and returns its output and the counters."""
     done = subprocess.run(
         [BUILD / "valk-run", "--model", *options_for(soc), sys.executable, "-m", module,
-         *arguments], cwd=BUILD.parent, capture_output=True,
+         *arguments], cwd=ROOT, capture_output=True,
         env={**os.environ, "LD_LIBRARY_PATH": str(BUILD / "peers/lib"),
              "EGL_PLATFORM": "surfaceless", "MESA_SHADER_CACHE_DISABLE": "true"})
     log = done.stderr.decode(errors="replace")

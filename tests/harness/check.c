@@ -46,6 +46,23 @@ check_register_row(const char *test, const char *name, check_test_fn fn, const v
    check_register(full_name, fn, row);
 }
 
+void *
+check_keep(void *block)
+{
+   static struct kept {
+      struct kept *next;
+      void *block;
+   } *volatile all;
+
+   struct kept *kept = malloc(sizeof(*kept));
+   if (!kept)
+      abort();
+
+   *kept = (struct kept){all, block};
+   all = kept;
+   return block;
+}
+
 void
 check_fail(const char *file, int line, const char *format, ...)
 {
@@ -149,6 +166,9 @@ passes_in_child(const struct test *test)
 __attribute__((weak)) int
 main(int argc, char **argv)
 {
+   /* A test must compile its shaders, and leave the user's cache alone. */
+   setenv("MESA_SHADER_CACHE_DISABLE", "true", true);
+
    bool in_process = argc > 1 && strcmp(argv[1], "--no-fork") == 0;
    char *const *filters = argv + 1 + in_process;
    unsigned count = 0, failures = 0;

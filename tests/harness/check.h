@@ -19,6 +19,10 @@ typedef void (*check_test_fn)(const void *row);
 /* Adds a test that is called with `row`. The name is copied. Call it from a constructor. */
 void check_register(const char *name, check_test_fn fn, const void *row);
 
+/* Returns memory that a fixture leaves to the end of the test, after telling the leak checker so.
+ */
+void *check_keep(void *block);
+
 _Noreturn void check_fail(const char *file, int line, const char *format, ...)
    __attribute__((format(printf, 3, 4)));
 

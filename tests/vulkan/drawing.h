@@ -95,6 +95,7 @@ struct gpu_graphics_info {
    struct gpu_draw_state state;
    VkPipelineLayout layout;
    VkPipelineCreateFlags flags;
+   VkPipelineCache cache;
 
    VkExtent2D extent;
    VkFormat colors[GPU_MAX_COLORS];

@@ -47,7 +47,8 @@ gpu_adopt(struct gpu *gpu, uint64_t handle, gpu_destroy_fn destroy)
 void
 gpu_free_objects(struct gpu *gpu)
 {
-   vkDeviceWaitIdle(gpu->device);
+   if (gpu->device != VK_NULL_HANDLE && gpu->queue_lock == NULL)
+      vkDeviceWaitIdle(gpu->device);
    while (gpu->objects != NULL) {
       struct gpu_object *object = gpu->objects;
       gpu->objects = object->next;
@@ -113,7 +114,7 @@ create_instance(struct gpu *gpu, bool presents)
 bool
 gpu_has_extension(const struct gpu *gpu, const char *name)
 {
-   static VkExtensionProperties extensions[512];
+   VkExtensionProperties extensions[512];
    uint32_t count = COUNT_OF(extensions);
    CHECK_VK(vkEnumerateDeviceExtensionProperties(gpu->physical, NULL, &count, extensions));
 
@@ -213,6 +214,17 @@ create_device(struct gpu *gpu, struct gpu_options options)
    vkGetDeviceQueue(gpu->device, 0, 0, &gpu->queue);
 }
 
+static void
+create_command_pool(struct gpu *gpu, uint32_t family)
+{
+   const VkCommandPoolCreateInfo pool = {
+      .sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
+      .flags = VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT,
+      .queueFamilyIndex = family,
+   };
+   CHECK_VK(vkCreateCommandPool(gpu->device, &pool, NULL, &gpu->command_pool));
+}
+
 struct gpu *
 gpu_open(const struct gpu_options *options)
 {
@@ -220,13 +232,24 @@ gpu_open(const struct gpu_options *options)
    CHECK(gpu != NULL);
    create_instance(gpu, options != NULL && options->presents);
    create_device(gpu, options != NULL ? *options : (struct gpu_options){0});
-
-   const VkCommandPoolCreateInfo pool = {
-      .sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
-      .flags = VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT,
-   };
-   CHECK_VK(vkCreateCommandPool(gpu->device, &pool, NULL, &gpu->command_pool));
+   create_command_pool(gpu, 0);
    return gpu;
+}
+
+struct gpu *
+gpu_fork(const struct gpu *gpu, uint32_t family, pthread_mutex_t *queue_lock)
+{
+   struct gpu *fork = malloc(sizeof(*fork));
+   CHECK(fork != NULL);
+   *fork = (struct gpu){
+      .physical = gpu->physical,
+      .properties = gpu->properties,
+      .device = gpu->device,
+      .queue_lock = queue_lock,
+   };
+   vkGetDeviceQueue(gpu->device, family, 0, &fork->queue);
+   create_command_pool(fork, family);
+   return fork;
 }
 
 void
@@ -234,8 +257,12 @@ gpu_close(struct gpu *gpu)
 {
    gpu_free_objects(gpu);
    vkDestroyCommandPool(gpu->device, gpu->command_pool, NULL);
-   vkDestroyDevice(gpu->device, NULL);
+   if (gpu->queue_lock != NULL) {
+      free(gpu);
+      return;
+   }
 
+   vkDestroyDevice(gpu->device, NULL);
    PFN_vkDestroyDebugUtilsMessengerEXT destroy =
       (PFN_vkDestroyDebugUtilsMessengerEXT)vkGetInstanceProcAddr(gpu->instance,
                                                                  "vkDestroyDebugUtilsMessengerEXT");
@@ -323,7 +350,15 @@ gpu_start(struct gpu *gpu, VkCommandBuffer cmd, VkFence fence)
 VkResult
 gpu_submit(struct gpu *gpu, VkCommandBuffer cmd)
 {
-   return gpu_start(gpu, cmd, VK_NULL_HANDLE) ?: vkQueueWaitIdle(gpu->queue);
+   if (gpu->queue_lock == NULL)
+      return gpu_start(gpu, cmd, VK_NULL_HANDLE) ?: vkQueueWaitIdle(gpu->queue);
+
+   VkFence fence =
+      GPU_CREATE(gpu, Fence, &(VkFenceCreateInfo){VK_STRUCTURE_TYPE_FENCE_CREATE_INFO});
+   pthread_mutex_lock(gpu->queue_lock);
+   const VkResult result = gpu_start(gpu, cmd, fence);
+   pthread_mutex_unlock(gpu->queue_lock);
+   return result ?: vkWaitForFences(gpu->device, 1, &fence, true, UINT64_MAX);
 }
 
 void

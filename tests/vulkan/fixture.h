@@ -14,6 +14,7 @@
 
 #pragma once
 
+#include <pthread.h>
 #include <stdbool.h>
 #include <vulkan/vulkan.h>
 
@@ -49,6 +50,9 @@ struct gpu {
    VkQueue queue;
    VkCommandPool command_pool;
 
+   /* Only in a fork. */
+   pthread_mutex_t *queue_lock;
+
    /* The warnings and errors of VK_EXT_debug_utils so far, one a line. */
    char messages[4096];
 
@@ -58,6 +62,14 @@ struct gpu {
 /* `options` may be NULL. */
 struct gpu *gpu_open(const struct gpu_options *options);
 void gpu_close(struct gpu *gpu);
+
+/* The same device with a pool and objects of its own, for another thread or queue family. It holds
+ * `queue_lock` to submit, and waits for no work but its own. gpu_close() leaves the device open.
+ */
+struct gpu *gpu_fork(const struct gpu *gpu, uint32_t family, pthread_mutex_t *queue_lock);
+
+/* Turns the disk cache on for instances created later, in a new folder that `owner` removes. */
+const char *gpu_use_disk_cache(struct gpu *owner);
 
 bool gpu_has_extension(const struct gpu *gpu, const char *name);
 

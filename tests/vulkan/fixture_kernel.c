@@ -25,6 +25,22 @@ read_spirv(struct gpu *gpu, const char *path)
    return (struct gpu_spirv){words, status.st_size};
 }
 
+/* The tools need no GPU, and could not load a model that was built with a sanitizer. */
+static char **
+environment_without_preloads(struct gpu *gpu)
+{
+   size_t count = 0;
+   while (environ[count] != NULL)
+      count++;
+
+   char **kept = gpu_own(gpu, (count + 1) * sizeof(*kept), NULL), **end = kept;
+   for (size_t i = 0; i < count; i++) {
+      if (strncmp(environ[i], "LD_PRELOAD=", strlen("LD_PRELOAD=")) != 0)
+         *end++ = environ[i];
+   }
+   return kept;
+}
+
 /* Runs `tool --target-env vulkan1.3 -o OUTPUT SOURCE`, which both tools take. */
 static struct gpu_spirv
 translate(struct gpu *gpu, char *tool, const char stage[4], const char *preamble, const char *text)
@@ -44,8 +60,9 @@ translate(struct gpu *gpu, char *tool, const char stage[4], const char *preamble
    char *arguments[] = {tool, "--target-env", "vulkan1.3", "-o", output, source, quiet, NULL};
    pid_t child;
    int status;
-   const bool translated = posix_spawnp(&child, tool, NULL, NULL, arguments, environ) == 0 &&
-                           waitpid(child, &status, 0) == child && status == 0;
+   const bool translated =
+      posix_spawnp(&child, tool, NULL, NULL, arguments, environment_without_preloads(gpu)) == 0 &&
+      waitpid(child, &status, 0) == child && status == 0;
    unlink(source);
    CHECK_MSG(translated, "%s is missing, or refused the shader", tool);
 

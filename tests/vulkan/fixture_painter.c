@@ -148,7 +148,7 @@ gpu_graphics_pipeline(struct gpu *gpu, const struct gpu_graphics_info *info)
 
    VkPipeline pipeline;
    const VkResult result =
-      vkCreateGraphicsPipelines(gpu->device, VK_NULL_HANDLE, 1, &create, NULL, &pipeline);
+      vkCreateGraphicsPipelines(gpu->device, info->cache, 1, &create, NULL, &pipeline);
    CHECK_MSG(result == VK_SUCCESS, "the pipeline gave VkResult %d: %s", result, gpu->messages);
    gpu_adopt(gpu, (uint64_t)pipeline, (gpu_destroy_fn)vkDestroyPipeline);
    return pipeline;

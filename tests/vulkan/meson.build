@@ -9,14 +9,29 @@ dep_gpu_fixture = declare_dependency(
       'fixture.c',
       'fixture_canvas.c',
       'fixture_descriptors.c',
+      'fixture_disk_cache.c',
       'fixture_kernel.c',
       'fixture_memory.c',
       'fixture_painter.c',
+      'workload.c',
+      'workload_pieces.c',
     ),
     dependencies : [dep_check, dep_vulkan_loader],
   ),
-  dependencies : [dep_check, dep_vulkan_loader],
+  dependencies : [dep_check, dep_vulkan_loader, dep_threads],
 )
+
+# What only one test links.
+extras = {
+  'endurance' : declare_dependency(
+    sources : files('holdings.c'),
+    include_directories : inc_mesa,
+    dependencies : dependency('dl'),
+  ),
+}
+
+# mallinfo2 counts the blocks in glibc's thread caches as in use, and those fill slowly.
+extra_env = {'endurance' : {'GLIBC_TUNABLES' : 'glibc.malloc.tcache_count=0'}}
 
 foreach name : [
   'blits',
@@ -24,9 +39,13 @@ foreach name : [
   'commands',
   'descriptors',
   'device',
+  'disk_cache',
   'drawing',
-  'modifiers',
+  'endurance',
+  'exhaustion',
   'input_attachments',
+  'loss',
+  'modifiers',
   'pilots',
   'pipelines',
   'robustness',
@@ -35,19 +54,25 @@ foreach name : [
   'sharing',
   'stages',
   'swapchain',
+  'threads',
   'transfers',
   'views',
 ]
-  program = executable('test_' + name, 'test_@0@.c'.format(name), dependencies : dep_gpu_fixture)
+  program = executable(
+    'test_' + name,
+    'test_@0@.c'.format(name),
+    dependencies : [dep_gpu_fixture, extras.get(name, [])],
+  )
   test_programs += program
   test(
     'vulkan_' + name,
     emulated ? program : valk_run,
     args : emulated ? [] : ['--model', program],
-    env : emulator_env + {'VALK_MODEL' : 'graded,timeout=20'},
+    env : emulator_env + {'VALK_MODEL' : 'graded,timeout=20'} + extra_env.get(name, {}),
     protocol : 'tap',
     timeout : 300,
   )
 endforeach
 
+subdir('faults')
 subdir('programs')

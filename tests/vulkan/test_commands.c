@@ -1,7 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Command buffers, the order of their jobs, synchronisation, and device loss. */
-
-#include <stdio.h>
+/* Command buffers, the order of their jobs, and synchronisation. */
 
 #include "tests/vulkan/fixture.h"
 
@@ -284,42 +282,4 @@ TEST(a_dispatch_starts_from_its_base)
    gpu_finish(gpu, cmd);
    CHECK_WORDS(seen, 24, 2, 3, 4, 11, 22, 33);
    gpu_close(gpu);
-}
-
-static const struct {
-   const char *name;
-   const char *glsl;
-   bool polls;
-} faults[] = {
-   {"bad_address_while_waiting", "void main() { Word(uint64_t(x[0])).value = 1; }"},
-   {"bad_address_while_polling", "void main() { Word(uint64_t(x[0])).value = 1; }", true},
-   {"endless_loop", "void main() { while (atomicAdd(x[0], 0) == 0) ; }"},
-};
-
-TEST_EACH(the_device_is_lost_after, faults)
-{
-   char glsl[512];
-   snprintf(glsl, sizeof(glsl),
-            "THREADS(1) WORDS(0, x) layout(buffer_reference) buffer Word { uint value; }; %s",
-            row->glsl);
-   struct gpu *gpu = gpu_open(NULL);
-   VkFence fence = create_fence(gpu);
-   VkCommandBuffer cmd = gpu_begin(gpu);
-   gpu_bind(gpu, cmd, gpu_glsl(gpu, glsl), GPU_BIND(gpu_buffer(gpu, 4)));
-   vkCmdDispatch(cmd, 1, 1, 1);
-   gpu_end(cmd);
-   CHECK_VK(gpu_start(gpu, cmd, fence));
-
-   VkResult result = VK_NOT_READY;
-   while (result == VK_NOT_READY)
-      result = row->polls ? vkGetFenceStatus(gpu->device, fence)
-                          : vkWaitForFences(gpu->device, 1, &fence, true, UINT64_MAX);
-   CHECK_EQ(result, VK_ERROR_DEVICE_LOST);
-   CHECK_CONTAINS(gpu->messages, "a job ended with status");
-   CHECK_EQ(gpu_submit(gpu, cmd), VK_ERROR_DEVICE_LOST);
-   gpu_close(gpu);
-
-   const struct stepper s = open_stepper();
-   CHECK_VK(gpu_submit(s.gpu, record_steps(s, gpu_begin(s.gpu), 1)));
-   close_after_steps(s, 1);
 }

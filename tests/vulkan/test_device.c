@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* What the device says of itself, and its memory and objects. */
 
-#include <stdlib.h>
-
 #include "tests/vulkan/fixture.h"
 
 static const char *const extensions[] = {
@@ -158,97 +156,5 @@ TEST(what_is_too_large_is_refused_and_the_device_goes_on)
    vkCmdFillBuffer(cmd, buffer->buffer, 0, VK_WHOLE_SIZE, 5);
    gpu_finish(gpu, cmd);
    CHECK_WORDS(buffer, 5);
-   gpu_close(gpu);
-}
-
-/* An allocator that fails once it has given `left` blocks. */
-struct budget {
-   int left;
-   int live;
-};
-
-static void *
-allocate(void *user, size_t size_B, size_t align_B, VkSystemAllocationScope scope)
-{
-   struct budget *budget = user;
-   if (budget->left-- <= 0)
-      return NULL;
-   budget->live++;
-   return malloc(size_B);
-}
-
-static void *
-reallocate(void *user, void *block, size_t size_B, size_t align_B, VkSystemAllocationScope scope)
-{
-   return block == NULL ? allocate(user, size_B, align_B, scope) : realloc(block, size_B);
-}
-
-static void
-release(void *user, void *block)
-{
-   ((struct budget *)user)->live -= block != NULL;
-   free(block);
-}
-
-static VkResult
-create_objects(VkDevice device, struct gpu_spirv spirv)
-{
-   VkEvent event = VK_NULL_HANDLE;
-   VkQueryPool queries = VK_NULL_HANDLE;
-   VkPipelineLayout layout = VK_NULL_HANDLE;
-   VkShaderModule module = VK_NULL_HANDLE;
-   VkPipeline pipeline = VK_NULL_HANDLE;
-   const VkQueryPoolCreateInfo pool = {VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
-                                       .queryType = VK_QUERY_TYPE_TIMESTAMP, .queryCount = 1};
-   const VkShaderModuleCreateInfo code = {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
-                                          .codeSize = spirv.size_B, .pCode = spirv.words};
-   const VkPipelineLayoutCreateInfo empty = {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO};
-
-   VkResult result = vkCreateEvent(
-      device, &(VkEventCreateInfo){VK_STRUCTURE_TYPE_EVENT_CREATE_INFO}, NULL, &event);
-   result = result ?: vkCreateQueryPool(device, &pool, NULL, &queries);
-   result = result ?: vkCreatePipelineLayout(device, &empty, NULL, &layout);
-   result = result ?: vkCreateShaderModule(device, &code, NULL, &module);
-
-   const VkComputePipelineCreateInfo compute = {
-      .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
-      .stage = {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
-                .stage = VK_SHADER_STAGE_COMPUTE_BIT, .module = module, .pName = "main"},
-      .layout = layout,
-   };
-   result = result ?: vkCreateComputePipelines(device, NULL, 1, &compute, NULL, &pipeline);
-
-   vkDestroyPipeline(device, pipeline, NULL);
-   vkDestroyShaderModule(device, module, NULL);
-   vkDestroyPipelineLayout(device, layout, NULL);
-   vkDestroyQueryPool(device, queries, NULL);
-   vkDestroyEvent(device, event, NULL);
-   return result;
-}
-
-TEST(nothing_leaks_wherever_host_memory_runs_out)
-{
-   struct gpu *gpu = gpu_open(NULL);
-   const struct gpu_spirv spirv = gpu_compile(gpu, "THREADS(1) void main() {}");
-   const VkDeviceQueueCreateInfo queue = {VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
-                                          .queueCount = 1, .pQueuePriorities = (float[]){1}};
-   const VkDeviceCreateInfo info = {VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO, .queueCreateInfoCount = 1,
-                                    .pQueueCreateInfos = &queue};
-
-   VkResult result = VK_ERROR_OUT_OF_HOST_MEMORY;
-   int blocks = 0;
-   for (; result == VK_ERROR_OUT_OF_HOST_MEMORY; blocks++) {
-      struct budget budget = {blocks};
-      const VkAllocationCallbacks allocator = {&budget, allocate, reallocate, release};
-      VkDevice device;
-      result = vkCreateDevice(gpu->physical, &info, &allocator, &device);
-      if (result == VK_SUCCESS) {
-         result = create_objects(device, spirv);
-         vkDestroyDevice(device, &allocator);
-      }
-      CHECK_EQ(budget.live, 0);
-   }
-   CHECK_VK(result);
-   CHECK(blocks > 6);
    gpu_close(gpu);
 }

@@ -2,6 +2,7 @@
 /* Vertex and fragment shaders that check what they are given, on one triangle in perspective. */
 
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "tests/vulkan/drawing.h"
 
@@ -256,7 +257,11 @@ create_painter(struct gpu *gpu, const struct gpu_canvas *canvas, const struct sc
 
    struct gpu_painter_info info = {vertex, fragment, scene->state, gpu_set_layout(gpu, &bindings)};
    info.state.topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST;
-   return gpu_painter(gpu, canvas, &info);
+   struct gpu_painter *painter = gpu_painter(gpu, canvas, &info);
+   free(declarations);
+   free(vertex);
+   free(fragment);
+   return painter;
 }
 
 static VkDescriptorSet

@@ -28,8 +28,9 @@
 #define MODEL_ROWS           (MODEL_REGISTERS + MODEL_TEMPORARY_ROWS + MODEL_POOL_ROWS)
 
 /* Compiles a function, with what it calls in its own file, for the host's wider vectors too. One
- * version is chosen as the library loads. */
-#if defined(__x86_64__) && !defined(__clang__) && __GNUC__ >= 12
+ * version is chosen as the library loads, which is before a sanitizer's runtime can be called. */
+#if defined(__x86_64__) && !defined(__clang__) && __GNUC__ >= 12 && \
+   !defined(__SANITIZE_THREAD__) && !defined(__SANITIZE_ADDRESS__)
 #define MODEL_VECTORISED __attribute__((flatten, target_clones("arch=x86-64-v3", "default")))
 #else
 #define MODEL_VECTORISED

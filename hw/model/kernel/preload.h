@@ -8,10 +8,12 @@
 #include "hw/model/kernel/device.h"
 
 /* The function that `name` would have been without the model. */
-#define MODEL_NEXT(name)                                 \
-   ({                                                    \
-      static __typeof__(&(name)) next_;                  \
-      next_ ? next_ : (next_ = dlsym(RTLD_NEXT, #name)); \
+#define MODEL_NEXT(name)                                                      \
+   ({                                                                         \
+      static __typeof__(&(name)) next_;                                       \
+      if (!__atomic_load_n(&next_, __ATOMIC_RELAXED))                         \
+         __atomic_store_n(&next_, dlsym(RTLD_NEXT, #name), __ATOMIC_RELAXED); \
+      __atomic_load_n(&next_, __ATOMIC_RELAXED);                              \
    })
 
 /* Reads VALK_MODEL the first time, and ends the process if that is wrong. */

@@ -23,7 +23,9 @@ model_deps += declare_dependency(
   link_with : static_library(
     'model_decoders',
     files('astc.cpp', 'etc.c'),
-    c_args : '-w',
+
+    # The ETC2 decoder shifts into the sign bit, which GCC defines.
+    c_args : ['-w', '-fno-sanitize=shift-base'],
     cpp_args : ['-w', mesa.get_variable('pre_args'), '-ffunction-sections'],
     gnu_symbol_visibility : 'hidden',
     include_directories : [mesa.get_variable('inc_mesa'), mesa.get_variable('inc_gallium'), mesa.get_variable('inc_mapi')],

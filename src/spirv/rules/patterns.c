@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "util/u_call_once.h"
+#include "c11/threads.h"
 
 #include "src/spirv/rules/rules.h"
 
@@ -177,8 +177,8 @@ vspv_not_translated(struct vspv_reader *r)
 bool
 vspv_check_instruction(struct vspv_reader *r)
 {
-   static util_once_flag once = UTIL_ONCE_FLAG_INIT;
-   util_call_once(&once, index_rows);
+   static once_flag once = ONCE_FLAG_INIT;
+   call_once(&once, index_rows);
 
    const struct vspv_rule *rule = rows[r->inst->opcode];
    return rule ? vspv_apply_rule(r, rule, vspv_op_has_type(vspv_find_op(r->inst->opcode)) ? 3 : 1)

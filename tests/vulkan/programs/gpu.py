@@ -10,12 +10,19 @@ from contextlib import suppress
 from enum import IntEnum
 from pathlib import Path
 
-BUILD = Path(__file__).resolve().parents[3] / "build"
+ROOT = Path(__file__).resolve().parents[3]
+BUILD = ROOT / os.environ.get("VALK_BUILD", "build")
 SERVER = BUILD / "tests/vulkan/programs/gpu_server"
 MEASURED_SETS, MAX_ATTRIBUTES, MAX_COLORS = 4, 16, 8
 
 # The one that ci/test installs. Debian 12's is wrong for about one random program in 150.
 LAVAPIPE = BUILD / f"conda/share/vulkan/icd.d/lvp_icd.{os.uname().machine}.json"
+
+# PanVK on Mesa's no-op shim as a Mali-G610, the nearest GPU that it drives. Nothing runs.
+PANVK_ENVIRONMENT = {
+    "VK_DRIVER_FILES": str(BUILD / "peers/panvk_icd.json"), "PAN_GPU_ID": "a867",
+    "LD_PRELOAD": str(BUILD / "peers/lib/libpanfrost_noop_drm_shim.so"),
+    "PAN_I_WANT_A_BROKEN_VULKAN_DRIVER": "1"}
 
 Request = IntEnum("Request", "NAME BUFFER IMAGE KERNEL WRITE READ DISPATCH PAINT BARRIER SUBMIT "
                              "RESET BUILD_TIME ASSEMBLY DRAW_TIME PICTURE", start=0)
@@ -200,9 +207,4 @@ def open_lavapipe():
 
 
 def open_panvk(statistics=False):
-    """PanVK on Mesa's no-op shim as a Mali-G610, the nearest GPU that it drives. Nothing runs."""
-    peers = BUILD / "peers"
-    return Gpu(env={"VK_DRIVER_FILES": str(peers / "panvk_icd.json"), "PAN_GPU_ID": "a867",
-                    "LD_PRELOAD": str(peers / "lib/libpanfrost_noop_drm_shim.so"),
-                    "BIFROST_MESA_DEBUG": "shaderdb" if statistics else "",
-                    "PAN_I_WANT_A_BROKEN_VULKAN_DRIVER": "1"})
+    return Gpu(env={**PANVK_ENVIRONMENT, "BIFROST_MESA_DEBUG": "shaderdb" if statistics else ""})

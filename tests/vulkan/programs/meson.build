@@ -5,3 +5,4 @@ test_programs += executable(
   ['server.c', 'measure_draws.c', 'measure_pipelines.c', 'picture.c'],
   dependencies : [dep_gpu_fixture, dep_m],
 )
+test_programs += executable('time_startup', 'time_startup.c', dependencies : dep_gpu_fixture)

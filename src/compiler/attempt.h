@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Surviving a failed malloc in code that does not check for one, as NIR and the compiler do not.
+ * The linker sends every malloc, calloc, realloc and free of the library, Mesa's included, to
+ * attempt.c. A failure within an attempt abandons it. Any other is served from reserve.c.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/*
+ * Calls work(data). If memory runs out, the work stops where it is, every block that it still holds
+ * is freed, and the result is false. So it may take no lock of its own, and may hang
+ * new blocks on nothing older than itself, except `tree`.
+ *
+ * `tree` is a ralloc context or NULL, and is freed in either case.
+ */
+bool valk_attempt(void (*work)(void *data), void *data, void *tree);
+
+/* The C library's realloc, for callers that check the result and so need no reserve. */
+void *valk_checked_realloc(void *block, size_t size_B);
