@@ -12,10 +12,17 @@
 struct vh_shader *
 create_shader(void)
 {
-   struct vh_shader *shader = rzalloc(NULL, struct vh_shader);
+   struct vh_shader *shader = check_keep(rzalloc(NULL, struct vh_shader));
    *shader = (struct vh_shader){shader, linear_context(shader), MESA_SHADER_COMPUTE};
    util_dynarray_init(&shader->definitions, shader);
    return shader;
+}
+
+char *
+begin_text(const char *start)
+{
+   /* It moves as it grows, and its owner does not. */
+   return ralloc_strdup(check_keep(ralloc(NULL, char)), start);
 }
 
 static unsigned

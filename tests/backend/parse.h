@@ -11,6 +11,9 @@
 /* A compute shader with no blocks. It lasts until the test ends. */
 struct vh_shader *create_shader(void);
 
+/* A string that ralloc can append to. It lasts until the test ends. */
+char *begin_text(const char *start);
+
 /* Fills each block's `instrs` or, if it is allocated, its `code`. */
 struct vh_shader *parse_shader(const char *text, bool is_allocated);
 

@@ -72,7 +72,7 @@ static const struct {
 
 TEST_EACH(the_file_fills_up_with_values_alive, crowds)
 {
-   char *text = ralloc_strdup(NULL, "");
+   char *text = begin_text("");
    LOADED(&text, 0, row->values);
    STORED(&text, 0, row->values);
    const struct vh_shader *shader = allocate(text, false);
@@ -83,7 +83,7 @@ TEST_EACH(the_file_fills_up_with_values_alive, crowds)
 
 TEST(what_can_be_computed_again_is_not_spilled)
 {
-   char *text = ralloc_strdup(NULL, "");
+   char *text = begin_text("");
    append_each(&text, 0, 100, "", " = CLZ.u32 u0");
    STORED(&text, 0, 100);
    const struct vh_shader *shader = allocate(text, false);
@@ -93,7 +93,7 @@ TEST(what_can_be_computed_again_is_not_spilled)
 
 TEST(a_full_file_makes_room_for_groups)
 {
-   char *text = ralloc_strdup(NULL, "");
+   char *text = begin_text("");
    LOADED(&text, 0, 16);
    ralloc_strcat(&text, "%16 %17 %18 %19 = LOAD.i128 %3 %8; STORE.i128 %19 %1 %1 #0x7 %12 %5;");
    STORED(&text, 0, 20);
@@ -102,7 +102,7 @@ TEST(a_full_file_makes_room_for_groups)
 
 TEST(a_slot_serves_again)
 {
-   char *text = ralloc_strdup(NULL, "");
+   char *text = begin_text("");
    for (unsigned first = 0; first < 60; first += 20) {
       LOADED(&text, first, 20);
       STORED(&text, first, 20);
@@ -118,7 +118,7 @@ TEST(a_slot_serves_again)
 static struct vh_shader *
 allocate_rotation(unsigned phis, unsigned others, unsigned idle, bool forces_spills)
 {
-   char *text = ralloc_strdup(NULL, "block 0 -> 1;");
+   char *text = begin_text("block 0 -> 1;");
    LOADED(&text, phis, others + idle);
    ralloc_strcat(&text, "block 1 -> 2 -> 3;");
    for (unsigned i = 0; i < phis; i++)

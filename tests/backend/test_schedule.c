@@ -28,7 +28,7 @@ TEST_EACH(scheduling, orders)
 static struct vh_shader *
 parse_wide_sum(const char *op, unsigned count)
 {
-   char *text = ralloc_strdup(NULL, "%0 = PRELOAD r60;");
+   char *text = begin_text("%0 = PRELOAD r60;");
    for (unsigned i = 1; i <= count; i++)
       ralloc_asprintf_append(&text, "%%%u = %s %%0 u%u;", i, op, i);
    for (unsigned i = 1; i <= count; i++)

@@ -8,7 +8,9 @@ static nir_builder
 begin_shader(void)
 {
    glsl_type_singleton_init_or_ref();
-   return nir_builder_init_simple_shader(MESA_SHADER_COMPUTE, valk_nir_options(), "test");
+   nir_builder b = nir_builder_init_simple_shader(MESA_SHADER_COMPUTE, valk_nir_options(), "test");
+   check_keep(b.shader);
+   return b;
 }
 
 static void

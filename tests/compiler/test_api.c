@@ -23,7 +23,7 @@ struct file {
 };
 
 static struct file
-compile_to_file(const struct valk_compile_options *options)
+compile_to_new_file(const struct valk_compile_options *options)
 {
    struct valk_binary *binary;
    struct valk_diagnostic diagnostic;
@@ -33,6 +33,14 @@ compile_to_file(const struct valk_compile_options *options)
    file.bytes = malloc(file.size_B);
    CHECK_EQ(valk_binary_serialize(binary, file.bytes, file.size_B), file.size_B);
    valk_binary_destroy(binary);
+   return file;
+}
+
+static struct file
+compile_to_file(const struct valk_compile_options *options)
+{
+   const struct file file = compile_to_new_file(options);
+   check_keep(file.bytes);
    return file;
 }
 
@@ -49,7 +57,7 @@ TEST(a_binary_survives_being_a_file)
 
    struct valk_binary *binary;
    CHECK_EQ(valk_binary_deserialize(file.bytes, file.size_B, &binary, NULL), VALK_OK);
-   CHECK_CONTAINS(valk_binary_disassemble(binary), "LD_BUFFER");
+   CHECK_CONTAINS(check_keep(valk_binary_disassemble(binary)), "LD_BUFFER");
 
    size_t code_B;
    struct valk_statistic statistic;
@@ -58,6 +66,7 @@ TEST(a_binary_survives_being_a_file)
    CHECK_STR(statistic.name, "Code Size");
    CHECK_EQ(statistic.value, code_B);
    CHECK(!valk_binary_statistic(binary, SIZE_MAX, &statistic));
+   valk_binary_destroy(binary);
 }
 
 TEST(a_file_that_is_cut_off_or_changed_anywhere_is_refused)
@@ -76,7 +85,7 @@ TEST(a_file_that_is_cut_off_or_changed_anywhere_is_refused)
 static void *
 compile_in_thread(void *file)
 {
-   *(struct file *)file = compile_to_file(NULL);
+   *(struct file *)file = compile_to_new_file(NULL);
    return NULL;
 }
 
@@ -88,6 +97,7 @@ TEST(threads_get_the_same_bytes)
       CHECK_EQ(pthread_create(&threads[i], NULL, compile_in_thread, &files[i]), 0);
    for (unsigned i = 0; i < 4; i++) {
       CHECK_EQ(pthread_join(threads[i], NULL), 0);
+      check_keep(files[i].bytes);
       CHECK(is_same(files[i], files[0]));
    }
 }

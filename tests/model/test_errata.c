@@ -146,7 +146,7 @@ TEST(no_spare_bit_of_the_depth_state_can_turn_on_depth_bounds)
    set_up(&program_paint);
 
    for (unsigned word = 0; word < layout->size_B / 4; word++) {
-      u_foreach_bit(bit, layout->reserved[word]) {
+      u_foreach_bit64(bit, layout->reserved[word]) {
          scene_reset_tiler(&scene);
          const uint64_t job = scene_draw_job(&scene);
          pan_section_unpack(gpu_host(job), MALLOC_VERTEX_JOB, DRAW, draw);

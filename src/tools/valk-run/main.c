@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* valk-run: starts a program with Valk as its only Vulkan driver. docs/valk-run.md describes it. */
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <getopt.h>
 #include <libgen.h>
@@ -58,6 +59,16 @@ preload(enum tool_part part)
    } else {
       append_to_variable("LD_PRELOAD", ":", library);
    }
+}
+
+/* A sanitizer's library must come first, also in a program that was built without it. */
+static void
+preload_any_sanitizer(void)
+{
+   Dl_info library;
+   const void *symbol = dlsym(RTLD_DEFAULT, "__sanitizer_set_report_path");
+   if (symbol && dladdr(symbol, &library) && strstr(library.dli_fname, ".so"))
+      append_to_variable("LD_PRELOAD", ":", library.dli_fname);
 }
 
 /* An empty file is one that no process has claimed, so this also lets the capture start. */
@@ -131,6 +142,8 @@ main(int argc, char **argv)
 
    if (!tool_select_valk())
       return STATUS_CANNOT_RUN;
+
+   preload_any_sanitizer();
 
    /* Before the model, so that it is the first to see each call. */
    if (capture)
