@@ -4,7 +4,6 @@
 
 MESON_NEEDED=1.1.0
 WAYLAND_PROTOCOLS_NEEDED=1.38
-CONDA_PACKAGES=(spirv-tools=2026.4 glslang mesa-lavapipe=26)
 
 is_debian() {
    [[ -f /etc/debian_version ]] && command -v apt-get >/dev/null
@@ -97,19 +96,24 @@ need_wayland_protocols() {
       "Install them where pkg-config looks."
 }
 
-# The tests that use these fail without them in CI, and are listed as skipped elsewhere.
-need_conda_tools() {
-   local stamp=build/conda/valk-packages
-   [[ -f $stamp && $(<"$stamp") == "${CONDA_PACKAGES[*]}" ]] && return
+# need_conda FOLDER PACKAGE...: tests that use these fail without them in CI, and are listed as
+# skipped elsewhere.
+need_conda() {
+   local folder=$1 stamp=$1/valk-packages
+   shift
+   [[ -f $stamp && $(<"$stamp") == "$*" ]] && return
    if ! command -v micromamba >/dev/null; then
-      step "No micromamba: install it to run the tests that need ${CONDA_PACKAGES[*]}"
+      step "No micromamba: install it to run the tests that need $*"
       return
    fi
 
-   step "Installing ${CONDA_PACKAGES[*]} from conda-forge into build/conda"
-   rm -rf build/conda
-   logged build/logs/conda.log \
-      micromamba create -y -p "$PWD/build/conda" -c conda-forge "${CONDA_PACKAGES[@]}" ||
+   step "Installing $* from conda-forge into $folder"
+   rm -rf "$folder"
+   logged build/logs/conda.log micromamba create -y -p "$PWD/$folder" -c conda-forge "$@" ||
       die "micromamba failed" "See build/logs/conda.log, and run this again."
-   echo "${CONDA_PACKAGES[*]}" >"$stamp"
+   echo "$*" >"$stamp"
+}
+
+need_conda_tools() {
+   need_conda build/conda spirv-tools=2026.4 glslang mesa-lavapipe=26
 }

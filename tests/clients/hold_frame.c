@@ -2,25 +2,19 @@
 
 /*
  * A Vulkan layer that stops a program after it has presented VALK_HELD_FRAME frames, so that a test
- * can look at the screen. It prints "held", and goes on at the end of stdin. It serves one instance
- * and one device.
+ * can look at the screen. It prints "held", and goes on at the end of stdin.
  */
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-#include <vulkan/vk_layer.h>
 
-static PFN_vkGetInstanceProcAddr next_instance_proc;
-static PFN_vkGetDeviceProcAddr next_device_proc;
-static PFN_vkQueuePresentKHR next_present;
-static VkInstance instance;
+#include "layer.h"
 
 static VKAPI_ATTR VkResult VKAPI_CALL
 present(VkQueue queue, const VkPresentInfoKHR *info)
 {
    static long frames;
-   const VkResult result = next_present(queue, info);
+   const VkResult result = ((PFN_vkQueuePresentKHR)layer_hook.next)(queue, info);
    if (++frames == strtol(getenv("VALK_HELD_FRAME") ?: "1", NULL, 10)) {
       puts("held");
       fflush(stdout);
@@ -30,68 +24,4 @@ present(VkQueue queue, const VkPresentInfoKHR *info)
    return result;
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL
-create_instance(const VkInstanceCreateInfo *info, const VkAllocationCallbacks *allocator,
-                VkInstance *handle)
-{
-   VkLayerInstanceCreateInfo *link = (VkLayerInstanceCreateInfo *)info->pNext;
-   while (link->sType != VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO ||
-          link->function != VK_LAYER_LINK_INFO)
-      link = (VkLayerInstanceCreateInfo *)link->pNext;
-   next_instance_proc = link->u.pLayerInfo->pfnNextGetInstanceProcAddr;
-   link->u.pLayerInfo = link->u.pLayerInfo->pNext;
-
-   const VkResult result =
-      ((PFN_vkCreateInstance)next_instance_proc(NULL, "vkCreateInstance"))(info, allocator, handle);
-   instance = *handle;
-   return result;
-}
-
-static VKAPI_ATTR VkResult VKAPI_CALL
-create_device(VkPhysicalDevice physical, const VkDeviceCreateInfo *info,
-              const VkAllocationCallbacks *allocator, VkDevice *handle)
-{
-   VkLayerDeviceCreateInfo *link = (VkLayerDeviceCreateInfo *)info->pNext;
-   while (link->sType != VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO ||
-          link->function != VK_LAYER_LINK_INFO)
-      link = (VkLayerDeviceCreateInfo *)link->pNext;
-   next_device_proc = link->u.pLayerInfo->pfnNextGetDeviceProcAddr;
-   link->u.pLayerInfo = link->u.pLayerInfo->pNext;
-
-   return ((PFN_vkCreateDevice)next_instance_proc(instance, "vkCreateDevice"))(physical, info,
-                                                                               allocator, handle);
-}
-
-static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL
-device_proc(VkDevice device, const char *name)
-{
-   if (strcmp(name, "vkGetDeviceProcAddr") == 0)
-      return (PFN_vkVoidFunction)device_proc;
-   if (strcmp(name, "vkQueuePresentKHR") != 0)
-      return next_device_proc(device, name);
-
-   next_present = (PFN_vkQueuePresentKHR)next_device_proc(device, name);
-   return (PFN_vkVoidFunction)present;
-}
-
-static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL
-instance_proc(VkInstance handle, const char *name)
-{
-   if (strcmp(name, "vkGetInstanceProcAddr") == 0)
-      return (PFN_vkVoidFunction)instance_proc;
-   if (strcmp(name, "vkCreateInstance") == 0)
-      return (PFN_vkVoidFunction)create_instance;
-   if (strcmp(name, "vkCreateDevice") == 0)
-      return (PFN_vkVoidFunction)create_device;
-   return next_instance_proc != NULL ? next_instance_proc(handle, name) : NULL;
-}
-
-__attribute__((visibility("default"))) VKAPI_ATTR VkResult VKAPI_CALL
-vkNegotiateLoaderLayerInterfaceVersion(VkNegotiateLayerInterface *interface)
-{
-   interface->loaderLayerInterfaceVersion = 2;
-   interface->pfnGetInstanceProcAddr = instance_proc;
-   interface->pfnGetDeviceProcAddr = device_proc;
-   interface->pfnGetPhysicalDeviceProcAddr = NULL;
-   return VK_SUCCESS;
-}
+struct layer_hook layer_hook = {"vkQueuePresent", true, (PFN_vkVoidFunction)present};

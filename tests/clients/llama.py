@@ -30,7 +30,7 @@ RUNS = [("half floats", [], 0.002), ("floats only", ["env", "GGML_VK_DISABLE_F16
 def run(*command):
     done = subprocess.run([*map(str, command)], text=True, errors="replace",
                           stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
-    if done.returncode:
+    if done.returncode or "valk-model:" in done.stdout:
         sys.exit(f"{done.stdout[-4000:]}\nexit status {done.returncode} from {command}")
     return done.stdout
 

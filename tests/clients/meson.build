@@ -1,9 +1,10 @@
 # SPDX-License-Identifier: MIT
 
-test_programs += shared_module(
-  'hold_frame',
-  'hold_frame.c',
-  dependencies : dependency('vulkan').partial_dependency(includes : true, compile_args : true),
-)
-
-configure_file(input : 'hold_frame.json', output : 'hold_frame.json', copy : true)
+foreach name : ['conformance_version', 'hold_frame']
+  test_programs += shared_module(
+    name,
+    [name + '.c', 'layer.c'],
+    dependencies : dependency('vulkan').partial_dependency(includes : true, compile_args : true),
+  )
+  configure_file(input : 'layer.json.in', output : name + '.json', configuration : {'name' : name})
+endforeach

@@ -12,8 +12,8 @@ from PIL import Image
 
 SIZE_PX = 256
 
-# Where vkcube puts its window on X11, along both axes.
-X11_CORNER_PX = 100
+# Room for the window of any client, wherever that puts it.
+X11_SCREEN = "640x480x24"
 
 
 def wait_until(is_done, timeout_s=30):
@@ -45,7 +45,7 @@ class X11Screen(Screen):
         data = (self.folder / "Xvfb_screen0").read_bytes()
         width, height = struct.unpack_from(">II", data, 16)
         pixels = numpy.frombuffer(data[-4 * width * height:], numpy.uint8)
-        return pixels.reshape(height, width, 4)[X11_CORNER_PX:, X11_CORNER_PX:, 2::-1]
+        return pixels.reshape(height, width, 4)[..., 2::-1]
 
 
 class WaylandScreen(Screen):
@@ -63,9 +63,8 @@ class WaylandScreen(Screen):
 @contextmanager
 def xvfb(folder):
     # With -displayfd the server finds a free number, and prints it once it is ready.
-    side_px = X11_CORNER_PX + SIZE_PX
-    with running(["Xvfb", "-displayfd", "1", "-screen", "0", f"{side_px}x{side_px}x24", "-fbdir",
-                  folder, "-nolisten", "tcp", "-nocursor", "-noreset", "-extension", "GLX"],
+    with running(["Xvfb", "-displayfd", "1", "-screen", "0", X11_SCREEN, "-fbdir", folder,
+                  "-nolisten", "tcp", "-nocursor", "-noreset", "-extension", "GLX"],
                  stdout=subprocess.PIPE, text=True) as server:
         yield X11Screen(folder, DISPLAY=f":{int(server.stdout.readline())}")
 

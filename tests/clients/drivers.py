@@ -1,0 +1,47 @@
+# SPDX-License-Identifier: MIT
+"""Runs a program on Valk or on the reference, and makes sure of which one did the work."""
+
+import os
+import re
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+from tests.vulkan.programs.gpu import BUILD
+
+LAVAPIPE_FILES = ":".join(map(str, Path("/usr/share/vulkan/icd.d").glob("lvp_icd*.json")))
+TIMEOUT_S = 600
+
+
+@dataclass
+class Driver:
+    launcher: list
+    device: str
+
+    def command(self, *words):
+        # The loader then names each device that the program opens.
+        return [*map(str, ["env", "VK_LOADER_DEBUG=driver", *self.launcher, *words])]
+
+    def check(self, said):
+        devices = re.findall(r'Using "(.*)" with driver', said)
+        assert devices and all(self.device in name for name in devices), said[-4000:]
+        assert "valk-model:" not in said, said[said.index("valk-model:"):][:4000]
+
+    def run(self, *words, env=os.environ, **options):
+        """Returns all that the program printed."""
+        done = subprocess.run(self.command(*words), env=env, stdin=subprocess.DEVNULL,
+                              stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True,
+                              errors="replace", timeout=TIMEOUT_S, **options)
+        assert done.returncode == 0, done.stdout[-4000:]
+        self.check(done.stdout)
+        return done.stdout
+
+
+VALK = Driver(["VALK_MODEL=graded", BUILD / "valk-run", "--model"], "(Valk)")
+LAVAPIPE = Driver([f"VK_DRIVER_FILES={LAVAPIPE_FILES}"], "llvmpipe")
+
+
+def with_layer(name):
+    """The variables that turn on a layer of this folder."""
+    return {"VK_ADD_LAYER_PATH": str(BUILD / "tests/clients"),
+            "VK_INSTANCE_LAYERS": f"VK_LAYER_VALK_{name}"}

@@ -1,0 +1,38 @@
+# SPDX-License-Identifier: MIT
+"""A capture of vkcube, from either driver, replays on Valk to the frame that lavapipe draws."""
+
+import numpy
+import pytest
+from PIL import Image
+
+from tests.clients.drivers import LAVAPIPE, VALK
+from tests.clients.frames import check_picture
+from tests.clients.screens import SIZE_PX
+
+FRAME = 3
+
+
+def capture(driver, screen, name):
+    path = screen.folder / f"{name}.gfxr"
+    driver.run("vkcube", "--c", FRAME + 1, "--width", SIZE_PX, "--height", SIZE_PX, env={
+        **screen.env, "VK_INSTANCE_LAYERS": "VK_LAYER_LUNARG_gfxreconstruct",
+        "GFXRECON_CAPTURE_FILE": path, "GFXRECON_CAPTURE_FILE_TIMESTAMP": "false"})
+    return path
+
+
+def replay(driver, screen, path):
+    driver.run("gfxrecon-replay", "-m", "rebind", "--screenshots", FRAME, path, env=screen.env,
+               cwd=screen.folder)
+    [shot] = screen.folder.glob("*.bmp")
+    with Image.open(shot) as image:
+        pixels = numpy.asarray(image.convert("RGB"))
+    shot.unlink()
+    return pixels
+
+
+@pytest.mark.parametrize("name, driver", [("lavapipe", LAVAPIPE), ("Valk", VALK)])
+def test_the_replayed_frame_is_lavapipes(program, screen, figure, name, driver):
+    program("vkcube"), program("gfxrecon-replay")
+    ours = replay(VALK, screen, capture(driver, screen, "replayed"))
+    theirs = replay(LAVAPIPE, screen, capture(LAVAPIPE, screen, "reference"))
+    figure(f"gfxreconstruct, captured on {name}: {check_picture(ours, theirs)}")

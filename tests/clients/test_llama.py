@@ -1,0 +1,17 @@
+# SPDX-License-Identifier: MIT
+"""llama.py, which needs the Python of conda-forge's environment."""
+
+import os
+import subprocess
+
+import pytest
+
+
+@pytest.mark.large
+def test_the_perplexity_is_the_cpus(conda_clients, root, figure):
+    done = subprocess.run([conda_clients / "bin/python", "-m", "tests.clients.llama"], cwd=root,
+                          env={**os.environ, "VALK_MODEL": "graded"}, capture_output=True,
+                          text=True)
+    for line in done.stdout.splitlines():
+        figure(f"llama.cpp: {line}")
+    assert done.returncode == 0, done.stdout + done.stderr

@@ -1,0 +1,31 @@
+# SPDX-License-Identifier: MIT
+"""wgpu computes on Valk, once a layer has given Valk a conformance version."""
+
+import os
+import re
+import subprocess
+
+import pytest
+
+from tests.clients.drivers import TIMEOUT_S, VALK, with_layer
+
+pytestmark = pytest.mark.large
+
+ENV = {**os.environ, "WGPU_BACKEND_TYPE": "Vulkan"}
+
+
+@pytest.fixture
+def reduction(conda_clients, root):
+    return conda_clients / "bin/python", root / "tests/clients/reduction.py"
+
+
+def test_a_reduction_equals_numpys(reduction, figure):
+    said = VALK.run(*reduction, env={**ENV, **with_layer("conformance_version")})
+    assert re.search(r"Adapter: .*\(Valk\)", said), said
+    figure(re.search(r"wgpu .*numpy's", said)[0] + ", through a layer that claims conformance")
+
+
+def test_without_the_layer_valk_is_hidden(reduction):
+    done = subprocess.run(VALK.command(*reduction), env=ENV, capture_output=True, text=True,
+                          timeout=TIMEOUT_S)
+    assert done.returncode != 0 and "not Vulkan compliant" in done.stderr, done.stderr
