@@ -8,6 +8,7 @@
 #include "src/compiler/reserve.h"
 #include "util/macros.h"
 #include "util/ralloc.h"
+#include "util/u_cpu_detect.h"
 #include "util/u_thread.h"
 
 #define FIRST_SLOTS_LOG2 9
@@ -211,6 +212,11 @@ runs_to_its_end(struct attempt *attempt, void (*work)(void *data), void *data)
 bool
 valk_attempt(void (*work)(void *data), void *data, void *tree)
 {
+   /* The first conversion to a half float would detect the CPU, which allocates within call_once.
+    */
+   const struct util_cpu_caps_t *volatile cpu = util_get_cpu_caps();
+   (void)cpu;
+
    struct attempt *outer = current;
    struct attempt attempt = {.slots = attempt.first_slots, .slots_log2 = FIRST_SLOTS_LOG2};
    current = &attempt;

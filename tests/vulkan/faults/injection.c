@@ -27,7 +27,7 @@ struct injection injection;
 
 static atomic_long callback_blocks, malloc_blocks, mappings, buffers, syncobjs;
 
-/* The disk cache has a thread, whose requests come in no fixed order. */
+/* Any other thread's requests would come in no fixed order. */
 static _Thread_local bool is_test_thread;
 
 static bool

@@ -74,11 +74,10 @@ must_retry(const char *name, VkResult result)
              injection.granted);
    CHECK_MSG(registry_allows(name, result), "%s gave %d, %s", name, result, name_of(result));
 
-   /* Only what is partly submitted, and cannot be taken back, has another way out. */
-   CHECK_MSG(
-      injection.resource == RESOURCE_KERNEL || result == VK_ERROR_OUT_OF_HOST_MEMORY ||
-         (result == VK_ERROR_DEVICE_LOST && strncmp(name, "vkQueue", strlen("vkQueue")) == 0),
-      "%s gave %s for a lack of host memory", name, name_of(result));
+   /* Only a call with several batches has another way out. */
+   CHECK_MSG(injection.resource == RESOURCE_KERNEL || result == VK_ERROR_OUT_OF_HOST_MEMORY ||
+                (result == VK_ERROR_DEVICE_LOST && strcmp(name, "vkQueueSubmit2") == 0),
+             "%s gave %s for a lack of host memory", name, name_of(result));
 
    injection.resource = RESOURCE_NONE;
    if (result == VK_ERROR_DEVICE_LOST)
