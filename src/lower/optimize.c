@@ -9,8 +9,23 @@
 /* As in Mesa's back end: a branch costs the G57 more than this many arithmetic instructions. */
 #define LONGEST_FLATTENED_BRANCH 64
 
-/* Counting those that were removed. Below this a copy costs about what it saves. */
+/* Counting those that were removed. Below this a copy costs about what it saves, unless it is cheap
+ * because only one in SPARSE is left.
+ */
 #define MOST_SCATTERED_VALUES 65536
+#define SPARSE                8
+
+static bool
+is_worth_copying(nir_function_impl *impl)
+{
+   if (impl->ssa_alloc <= MOST_SCATTERED_VALUES / 2)
+      return false;
+
+   unsigned left = 0;
+   nir_foreach_block(block, impl)
+      left += exec_list_length(&block->instr_list);
+   return impl->ssa_alloc > MIN2(MOST_SCATTERED_VALUES, left * SPARSE);
+}
 
 /* A new instruction takes the memory of any that was removed, so after many changes each step of a
  * walk is a cache miss. A copy lies in the order of the walk, which the CPU prefetches.
@@ -18,7 +33,7 @@
 void
 valk_compact(nir_shader *nir)
 {
-   if (nir_shader_get_entrypoint(nir)->ssa_alloc > MOST_SCATTERED_VALUES)
+   if (is_worth_copying(nir_shader_get_entrypoint(nir)))
       nir_shader_replace(nir, nir_shader_clone(NULL, nir));
 }
 
