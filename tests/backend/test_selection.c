@@ -35,6 +35,13 @@ check_selected(nir_builder *b, nir_def *result, const char *expected)
       check_selected(b, result, expected);                 \
    }
 
+/* As two arguments of one call, the comparisons would be built in an order that C leaves open. */
+static nir_def *
+and_less(nir_builder *b, nir_def *x, nir_def *y, nir_def *condition)
+{
+   return nir_iand(b, nir_ult(b, x, y), condition);
+}
+
 static nir_def *
 exact(nir_def *def)
 {
@@ -70,7 +77,7 @@ PATTERN(a_choice_compares, nir_bcsel(b, nir_ilt(b, x, y), y, z),
 PATTERN(a_choice_cannot_compare_with_a_sign, nir_bcsel(b, nir_flt(b, nir_fneg(b, x), y), y, z),
         "%0 = FCMP_OR.f32 u0.neg u1 #0x0 condition=4 result_type=2; "
         "%1 = CSEL.u32 %0 #0x0 u1 u2 condition=3")
-PATTERN(a_comparison_combines, nir_b2i32(b, nir_iand(b, nir_ult(b, x, y), nir_feq(b, y, z))),
+PATTERN(a_comparison_combines, nir_b2i32(b, and_less(b, x, y, nir_feq(b, y, z))),
         "%1 = ICMP_OR.u32 u0 u1 #0x0 condition=4 result_type=2; "
         "%2 = FCMP_AND.f32 u1 u2 %1 result_type=2; %3 = ICMP_OR.u32 %2 #0x0 #0x0 condition=3")
 PATTERN(a_comparison_gives_a_float, nir_b2f32(b, nir_fge(b, x, y)),
