@@ -212,8 +212,7 @@ runs_to_its_end(struct attempt *attempt, void (*work)(void *data), void *data)
 bool
 valk_attempt(void (*work)(void *data), void *data, void *tree)
 {
-   /* The first conversion to a half float would detect the CPU, which allocates within call_once.
-    */
+   /* Or the first conversion to a half float would detect the CPU, allocating in call_once. */
    const struct util_cpu_caps_t *volatile cpu = util_get_cpu_caps();
    (void)cpu;
 

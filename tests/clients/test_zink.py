@@ -8,8 +8,7 @@ from tests.clients.drivers import VALK
 
 # Under OpenGL ES 2.0, the threaded dispatch of Mesa 22.3 drops each draw from the program's own
 # memory. It does so on lavapipe too, with MESA_GLES_VERSION_OVERRIDE=2.0.
-ZINK = {"MESA_LOADER_DRIVER_OVERRIDE": "zink", "mesa_glthread": "false",
-        "MESA_SHADER_CACHE_DISABLE": "true"}
+ZINK = {"MESA_LOADER_DRIVER_OVERRIDE": "zink", "mesa_glthread": "false"}
 
 
 def test_glmark2_validates(program, screen, figure):

@@ -30,7 +30,7 @@ def test_stock_panfrost_passes(command, piglit, peers, build, tmp_path):
         env={**os.environ, "LD_LIBRARY_PATH": str(peers / "lib"), "EGL_PLATFORM": "surfaceless",
              "LD_PRELOAD": str(build / "tests/model/libglx_to_egl.so"),
              "PIGLIT_PLATFORM": "surfaceless_egl", "PIGLIT_SOURCE_DIR": str(piglit),
-             "MESA_SHADER_CACHE_DISABLE": "true", "VALK_MODEL": ",".join(flags)})
+             "VALK_MODEL": ",".join(flags)})
 
     # After the result, Panfrost frees its frame shaders without waiting for the last job.
     before_result, result, _ = done.stdout.partition(PASSED)
