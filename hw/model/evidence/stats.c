@@ -10,6 +10,7 @@
 static struct {
    uint64_t jobs;
    uint64_t chains;
+   uint64_t ioctls;
    uint64_t cycles;
    uint64_t longest_chain_cycles;
    struct model_counters counters;
@@ -64,14 +65,20 @@ model_stats_add_chain(uint64_t serial, uint32_t jobs, uint64_t cycles)
 }
 
 void
+model_stats_add_ioctl(void)
+{
+   total.ioctls++;
+}
+
+void
 model_stats_print_total(void)
 {
    char heading[64], ending[128];
    snprintf(heading, sizeof(heading), "total jobs=%" PRIu64, total.jobs);
    snprintf(ending, sizeof(ending),
-            " time_us=%" PRIu64 " chains=%" PRIu64 " longest_chain_us=%" PRIu64,
+            " time_us=%" PRIu64 " chains=%" PRIu64 " longest_chain_us=%" PRIu64 " ioctls=%" PRIu64,
             model_cycles_to_us(total.cycles), total.chains,
-            model_cycles_to_us(total.longest_chain_cycles));
+            model_cycles_to_us(total.longest_chain_cycles), total.ioctls);
    print_counters(heading, &total.counters, total.cycles, ending);
 }
 

@@ -181,6 +181,7 @@ ioctl(int fd, unsigned long request, ...)
 
    /* The kernel takes 32 bits, and some callers extend the sign. */
    lock();
+   model_stats_add_ioctl();
    const int result = ioctl_handlers[kind].answer(fd, (uint32_t)request, argument);
    unlock();
    return as_system_call(result);
