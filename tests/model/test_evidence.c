@@ -143,7 +143,7 @@ static const struct {
    {"instr/ATOM1_RETURN.i32/atomic_operation_with_1=aor1", MODEL_GUESSED},
    {"field/Sampler/LOD_bias", MODEL_ATTESTED},
    {"field/Sampler/Magnify_cutoff=true", MODEL_UNGRADED},
-   {"field/Job_Header/Type=Cache_flush", MODEL_GUESSED},
+   {"field/Job_Header/Type=Tiler", MODEL_GUESSED},
    {"raster/tile-load-of-own-sample", MODEL_GUESSED},
 };
 

@@ -69,6 +69,14 @@ struct manager {
 /* For each job index, a position. It is stale unless the job there has that index. */
 static uint16_t position_of_index[MAX_JOBS + 1];
 
+static uint64_t cycle_counter = 1;
+
+uint64_t
+model_cycle_counter(void)
+{
+   return cycle_counter;
+}
+
 static uint32_t
 job_count(const struct manager *manager)
 {
@@ -280,6 +288,7 @@ run_next_job(struct manager *manager, uint64_t *random_state)
 
    model_add_counters(&manager->chain->outcome.counters, &execution->outcome.counters);
    manager->chain->outcome.cycles += execution->outcome.cycles;
+   cycle_counter += execution->outcome.cycles;
    if (model_options.stats)
       model_stats_add_job(type_of(job->header.type)->name, &execution->job,
                           &execution->outcome.counters, execution->outcome.cycles);

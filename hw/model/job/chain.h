@@ -19,3 +19,6 @@ struct model_chain {
 
 /* Reports a fault on stderr, and returns whether there was none. Calls must not overlap. */
 bool model_run_chain(struct model_chain *chain);
+
+/* It rises by a job's cycles, which is how Linux measures them (panfrost_dequeue_job). */
+uint64_t model_cycle_counter(void);

@@ -6,6 +6,7 @@
 #include "hw/model/descriptor.h"
 #include "hw/model/evidence/ledger.h"
 #include "hw/model/fault.h"
+#include "hw/model/job/chain.h"
 #include "hw/model/job/hazards.h"
 #include "hw/model/job/types.h"
 
@@ -34,8 +35,9 @@ model_run_write_value_job(struct model_context *ctx)
       /* The kernel starts the counters only for a chain that asks (panfrost_job.c). */
       if (!ctx->job->counts_cycles)
          model_trap(ctx, "stopped-counter", "the chain lacks PANFROST_JD_REQ_CYCLE_COUNT");
-      if (payload.type == MALI_WRITE_VALUE_TYPE_CYCLE_COUNTER ||
-          model_options.soc->has_timestamps || model_ledger_flips("kernel/stopped-timestamp"))
+      if (payload.type == MALI_WRITE_VALUE_TYPE_CYCLE_COUNTER)
+         value = model_cycle_counter();
+      else if (model_options.soc->has_timestamps || model_ledger_flips("kernel/stopped-timestamp"))
          value = timer_ticks();
       break;
    case MALI_WRITE_VALUE_TYPE_ZERO:

@@ -221,10 +221,10 @@ flush_between(struct probe_scene *scene, bool everything)
    const uint64_t flush = probe_job(scene, MALI_JOB_TYPE_CACHE_FLUSH);
    pan_section_pack(probe_host(flush), CACHE_FLUSH_JOB, PAYLOAD, fields)
    {
-      fields.clean_shader_core_ls = fields.invalidate_shader_core_other = true;
-      fields.invalidate_shader_core_ls = fields.job_manager_clean = fields.job_manager_invalidate =
-         fields.tiler_clean = fields.tiler_invalidate = fields.l2_clean = fields.l2_invalidate =
-            everything;
+      fields.invalidate_shader_core_other = true;
+      fields.clean_shader_core_ls = fields.invalidate_shader_core_ls = fields.job_manager_clean =
+         fields.job_manager_invalidate = fields.tiler_clean = fields.tiler_invalidate =
+            fields.l2_clean = fields.l2_invalidate = everything;
    }
 
    probe_use_program(scene, &program_fetch);
@@ -235,7 +235,7 @@ flush_between(struct probe_scene *scene, bool everything)
 static void
 cache_flushes(struct probe_scene *scene)
 {
-   probe_name_trial(scene, "of the shader cores");
+   probe_name_trial(scene, "of the texture cache");
    flush_between(scene, false);
    probe_name_trial(scene, "of every cache");
    flush_between(scene, true);
