@@ -15,6 +15,7 @@
 
 /* A chain runs these in turn. Jobs may write to those of a later phase. */
 enum valk_phase {
+   VALK_PHASE_START, /* only of a chain that is timed */
    VALK_PHASE_BEFORE,
    VALK_PHASE_MAIN,
    VALK_PHASE_AFTER,

@@ -158,6 +158,12 @@ valk_allow_waves(const struct valk_dispatch *dispatch, unsigned sharers)
    return one.is_doubtful || waves == 0 ? 0 : MAX2(waves / sharers, 1);
 }
 
+float
+valk_cycles_to_ns(uint64_t cycles)
+{
+   return (float)cycles * CYCLE_NS;
+}
+
 /*
  * What one of `count` must count as for a budget to hold as many as take `target_ns`. Where a wait
  * for other programs is as long as the target, the pieces would otherwise shrink to nothing.
@@ -282,14 +288,14 @@ valk_add_draw_run(struct valk_batch_estimate *batch, const struct valk_draw_stat
    batch->has_untimed_unbounded |= coverage == 0 && layer.per_trip > 0;
 }
 
-/* A pipeline is timed as soon as its bound costs more than a few pieces, or ends a batch. */
+/* A pipeline is timed as soon as its bound costs a second piece, or ends a batch. */
 static bool
 doubts_shading(const struct valk_batch_estimate *batch, struct valk_time wave, float waves)
 {
    const float pieces = wave.wary_ns * waves / CHAIN_WARY_NS;
    if (batch->has_untimed_unbounded || wave.likely_ns * waves > CHAIN_LIKELY_NS)
       return true;
-   if (batch->has_untimed && (pieces > 4 || wave.wary_ns > CHAIN_WARY_NS / 2))
+   if (batch->has_untimed && (pieces > 1 || wave.wary_ns > CHAIN_WARY_NS / 2))
       return true;
    return pieces > (batch->has_unbounded ? 1 : MOST_CAUTIOUS_PIECES);
 }

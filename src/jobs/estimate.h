@@ -7,7 +7,7 @@
  *    likely   the best guess, which keeps a chain near 50 ms so that the compositor gets its turn;
  *    wary     a bound where there is one, and else a pessimistic guess, which keeps it under 500.
  *
- * Times are those of the slowest G57's cores, until the host has timed a program's own work.
+ * Times are those of the slowest G57's cores, until a program's own work has been timed.
  */
 
 #pragma once
@@ -73,7 +73,10 @@ struct valk_job_estimate valk_estimate_dispatch(const struct valk_dispatch *disp
 /* The waves that an indirect dispatch may run unseen, if `sharers` of them may share a chain. */
 uint64_t valk_allow_waves(const struct valk_dispatch *dispatch, unsigned sharers);
 
-/* The host's measure of a piece, which includes any wait for other programs' chains. */
+/* On the slowest G57. */
+float valk_cycles_to_ns(uint64_t cycles);
+
+/* The measure of a piece, which may include a wait for other programs' chains. */
 struct valk_timing {
    float elapsed_ns;
 

@@ -22,15 +22,13 @@ has_open_compute_chain(const struct valk_planner *planner)
           planner->compute.commands < VALK_MOST_CHAIN_COMMANDS;
 }
 
-/* Only the kernel's flush between chains is known to empty the caches of texels and descriptors. */
+/* Only the kernel's flush between chains is known to empty the cache of descriptors. */
 static bool
 can_join_chain(const struct valk_planner *planner, const struct valk_dispatch *dispatch,
                bool is_barrier)
 {
-   const bool reads_caches = dispatch->has_descriptor_buffers ||
-                             (dispatch->program->binary->info.flags & VALK_BINARY_READS_TEXTURES);
    return has_open_compute_chain(planner) &&
-          !(reads_caches && (is_barrier || planner->compute.has_barrier));
+          !(dispatch->has_descriptor_buffers && (is_barrier || planner->compute.has_barrier));
 }
 
 /* The barrier bit orders only its own job, so those after it depend on that one. */
@@ -44,9 +42,36 @@ link_command(struct valk_planner *planner, enum mali_job_type type, bool is_barr
 
    chain->commands++;
    chain->has_barrier |= is_barrier;
+   chain->has_stale_texels |= is_barrier;
    if (is_barrier)
       chain->gate = planner->chains.phase_sizes[VALK_PHASE_MAIN] + 1;
    return link;
+}
+
+/*
+ * The texture cache does not see stores, so the first dispatch to sample after a barrier follows a
+ * job that empties it (bmdhacks/malisx2). Returns false if memory runs out.
+ */
+static bool
+begin_dispatch(struct valk_planner *planner, const struct valk_program *program, bool is_barrier,
+               struct valk_link *link)
+{
+   struct valk_compute_chain *chain = &planner->compute;
+   *link = link_command(planner, MALI_JOB_TYPE_COMPUTE, is_barrier);
+   if (!chain->has_stale_texels || !(program->binary->info.flags & VALK_BINARY_READS_TEXTURES))
+      return true;
+
+   const struct valk_block job = valk_arena_take(&planner->chains.arena, pan_size(CACHE_FLUSH_JOB));
+   if (job.map == NULL)
+      return false;
+
+   pan_section_pack(job.map, CACHE_FLUSH_JOB, PAYLOAD, cfg) cfg.invalidate_shader_core_other = true;
+   chain->gate = valk_link_job(
+      &planner->chains, job,
+      (struct valk_link){MALI_JOB_TYPE_CACHE_FLUSH, VALK_PHASE_MAIN, .is_barrier = true});
+   chain->has_stale_texels = false;
+   *link = (struct valk_link){link->type, link->phase, .dependencies = {chain->gate}};
+   return chain->gate != 0;
 }
 
 VkResult
@@ -158,8 +183,11 @@ plan_pieces(struct valk_planner *planner, const struct valk_dispatch *dispatch, 
       if (result != VK_SUCCESS)
          break;
 
+      struct valk_link link;
+      if (!begin_dispatch(planner, dispatch->program, is_barrier, &link))
+         return valk_lack_of_memory(planner);
+
       const struct valk_box box = valk_cut_piece(cutter, &planner->spent);
-      const struct valk_link link = link_command(planner, MALI_JOB_TYPE_COMPUTE, is_barrier);
       const struct valk_block job = write_piece(planner, dispatch, cutter->counts, &box);
       result = link_dispatch(planner, dispatch->program, job, link) ? valk_end_piece(planner)
                                                                     : valk_lack_of_memory(planner);
@@ -208,9 +236,12 @@ plan_patched(struct valk_planner *planner, const struct valk_dispatch *dispatch,
    if (result != VK_SUCCESS)
       return result;
 
+   struct valk_link link;
+   if (!begin_dispatch(planner, dispatch->program, is_barrier, &link))
+      return valk_lack_of_memory(planner);
+
    const struct valk_box box = valk_cut_piece(cutter, &planner->spent);
    const struct valk_block job = write_piece(planner, dispatch, box.count, &box);
-   const struct valk_link link = link_command(planner, MALI_JOB_TYPE_COMPUTE, is_barrier);
    planner->compute.gate =
       job.map != NULL ? add_patcher(planner, dispatch, job, box.count[0], link) : 0;
 

@@ -142,6 +142,28 @@ end_overlap(struct valk_chain *last)
       last->overlaps = false;
 }
 
+/* What is timed is the round's only chain. */
+static bool
+count_cycles(struct valk_planner *planner)
+{
+   static const enum valk_phase phases[] = {VALK_PHASE_START, VALK_PHASE_AFTER};
+   assert(util_dynarray_num_elements(&planner->chains.chains, struct valk_chain) == 1);
+   valk_last_chain(&planner->chains)->writes_timestamps = true;
+
+   for (unsigned i = 0; i < ARRAY_SIZE(phases); i++) {
+      const struct valk_block job =
+         valk_write_value(planner, &(struct MALI_WRITE_VALUE_JOB_PAYLOAD){
+                                      .address = planner->notes.address +
+                                                 offsetof(struct valk_plan_notes, cycles[i]),
+                                      .type = MALI_WRITE_VALUE_TYPE_CYCLE_COUNTER,
+                                   });
+      const struct valk_link link = {MALI_JOB_TYPE_WRITE_VALUE, phases[i]};
+      if (job.map == NULL || !valk_link_job(&planner->chains, job, link))
+         return false;
+   }
+   return true;
+}
+
 /* The notes come first in the arena, and so keep their place and their contents. */
 static VkResult
 plan_round(struct valk_planner *planner)
@@ -162,6 +184,9 @@ plan_round(struct valk_planner *planner)
    }
 
    const VkResult result = walk(planner);
+   if (result >= 0 && planner->timed != VALK_TIMED_NOTHING &&
+       planner->inputs.kernel->gpu.has_counters && !count_cycles(planner))
+      return valk_lack_of_memory(planner);
    if (result >= 0) {
       valk_close_chain(&planner->chains);
       end_overlap(valk_last_chain(&planner->chains));
@@ -209,12 +234,26 @@ valk_open_end(const struct valk_planner *planner)
    return chain;
 }
 
-static void
-learn(struct valk_planner *planner, float elapsed_ns)
+/*
+ * Both figures can only be too high. The host's has any wait for other programs and for its own
+ * thread, and the GPU's takes the clock to be the slowest. A counter that stands still is ignored.
+ */
+static struct valk_timing
+timing_of(struct valk_planner *planner, float elapsed_ns)
 {
-   planner->shortest_ns = MIN2(planner->shortest_ns, elapsed_ns);
-   const struct valk_timing timing = {elapsed_ns, planner->shortest_ns};
+   const volatile struct valk_plan_notes *notes = planner->notes.map;
+   if (planner->inputs.kernel->gpu.has_counters && notes->cycles[1] > notes->cycles[0]) {
+      const float counted_ns = valk_cycles_to_ns(notes->cycles[1] - notes->cycles[0]);
+      return (struct valk_timing){MIN2(elapsed_ns, counted_ns)};
+   }
 
+   planner->shortest_ns = MIN2(planner->shortest_ns, elapsed_ns);
+   return (struct valk_timing){elapsed_ns, planner->shortest_ns};
+}
+
+static void
+learn(struct valk_planner *planner, struct valk_timing timing)
+{
    const struct valk_job *job = planned_job(planner);
    if (job->type == MALI_JOB_TYPE_FRAGMENT)
       valk_learn_from_batch(planner, timing);
@@ -227,7 +266,7 @@ VkResult
 valk_continue_plan(struct valk_planner *planner, uint64_t elapsed_ns)
 {
    if (planner->timed != VALK_TIMED_NOTHING)
-      learn(planner, (float)elapsed_ns);
+      learn(planner, timing_of(planner, (float)elapsed_ns));
 
    /* Neither the dispatch that was refused nor any job after it has run. */
    const volatile struct valk_plan_notes *notes = planner->notes.map;

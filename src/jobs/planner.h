@@ -68,6 +68,9 @@ struct valk_compute_chain {
    uint32_t commands;
    bool has_barrier;
 
+   /* There has been a barrier since the texture cache was emptied. */
+   bool has_stale_texels;
+
    /* What later jobs wait for: the last barrier or patcher, and the last to use shared memory. */
    valk_job_ref gate, last_sharer;
 };
@@ -184,6 +187,9 @@ struct valk_planner {
 };
 
 struct valk_plan_notes {
+   /* The cycle counter at the start and the end of a chain that is timed. */
+   uint64_t cycles[2];
+
    /* One more than the number, in `patched`, of a dispatch that was too large. Or 0. */
    uint32_t refusal;
 

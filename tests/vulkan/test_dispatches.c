@@ -40,6 +40,45 @@ TEST_EACH(a_hundred_small_indirect_dispatches, small_dispatches)
 }
 
 static const struct {
+   const char *name;
+   bool is_indirect;
+} relays[] = {{"directly"}, {"indirectly", true}};
+
+TEST_EACH(each_of_a_hundred_dispatches_samples_what_the_last_stored, relays)
+{
+   struct gpu *gpu = gpu_open(NULL);
+   const struct gpu_buffer *last = gpu_buffer(gpu, 4), *counts = gpu_buffer(gpu, 12);
+   counts->words[0] = counts->words[1] = counts->words[2] = 1;
+   const struct gpu_image *image = gpu_word_image(gpu, 1, 1, 7);
+   const struct gpu_kernel_info info = {
+      gpu_compile(gpu, "THREADS(1) WORDS(0, last) layout(binding = 1) uniform usampler2D from;\n"
+                       "layout(binding = 2, r32ui) uniform uimage2D to;\n"
+                       "void main() {\n"
+                       "   last[0] = texelFetch(from, ivec2(0), 0).x + 3;\n"
+                       "   imageStore(to, ivec2(0), uvec4(last[0]));\n"
+                       "}"),
+      3,
+      {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER,
+       VK_DESCRIPTOR_TYPE_STORAGE_IMAGE},
+   };
+   VkSampler sampler = gpu_sampler(gpu, VK_SAMPLER_ADDRESS_MODE_REPEAT);
+
+   VkCommandBuffer cmd = gpu_begin(gpu);
+   gpu_bind(gpu, cmd, gpu_kernel(gpu, &info),
+            &(struct gpu_bindings){{last}, {NULL, image, image}, {[1] = sampler}});
+   for (int i = 0; i < 100; i++) {
+      if (row->is_indirect)
+         vkCmdDispatchIndirect(cmd, counts->buffer, 0);
+      else
+         vkCmdDispatch(cmd, 1, 1, 1);
+      gpu_barrier(cmd);
+   }
+   gpu_finish(gpu, cmd);
+   CHECK_WORDS(last, 307);
+   gpu_close(gpu);
+}
+
+static const struct {
    const char *name, *flags;
 } cuts[] = {{"as_usual", ""}, {"cut_smallest", "cut"}};
 

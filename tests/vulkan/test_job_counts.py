@@ -33,6 +33,12 @@ def test_small_indirect_dispatches_share_chains_as_direct_ones_do(stats, case):
     assert chains(stats("test_dispatches", case)) == 4
 
 
+@pytest.mark.parametrize("case", ["/directly", "/indirectly"])
+def test_dispatches_that_sample_share_chains_too(stats, case):
+    """One more chain fills the image."""
+    assert chains(stats("test_dispatches", "samples_what_the_last_stored" + case)) == 1 + 4
+
+
 def test_count_draws_cost_by_their_counts(stats):
     text = stats("test_cut_draws", "count_draws_with_a_high_bound")
     assert text.count("type=fragment") == 1 and text.count("type=malloc-vertex") == 40

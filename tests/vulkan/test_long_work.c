@@ -86,18 +86,21 @@ check_all(const struct gpu_buffer *buffer, uint32_t count, uint32_t expected)
 
 static const struct {
    const char *name, *bound;
-   bool is_indirect, starts_light;
+   bool is_indirect, starts_light, lacks_counters;
 } dispatches[] = {
    {"a_constant", "500"},
    {"a_push_constant", "pushed"},
    {"memory", "stored"},
    {"memory_that_was_small_before", "stored", .starts_light = true},
+   {"memory_without_a_cycle_counter", "stored", .lacks_counters = true},
    {"a_push_constant_indirectly", "pushed", true},
    {"memory_indirectly", "stored", true, true},
 };
 
 TEST_EACH(each_invocation_runs_once_with_a_loop_bound_by, dispatches)
 {
+   if (row->lacks_counters)
+      gpu_model_flags("kernel=1.2");
    const struct toil toil = open_toil(NULL, row->bound, toiling_kernel);
    const struct gpu_kernel *kernel = gpu_glsl(toil.gpu, toil.glsl);
    const struct gpu_buffer *sums = gpu_buffer(toil.gpu, INVOCATIONS * sizeof(uint32_t));
