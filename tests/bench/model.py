@@ -13,11 +13,16 @@ PANFROST = BUILD / os.environ.get("VALK_PANFROST", "peers")
 
 RUN_COLUMNS = {"Load/store": "load_store", "Instructions": "instructions",
                "Estimated cycles": "estimated_cycles"}
+FRAME_COLUMNS = {"Bytes": "bytes", "Cycles": "estimated_cycles", "Jobs": "jobs",
+                 "Chains": "chains", "Ioctls": "ioctls"}
 
 
 def total_counters(log):
     line = re.search(r"^valk-stats: total.*", log, re.MULTILINE)[0]
-    return {name: int(value) for name, value in re.findall(r"(\w+)=(\d+)", line)}
+    counters = {name: int(value) for name, value in re.findall(r"(\w+)=(\d+)", line)}
+
+    # A benchmark's frames may be alike, where a real one's would have to be written.
+    return counters | {"bytes": counters["dram_bytes"] + counters["eliminated_bytes"]}
 
 
 def options_for(soc):

@@ -2,19 +2,20 @@
 """Draws a scene on the model with both drivers, compares the pictures, and returns the counters."""
 
 from tests.bench.model import open_counted_valk, run_on_panfrost, total_counters
-from tests.bench.scenes.scenes import PICTURE_SIDE, STAGES, VULKAN_PREAMBLE
+from tests.bench.scenes.scenes import STAGES, VULKAN_PREAMBLE
 from tests.vulkan.programs.gpu import compile_glsl
 
 
 def draw_on_valk(scene, frames, soc):
     modules = compile_glsl(scene.sources(VULKAN_PREAMBLE), STAGES)
     with open_counted_valk(soc) as gpu:
-        picture = gpu.draw(PICTURE_SIDE, modules, scene, frames)
+        picture = gpu.draw(scene.side, modules, scene, frames)
     return picture, total_counters(gpu.log)
 
 
 def draw_on_panfrost(scene, frames, soc):
-    return run_on_panfrost("tests.bench.scenes.gles", [scene.name, str(frames)], soc)
+    return run_on_panfrost("tests.bench.scenes.gles",
+                           [scene.name, scene.precision, str(scene.side), str(frames)], soc)
 
 
 def count_second_frame(draw, scene, soc):

@@ -7,14 +7,13 @@ from pathlib import Path
 import numpy as np
 
 VULKAN_PREAMBLE = "#version 450\n"
-GLES_PREAMBLE = "#version 310 es\nprecision highp float;\nprecision highp sampler2D;\n"
 STAGES = "vert", "frag"
 
 # The picture and the texture are squares. No driver may ask for a coarser offset of uniforms.
 PICTURE_SIDE, TEXTURE_SIDE, DRAW_STRIDE_B = 256, 128, 256
 
 # Drivers may round differently, which shows in a channel's last bits, and where surfaces meet.
-CHANNEL_TOLERANCE, STRAY_PIXELS = 2, PICTURE_SIDE ** 2 // 1000
+CHANNEL_TOLERANCES, STRAY_SHARE = {"highp": 2, "mediump": 8}, 0.001
 
 
 def pack(*parts):
@@ -31,10 +30,15 @@ class Scene:
     indices: np.ndarray
     frame_uniforms: bytes
     draws: list
+    side: int = PICTURE_SIDE
 
-    def sources(self, preamble):
-        return [preamble + Path(__file__).with_name(f"{self.name}.{stage}").read_text()
-                for stage in STAGES]
+    # Of the fragment shader. For Vulkan, mediump becomes RelaxedPrecision.
+    precision: str = "highp"
+
+    def sources(self, version):
+        return [f"{version}precision {precision} float;\nprecision {precision} sampler2D;\n"
+                + Path(__file__).with_name(f"{self.name}.{stage}").read_text()
+                for stage, precision in zip(STAGES, ("highp", self.precision))]
 
     @property
     def streams(self):
@@ -61,8 +65,8 @@ class Scene:
         ours, theirs = (np.frombuffer(pixels, np.uint8).reshape(-1, 4).astype(int)
                         for pixels in (picture, reference))
         assert theirs.any(axis=1).mean() > 0.25, f"{self.name} leaves the picture nearly empty"
-        strays = np.count_nonzero(abs(ours - theirs).max(axis=1) > CHANNEL_TOLERANCE)
-        assert strays <= STRAY_PIXELS, f"the pictures of {self.name} differ in {strays} pixels"
+        strays = np.count_nonzero(abs(ours - theirs).max(axis=1) > CHANNEL_TOLERANCES[self.precision])
+        assert strays <= STRAY_SHARE * len(ours), f"{strays} pixels of {self.name} differ"
 
 
 def place(position, turn=0.0, tilt=0.0, scale=1.0):
