@@ -89,20 +89,5 @@ struct valk_binary {
    uint8_t image[];
 };
 
-struct valk_uniform_values {
-   const void *push_constants; /* VALK_MAX_PUSH_CONSTANTS_B bytes */
-   const struct valk_system_values *system;
-
-   /* The host's view of each table. Words past the end of one read as zero. */
-   struct {
-      const void *data;
-      size_t size_B;
-   } tables[VALK_TABLE_COUNT];
-};
-
-/* Writes the map->count words of the FAU. They go stale when any of `values` changes. */
-void valk_write_uniforms(const struct valk_uniform_map *map,
-                         const struct valk_uniform_values *values, uint32_t *words);
-
 /* The word of the FAU that holds this offset of valk_system_values, or -1 if it is not read. */
 int valk_find_system_value(const struct valk_uniform_map *map, uint32_t offset_B);

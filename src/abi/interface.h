@@ -108,6 +108,9 @@ struct valk_demands {
    /* For each invocation, at arrays_address. */
    uint32_t arrays_B;
 
+   /* The descriptor tables that the GPU reads. The rest only give the host words for the FAU. */
+   uint32_t gpu_table_mask;
+
    struct valk_linkage linkage;
    struct valk_records_info records;
 

@@ -125,6 +125,7 @@ static struct valk_binary *
 assemble(nir_shader *nir, struct valk_lowering *state)
 {
    struct valk_binary_info info = valk_summarize(nir, state);
+   state->demands.gpu_table_mask |= valk_find_buffer_tables(nir, state);
    struct valk_code code;
    if (!generate(nir, state, &code))
       return NULL;

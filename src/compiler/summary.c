@@ -164,3 +164,36 @@ valk_summarize(nir_shader *nir, const struct valk_lowering *state)
       info.fragment = summarize_fragment(nir, state);
    return info;
 }
+
+static uint32_t
+tables_of_load(const nir_instr *instr, const struct valk_lowering *state)
+{
+   if (instr->type != nir_instr_type_intrinsic)
+      return 0;
+
+   const nir_intrinsic_instr *load = nir_instr_as_intrinsic(instr);
+   if (load->intrinsic != nir_intrinsic_load_buffer_g57)
+      return 0;
+   return nir_src_is_const(load->src[0])
+             ? BITFIELD_BIT(nir_src_as_uint(load->src[0]) >> G57_HANDLE_TABLE_SHIFT & 31)
+             : state->buffer_table_mask;
+}
+
+uint32_t
+valk_find_buffer_tables(nir_shader *nir, const struct valk_lowering *state)
+{
+   uint32_t mask = 0;
+   nir_foreach_block(block, nir_shader_get_entrypoint(nir)) {
+      nir_foreach_instr(instr, block)
+         mask |= tables_of_load(instr, state);
+   }
+
+   u_foreach_bit(table, state->table_mask) {
+      const uint32_t offset_B =
+         offsetof(struct valk_system_values, table_address) + table * sizeof(uint32_t);
+      if (valk_find_system_value(&state->uniforms, offset_B) >= 0 ||
+          valk_find_system_value(&state->pilot_inputs, offset_B) >= 0)
+         mask |= BITFIELD_BIT(table);
+   }
+   return mask;
+}

@@ -52,6 +52,9 @@ valk_read_predicate(const struct valk_kernel *kernel, const struct valk_predicat
 static bool
 passes_predicate(struct valk_draw_cursor *cursor)
 {
+   if (likely(cursor->state->predicate.value.bo == NULL))
+      return true;
+
    bool runs = false;
    cursor->has_failed |= !valk_read_predicate(cursor->kernel, &cursor->state->predicate, &runs);
    return runs;
@@ -131,7 +134,7 @@ keep_layers_instance(struct valk_draw_cursor *cursor)
    counts->instance_count = is_drawn ? instance + 1 : 0;
 }
 
-static bool
+static inline bool
 draws_something(struct valk_draw_cursor *cursor)
 {
    if (unlikely(cursor->state->has_layer_for_each_instance) && cursor->state->geometry == 0)

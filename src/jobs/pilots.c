@@ -8,12 +8,12 @@
 #include "src/jobs/program.h"
 #include "util/hash_table.h"
 
-/* A FAU that waits for the GPU. */
+/* A FAU that waits for its pilot. */
 struct request {
    const struct valk_program *program;
-   const uint32_t *words; /* the FAU as it was recorded, then the pilot's inputs */
+   const uint32_t *inputs; /* as they were recorded */
    uint32_t fau;
-   uint32_t group; /* if the program has a pilot */
+   uint32_t group;
 };
 
 /* The requests for one pilot, and its records. */
@@ -29,37 +29,49 @@ struct vec4_copy {
    uint32_t to, from;
 };
 
-struct vec4_copies {
-   struct vec4_copy *records;
-   uint32_t address, count;
-};
+static void *
+grow(struct valk_planner *planner, struct util_dynarray *array, size_t more_B)
+{
+   void *room = valk_array_grow_bytes(planner->chains.arena.allocator, array, more_B);
+   if (unlikely(room == NULL))
+      planner->chains.arena.error = VK_ERROR_OUT_OF_HOST_MEMORY;
+   return room;
+}
+
+/* A vec4 beyond its buffer has no address, and is zeros already. */
+static inline bool
+add_vec4s(struct valk_planner *planner, const uint32_t *words, size_t vec4_count, uint32_t address)
+{
+   if (vec4_count == 0)
+      return true;
+
+   struct util_dynarray *copies = &planner->vec4_copies;
+   struct vec4_copy *copy = grow(planner, copies, vec4_count * sizeof(*copy));
+   if (copy == NULL)
+      return false;
+
+   for (size_t vec4 = 0; vec4 < vec4_count; vec4++) {
+      *copy = (struct vec4_copy){address + vec4 * VALK_VEC4_B, words[vec4 * VALK_VEC4_WORDS]};
+      copy += copy->from != 0;
+   }
+   copies->size = (uint8_t *)copy - (uint8_t *)copies->data;
+   return true;
+}
 
 bool
 valk_request_pilot(struct valk_planner *planner, const struct valk_program *program,
                    const uint32_t *words, uint64_t fau)
 {
-   struct valk_arena *arena = &planner->chains.arena;
-   struct request *request =
-      valk_array_add(arena->allocator, &planner->pilot_requests, struct request);
-   if (request != NULL)
-      *request = (struct request){program, words, fau};
-   else
-      arena->error = VK_ERROR_OUT_OF_HOST_MEMORY;
-   return request != NULL;
-}
-
-/* A vec4 beyond its buffer has no address, and is zeros already. */
-static void
-add_vec4s(struct vec4_copies *copies, const uint32_t *words, uint32_t vec4_count, uint32_t address)
-{
-   for (size_t vec4 = 0; vec4 < vec4_count; vec4++) {
-      const uint32_t from = words[vec4 * VALK_VEC4_WORDS];
-      if (from != 0)
-         copies->records[copies->count++] = (struct vec4_copy){address + vec4 * VALK_VEC4_B, from};
+   if (program->pilot != NULL) {
+      struct request *request = grow(planner, &planner->pilot_requests, sizeof(*request));
+      if (request == NULL)
+         return false;
+      *request = (struct request){program, words + program->words.count, fau};
    }
+   return add_vec4s(planner, words, program->vec4_count, fau);
 }
 
-/* Gives each request for a pilot its group. */
+/* Gives each request its group. */
 static bool
 find_groups(struct valk_planner *planner, struct util_dynarray *groups)
 {
@@ -67,8 +79,8 @@ find_groups(struct valk_planner *planner, struct util_dynarray *groups)
    bool has_room = numbers != NULL;
 
    util_dynarray_foreach(&planner->pilot_requests, struct request, request) {
-      if (!has_room || request->program->pilot == NULL)
-         continue;
+      if (!has_room)
+         break;
 
       const struct hash_entry *entry = _mesa_hash_table_search(numbers, request->program);
       if (entry != NULL) {
@@ -90,39 +102,38 @@ find_groups(struct valk_planner *planner, struct util_dynarray *groups)
    return has_room;
 }
 
-static void
-write_record(const struct request *request, struct group *group, struct vec4_copies *copies)
+static bool
+write_record(struct valk_planner *planner, const struct request *request, struct group *group)
 {
    const struct valk_program *program = request->program;
    const struct valk_uniform_map *inputs = &program->binary->pilot->inputs;
-   const uint32_t *words = request->words + program->words.count;
+   const struct valk_block record = group->next_record;
+   group->next_record = valk_part_of(record, valk_record_size_B(inputs));
 
-   uint32_t *record = group->next_record.map;
-   memcpy(record, words, inputs->count * sizeof(*words));
-   record[inputs->count] = request->fau + program->vec4_count * VALK_VEC4_B;
-   add_vec4s(copies, words, program->input_vec4_count, group->next_record.address);
-
-   group->next_record = valk_part_of(group->next_record, valk_record_size_B(inputs));
+   uint32_t *words = record.map;
+   valk_copy_words(words, request->inputs, inputs->count);
+   words[inputs->count] = request->fau + program->vec4_count * VALK_VEC4_B;
+   return add_vec4s(planner, request->inputs, program->input_vec4_count, record.address);
 }
 
 static bool
-take_records(struct valk_planner *planner, struct util_dynarray *groups, struct vec4_copies *copies)
+write_records(struct valk_planner *planner, struct util_dynarray *groups)
 {
-   struct valk_arena *arena = &planner->chains.arena;
    util_dynarray_foreach(groups, struct group, group) {
-      group->next_record = valk_arena_take(
-         arena, group->count * valk_record_size_B(&group->program->binary->pilot->inputs));
+      group->next_record =
+         valk_arena_take(&planner->chains.arena,
+                         group->count * valk_record_size_B(&group->program->binary->pilot->inputs));
       group->records_address = group->next_record.address;
       if (group->next_record.map == NULL)
          return false;
    }
 
-   uint32_t most_vec4s = 1;
-   util_dynarray_foreach(&planner->pilot_requests, struct request, request)
-      most_vec4s += request->program->vec4_count + request->program->input_vec4_count;
-   const struct valk_block vec4s = valk_arena_take(arena, most_vec4s * sizeof(struct vec4_copy));
-   *copies = (struct vec4_copies){vec4s.map, vec4s.address};
-   return vec4s.map != NULL;
+   util_dynarray_foreach(&planner->pilot_requests, struct request, request) {
+      if (!write_record(planner, request,
+                        util_dynarray_element(groups, struct group, request->group)))
+         return false;
+   }
+   return true;
 }
 
 static valk_job_ref
@@ -133,26 +144,30 @@ add_job(struct valk_planner *planner, const struct valk_program *program, uint32
    return valk_add_own_job(planner, program, &arguments, sizeof(arguments), count, link);
 }
 
+static valk_job_ref
+add_ubo_push(struct valk_planner *planner, struct valk_link link)
+{
+   const struct util_dynarray *copies = &planner->vec4_copies;
+   const struct valk_block records = valk_arena_take(&planner->chains.arena, copies->size);
+   if (records.map == NULL)
+      return 0;
+
+   memcpy(records.map, copies->data, copies->size);
+   return add_job(planner, planner->inputs.shaders.ubo_push, records.address,
+                  util_dynarray_num_elements(copies, struct vec4_copy), link);
+}
+
 /* The pilots run side by side. Where there are several, the last waits for the others. */
 static bool
 add_jobs(struct valk_planner *planner, struct util_dynarray *groups, struct valk_link link)
 {
-   struct vec4_copies copies;
-   if (!take_records(planner, groups, &copies))
+   if (!write_records(planner, groups))
       return false;
 
-   util_dynarray_foreach(&planner->pilot_requests, struct request, request) {
-      add_vec4s(&copies, request->words, request->program->vec4_count, request->fau);
-      if (request->program->pilot != NULL)
-         write_record(request, util_dynarray_element(groups, struct group, request->group),
-                      &copies);
-   }
-
    const uint32_t group_count = util_dynarray_num_elements(groups, struct group);
-   if (copies.count > 0) {
+   if (planner->vec4_copies.size > 0) {
       link.patches = group_count == 0;
-      const valk_job_ref push =
-         add_job(planner, planner->inputs.shaders.ubo_push, copies.address, copies.count, link);
+      const valk_job_ref push = add_ubo_push(planner, link);
       if (push == 0)
          return false;
       link = (struct valk_link){.phase = link.phase, .dependencies = {push}};
@@ -171,12 +186,11 @@ add_jobs(struct valk_planner *planner, struct util_dynarray *groups, struct valk
 bool
 valk_add_pilots(struct valk_planner *planner, struct valk_link link)
 {
-   if (planner->pilot_requests.size == 0)
-      return true;
-
    struct util_dynarray groups = {0};
-   const bool has_room = find_groups(planner, &groups) && add_jobs(planner, &groups, link);
+   const bool has_room = (planner->pilot_requests.size == 0 || find_groups(planner, &groups)) &&
+                         add_jobs(planner, &groups, link);
    valk_array_finish(planner->chains.arena.allocator, &groups);
    util_dynarray_clear(&planner->pilot_requests);
+   util_dynarray_clear(&planner->vec4_copies);
    return has_room;
 }

@@ -17,7 +17,7 @@
 struct tally {
    const struct valk_draw_state *state;
    struct valk_draw_run run;
-   struct valk_draw_shares shares; /* zeros if the render may not be split */
+   struct valk_draw_shares shares; /* if the render may be split */
 };
 
 static void
@@ -61,6 +61,20 @@ add_piece(struct valk_planner *planner, const struct valk_render *render,
    return valk_gather_indices(planner, &gathered) && valk_write_draw(planner, render, &gathered);
 }
 
+/* Returns false if nothing of the piece fits. */
+static bool
+take_room(struct valk_draw_piece *piece, const struct valk_draw_shares *shares, float *room,
+          bool is_first)
+{
+   if (unlikely(valk_share_of(shares, piece->vertex_count, piece->instance_count) > *room))
+      valk_cut_to_fit(piece, shares, *room, is_first);
+   if (piece->instance_count == 0)
+      return false;
+
+   *room -= valk_share_of(shares, piece->vertex_count, piece->instance_count);
+   return true;
+}
+
 /* A batch that is timed has the draws of one vertex shader only, so that the time is theirs. */
 static bool
 add_draws(struct valk_planner *planner, const struct valk_render *render)
@@ -92,14 +106,12 @@ add_draws(struct valk_planner *planner, const struct valk_render *render)
       }
 
       struct valk_draw_piece piece = valk_rest_of_draw(cursor);
-      if (unlikely(valk_share_of(&tally.shares, piece.vertex_count, piece.instance_count) > room))
-         valk_cut_to_fit(&piece, &tally.shares, room, progress->batch.last_draw == 0);
-      if (piece.instance_count == 0)
+      if (render->may_split &&
+          !take_room(&piece, &tally.shares, &room, progress->batch.last_draw == 0))
          break;
       if (!add_piece(planner, render, &piece))
          return false;
 
-      room -= valk_share_of(&tally.shares, piece.vertex_count, piece.instance_count);
       tally.run.draws++;
       tally.run.instances += piece.instance_count;
       tally.run.vertices += (uint64_t)piece.vertex_count * piece.instance_count;

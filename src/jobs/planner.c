@@ -21,6 +21,7 @@ void
 valk_planner_finish(struct valk_planner *planner)
 {
    valk_array_finish(planner->chains.arena.allocator, &planner->pilot_requests);
+   valk_array_finish(planner->chains.arena.allocator, &planner->vec4_copies);
    valk_array_finish(planner->chains.arena.allocator, &planner->patches.spans);
    valk_arena_finish(&planner->patches.arenas[0]);
    valk_arena_finish(&planner->patches.arenas[1]);
@@ -214,6 +215,7 @@ valk_begin_plan(struct valk_planner *planner, const struct valk_plan_inputs *inp
    planner->tiler_heap = 0;
    planner->shortest_ns = INFINITY;
    util_dynarray_clear(&planner->pilot_requests);
+   util_dynarray_clear(&planner->vec4_copies);
 
    const VkResult result = plan_round(planner);
    if (result >= 0 && valk_last_chain(&planner->chains) == NULL &&

@@ -75,7 +75,7 @@ struct valk_compute_chain {
    valk_job_ref gate, last_sharer;
 };
 
-/* The last FAU of a stage that other draws can share. */
+/* The last FAU of a stage. */
 struct valk_written_fau {
    uint32_t first_word;
    uint32_t address; /* or 0 */
@@ -91,6 +91,7 @@ struct valk_batch {
    uint32_t tiling_address, framebuffer;
 
    struct valk_written_fau vertex_fau, fragment_fau;
+   struct valk_block fau_room;
    valk_job_ref last_draw;
 };
 
@@ -153,7 +154,7 @@ struct valk_lines {
 struct valk_planner {
    struct valk_plan_inputs inputs;
    struct valk_chains chains;
-   struct util_dynarray pilot_requests;
+   struct util_dynarray pilot_requests, vec4_copies;
 
    struct valk_plan_position position;
    struct valk_job_progress progress;

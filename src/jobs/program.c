@@ -115,6 +115,9 @@ upload(struct valk_heap *code_heap, struct valk_binary *binary, struct valk_prog
    program->binary = binary;
    program->descriptor_address = program->block.address + descriptor_offset_B;
    program->words = find_relocations(info);
+   valk_uniform_writer_init(&program->fau_writer, &info->uniforms);
+   program->recorded_words =
+      info->uniforms.count + (binary->pilot != NULL ? binary->pilot->inputs.count : 0);
    program->scratch_B = info->code.scratch_B;
    if (!binary->demands.workload.is_dynamic)
       program->cycles = valk_evaluate_cycles(binary, NULL, NULL);
@@ -137,6 +140,7 @@ valk_program_init(struct valk_heap *code_heap, struct valk_binary *binary,
    *program = (struct valk_program){binary, .vec4_count = valk_count_vec4s(&binary->info.uniforms)};
    VkResult result = upload(code_heap, binary, program);
    if (result == VK_SUCCESS && binary->pilot != NULL) {
+      valk_uniform_writer_init(&program->input_writer, &binary->pilot->inputs);
       program->input_vec4_count = valk_count_vec4s(&binary->pilot->inputs);
       program->pilot = vk_zalloc(code_heap->allocator, sizeof(*program->pilot), 8,
                                  VK_SYSTEM_ALLOCATION_SCOPE_DEVICE);

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "pan_earlyzs.h"
-#include "src/abi/binary.h"
+#include "src/abi/uniforms.h"
 #include "src/jobs/estimate.h"
 #include "src/jobs/heap.h"
 
@@ -30,6 +30,10 @@ struct valk_program {
    /* Of a warp, unless its workload is dynamic. */
    struct valk_cycles cycles;
    struct valk_history history;
+
+   /* The second is for the pilot's inputs, if there is one. */
+   struct valk_uniform_writer fau_writer, input_writer;
+   uint16_t recorded_words; /* those of both */
 };
 
 /* All else in a program is constant. */

@@ -90,7 +90,7 @@ valk_add_own_job(struct valk_planner *planner, const struct valk_program *progra
    uint8_t push_constants[VALK_MAX_PUSH_CONSTANTS_B];
    uint32_t words[G57_FAU_WORDS];
    memcpy(push_constants, arguments, arguments_B);
-   valk_write_uniforms(&info->uniforms, &(struct valk_uniform_values){push_constants}, words);
+   valk_write_uniforms(&program->fau_writer, &(struct valk_uniform_values){push_constants}, words);
 
    const struct valk_box box = {{0}, {DIV_ROUND_UP(invocations, info->workgroup_size[0]), 1, 1}};
    const struct valk_block job = valk_write_compute(planner, program, words, 0, &box);

@@ -9,8 +9,8 @@
 /* Bits 8 to 11 of a G57's TILER_FEATURES, which is 0x809. */
 #define TILER_LEVELS 8
 
-/* A job is followed by the vertex shaders' FAU, and then by the fragment shader's. */
 #define FAU_ALIGNMENT_B 16
+#define FAU_BLOCK_B     2048
 
 #define section_of(job, name) ((job) + pan_section_offset(MALLOC_VERTEX_JOB, name))
 
@@ -55,32 +55,74 @@ valk_write_tiling(struct valk_planner *planner, const struct valk_render *render
    return true;
 }
 
-/* Returns where a stage's FAU is: in the draw's `own` room, or in that of an earlier draw. */
-static uint64_t
-choose_fau(struct valk_written_fau *last, const struct valk_stage_words *words, uint32_t first_word,
-           uint64_t own)
+/* FAUs lie close together in blocks of their own, so that jobs which share one leave no gap. */
+static inline struct valk_block
+take_fau(struct valk_planner *planner, uint32_t word_count)
 {
-   if (words->count == 0 || !words->is_shared)
-      return own;
-   if (last->address == 0 || last->first_word != first_word)
-      *last = (struct valk_written_fau){first_word, own};
-   return last->address;
+   struct valk_block *room = &planner->progress.batch.fau_room;
+   const uint32_t size_B = align(word_count * sizeof(uint32_t), FAU_ALIGNMENT_B);
+   if (unlikely(size_B > room->size_B))
+      *room = valk_arena_take(&planner->chains.arena, FAU_BLOCK_B);
+   if (unlikely(room->map == NULL))
+      return *room;
+
+   const struct valk_block fau = {room->address, room->map, size_B};
+   *room =
+      (struct valk_block){fau.address + size_B, (uint8_t *)fau.map + size_B, room->size_B - size_B};
+   return fau;
 }
 
-static bool
-write_fau(struct valk_planner *planner, struct valk_block fau, uint32_t first_word,
-          const struct valk_stage_words *words, const uint32_t values[VALK_RELOCATION_COUNT])
+/* The UBO push will write the vec4s, but for those beyond their buffers. */
+static inline void
+copy_recorded(uint32_t *fau, const uint32_t *recorded, const struct valk_stage_words *words)
 {
-   if (words->count == 0)
-      return true;
-
-   const uint32_t *from = valk_words_at(valk_planned_list(planner), first_word);
-   memcpy(fau.map, from, words->count * sizeof(*from));
-   valk_relocate(fau.map, words, values);
-   return words->piloted == NULL || valk_request_pilot(planner, words->piloted, from, fau.address);
+   const size_t pushed = words->piloted != NULL ? words->piloted->fau_writer.vec4_words : 0;
+   for (size_t i = 0; i < pushed; i += VALK_VEC4_WORDS) {
+      if (unlikely(recorded[i] == 0))
+         memset(&fau[i], 0, VALK_VEC4_B);
+   }
+   valk_copy_words(&fau[pushed], &recorded[pushed], words->count - pushed);
 }
 
 static void
+relocate(uint32_t *fau, const struct valk_stage_words *words, const struct valk_render *render,
+         const struct valk_draw_piece *piece)
+{
+   const uint32_t values[VALK_RELOCATION_COUNT] = {
+      [VALK_DRAW_BASE_VERTEX] = piece->whole->vertex_offset,
+      [VALK_DRAW_BASE_INSTANCE] = piece->whole->base_instance,
+      [VALK_DRAW_SKIPPED_INSTANCES] = piece->first_instance,
+      [VALK_DRAW_INDEX] = piece->whole->draw_index,
+      [VALK_DRAW_LAYER] = render->layer,
+      [VALK_DRAW_VIEW_INDEX] = render->is_view ? render->layer : 0,
+      [VALK_DRAW_ARGUMENTS] = piece->arguments,
+   };
+   valk_relocate(fau, words, values);
+}
+
+/* Gives a stage a FAU of its own, unless it can share the last one. */
+static ALWAYS_INLINE bool
+write_fau(struct valk_planner *planner, const struct valk_render *render,
+          const struct valk_draw_piece *piece, const struct valk_stage_words *words,
+          uint32_t first_word, struct valk_written_fau *last)
+{
+   if (words->count == 0 ||
+       (words->is_shared && last->address != 0 && last->first_word == first_word))
+      return true;
+
+   const struct valk_block fau = take_fau(planner, words->count);
+   if (fau.map == NULL)
+      return false;
+
+   const uint32_t *from = valk_words_at(valk_planned_list(planner), first_word);
+   copy_recorded(fau.map, from, words);
+   if (!words->is_shared)
+      relocate(fau.map, words, render, piece);
+   *last = (struct valk_written_fau){first_word, fau.address};
+   return words->piloted == NULL || valk_request_pilot(planner, words->piloted, from, fau.address);
+}
+
+static ALWAYS_INLINE void
 write_environment(void *to, const struct valk_batch *batch, uint32_t resources, uint32_t shader,
                   uint64_t fau, const struct valk_stage_words *words)
 {
@@ -130,45 +172,21 @@ write_geometry(uint8_t *job, const struct valk_batch *batch, const struct valk_d
 }
 
 /* All that follows the header, in order and each byte once, as suits write-combined memory. */
-static bool
-write_job(struct valk_planner *planner, const struct valk_render *render,
-          const struct valk_draw_piece *piece, struct valk_block job, uint32_t fragment_offset_B)
+static void
+write_job(uint8_t *job, const struct valk_batch *batch, const struct valk_draw_piece *piece)
 {
-   struct valk_batch *batch = &planner->progress.batch;
    const struct valk_draw *draw = piece->draw;
    const struct valk_draw_state *state = piece->state;
-   const struct valk_block vertex_room = valk_part_of(job, pan_size(MALLOC_VERTEX_JOB));
-   const struct valk_block fragment_room = valk_part_of(job, fragment_offset_B);
-   const uint64_t vertex_fau = choose_fau(&batch->vertex_fau, &state->vertex_words,
-                                          draw->first_vertex_word, vertex_room.address);
-   const uint64_t fragment_fau = choose_fau(&batch->fragment_fau, &state->fragment_words,
-                                            draw->first_fragment_word, fragment_room.address);
-   uint8_t *bytes = job.map, *fragments = section_of(bytes, DRAW);
+   uint8_t *fragments = section_of(job, DRAW);
 
-   write_geometry(bytes, batch, piece);
+   write_geometry(job, batch, piece);
    memcpy(fragments, &state->draw, V9_DRAW_SHADER_OFFSET_B);
    write_environment(fragments + V9_DRAW_SHADER_OFFSET_B, batch, draw->fragment_resources,
-                     state->fragment_shader, fragment_fau, &state->fragment_words);
-   write_environment(section_of(bytes, POSITION), batch, draw->vertex_resources,
-                     state->position_shader, vertex_fau, &state->vertex_words);
-   write_environment(section_of(bytes, VARYING), batch, draw->vertex_resources,
-                     state->varying_shader, vertex_fau, &state->vertex_words);
-
-   const uint32_t values[VALK_RELOCATION_COUNT] = {
-      [VALK_DRAW_BASE_VERTEX] = piece->whole->vertex_offset,
-      [VALK_DRAW_BASE_INSTANCE] = piece->whole->base_instance,
-      [VALK_DRAW_SKIPPED_INSTANCES] = piece->first_instance,
-      [VALK_DRAW_INDEX] = piece->whole->draw_index,
-      [VALK_DRAW_LAYER] = render->layer,
-      [VALK_DRAW_VIEW_INDEX] = render->is_view ? render->layer : 0,
-      [VALK_DRAW_ARGUMENTS] = piece->arguments,
-   };
-   return (vertex_fau != vertex_room.address ||
-           write_fau(planner, vertex_room, draw->first_vertex_word, &state->vertex_words,
-                     values)) &&
-          (fragment_fau != fragment_room.address ||
-           write_fau(planner, fragment_room, draw->first_fragment_word, &state->fragment_words,
-                     values));
+                     state->fragment_shader, batch->fragment_fau.address, &state->fragment_words);
+   write_environment(section_of(job, POSITION), batch, draw->vertex_resources,
+                     state->position_shader, batch->vertex_fau.address, &state->vertex_words);
+   write_environment(section_of(job, VARYING), batch, draw->vertex_resources, state->varying_shader,
+                     batch->vertex_fau.address, &state->vertex_words);
 }
 
 /* Each tiling job depends on the one before, which is what keeps primitives in order. */
@@ -176,18 +194,22 @@ bool
 valk_write_draw(struct valk_planner *planner, const struct valk_render *render,
                 const struct valk_draw_piece *piece)
 {
-   const struct valk_draw_state *state = piece->state;
-   const uint32_t fragment_offset_B =
-      pan_size(MALLOC_VERTEX_JOB) +
-      align(state->vertex_words.count * sizeof(uint32_t), FAU_ALIGNMENT_B);
-   const struct valk_block job = valk_arena_take(
-      &planner->chains.arena, fragment_offset_B + state->fragment_words.count * sizeof(uint32_t));
-   if (job.map == NULL || !write_job(planner, render, piece, job, fragment_offset_B))
+   struct valk_batch *batch = &planner->progress.batch;
+   if (!write_fau(planner, render, piece, &piece->state->vertex_words,
+                  piece->draw->first_vertex_word, &batch->vertex_fau) ||
+       !write_fau(planner, render, piece, &piece->state->fragment_words,
+                  piece->draw->first_fragment_word, &batch->fragment_fau))
       return false;
 
-   valk_job_ref *last = &planner->progress.batch.last_draw;
-   *last = valk_link_job(&planner->chains, job,
-                         (struct valk_link){MALI_JOB_TYPE_MALLOC_VERTEX, VALK_PHASE_MAIN,
-                                            .dependencies = {piece->producer, *last}});
-   return *last != 0;
+   const struct valk_block job =
+      valk_arena_take(&planner->chains.arena, pan_size(MALLOC_VERTEX_JOB));
+   if (job.map == NULL)
+      return false;
+
+   write_job(job.map, batch, piece);
+   batch->last_draw =
+      valk_link_job(&planner->chains, job,
+                    (struct valk_link){MALI_JOB_TYPE_MALLOC_VERTEX, VALK_PHASE_MAIN,
+                                       .dependencies = {piece->producer, batch->last_draw}});
+   return batch->last_draw != 0;
 }

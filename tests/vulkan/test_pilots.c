@@ -12,11 +12,11 @@
 #define DRAWS 37
 
 /* mixed() is enough arithmetic for a pilot. */
-#define UNIFORMS                                       \
+#define ROWS                                           \
    "layout(binding = 0) uniform U { uvec4 rows[4]; };" \
-   "layout(push_constant) uniform P { uint pushed; };" \
    "uint mixed(uint x) {"                              \
    "   for (int i = 0; i < 12; i++) x = (x ^ x >> 7) * 0x9e3779b1u; return x; }\n"
+#define UNIFORMS "layout(push_constant) uniform P { uint pushed; };" ROWS
 
 static uint32_t
 mixed(uint32_t x)
@@ -243,6 +243,54 @@ TEST(draws_of_several_pipelines_each_get_their_own_uniforms)
                   &(struct gpu_pass){VK_ATTACHMENT_LOAD_OP_CLEAR,
                                      .flags = VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT});
    vkCmdExecuteCommands(cmd, 1, &secondary);
+   vkCmdEndRendering(cmd);
+   gpu_finish_canvas(scene.gpu, cmd, scene.canvas);
+   gpu_check_pixels(scene.canvas, expected);
+   gpu_close(scene.gpu);
+}
+
+/* Each stage has a push constant of its own, and the second pipeline also loads from its sets. */
+TEST(a_draw_sees_any_mixture_of_new_pipelines_offsets_and_push_constants)
+{
+   enum {
+      COUNT = 200
+   };
+   const struct scene scene = begin_scene(COUNT);
+#define OWN(text) "layout(push_constant) uniform P { uint first, second; };" ROWS text
+   const struct gpu_painter *painters[] = {
+      painter_of(
+         &scene,
+         OWN("VARYING(uint) void main() { point(gl_VertexIndex, 0);"
+             "                            value = mixed(rows[0].x + first); }"),
+         OWN("VARYING(uint) OUT(uint) void main() { color = value + rows[1].y ^ second; }")),
+      painter_of(
+         &scene, OWN("VARYING(uint) void main() { point(gl_VertexIndex, 0); value = first; }"),
+         OWN("VARYING(uint) OUT(uint) void main() { color = rows[value % 4].z + second; }")),
+   };
+
+   VkCommandBuffer cmd = gpu_begin(scene.gpu);
+   gpu_begin_pass(cmd, scene.canvas, GPU_CLEAR);
+   uint32_t expected[COUNT], painter = 0, row = 0, first = 0, second = 0;
+   uint64_t seed = 5;
+   for (uint32_t i = 0; i < COUNT; i++) {
+      const uint32_t changes = i == 0 ? UINT32_MAX : check_random(&seed) & check_random(&seed);
+      if (changes & 1)
+         gpu_use(cmd, painters[painter ^= 1]);
+      if (changes & 2) {
+         row = check_random(&seed) % 4;
+         vkCmdBindDescriptorSets(cmd, VK_PIPELINE_BIND_POINT_GRAPHICS, painters[0]->layout, 0, 1,
+                                 &scene.set, 1, &(uint32_t){row * ROW_B});
+      }
+      first = changes & 4 ? check_random(&seed) : first;
+      second = changes & 8 ? check_random(&seed) : second;
+      if (changes & 28)
+         GPU_PUSH(cmd, painters[0], first, second);
+      vkCmdDraw(cmd, 1, 1, i, 0);
+
+      const uint32_t *words = &scene.uniforms->words[(size_t)row * ROW_WORDS];
+      expected[i] = painter == 0 ? (mixed(words[0] + first) + words[5]) ^ second
+                                 : words[first % 4 * ROW_WORDS + 2] + second;
+   }
    vkCmdEndRendering(cmd);
    gpu_finish_canvas(scene.gpu, cmd, scene.canvas);
    gpu_check_pixels(scene.canvas, expected);

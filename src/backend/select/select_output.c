@@ -107,30 +107,11 @@ select_blend(struct vh_selector *sel, const nir_intrinsic_instr *intr)
    append_in_order(sel, instr, 0);
 }
 
-static struct vh_operand
-place_in_tile(const nir_intrinsic_instr *intr, nir_src sample)
-{
-   return vh_immediate((uint32_t)OWN_PIXEL << 24 | (location_of(intr) - FRAG_RESULT_DATA0) << 8 |
-                       nir_src_as_uint(sample));
-}
-
-/* It writes its sample only if that is covered. */
-static void
-select_sample_store(struct vh_selector *sel, const nir_intrinsic_instr *intr)
-{
-   const struct vh_operand sources[] = {place_in_tile(intr, intr->src[1]), coverage(sel),
-                                        vh_immediate(nir_intrinsic_base(intr))};
-   struct vh_instr *instr =
-      vh_begin_staged(sel, VH_ST_TILE, sel->components[intr->src[0].ssa->index], 4, sources, 3);
-   vh_set(instr, VH_FIELD_REGISTER_FORMAT, vh_format_of(nir_intrinsic_src_type(intr)));
-   vh_set(instr, VH_FIELD_VECTOR_SIZE, VH_VECTOR_SIZE_V4);
-   append_in_order(sel, instr, 0);
-}
-
 static struct vh_instr *
 begin_target_load(struct vh_selector *sel, const nir_intrinsic_instr *intr)
 {
-   struct vh_operand place = place_in_tile(intr, intr->src[0]);
+   struct vh_operand place =
+      vh_immediate((uint32_t)OWN_PIXEL << 24 | (location_of(intr) - FRAG_RESULT_DATA0) << 8);
    if (sel->nir->info.fs.uses_sample_shading)
       place = vh_alu(sel, VH_IADD_U32, vh_sample_id(sel), place);
    return vh_begin(sel, VH_LD_TILE, place, coverage(sel), vh_immediate(nir_intrinsic_base(intr)));
@@ -196,8 +177,6 @@ select_store(struct vh_selector *sel, const nir_intrinsic_instr *intr)
          select_vertex_store(sel, intr);
    } else if (location_of(intr) == FRAG_RESULT_SAMPLE_MASK) {
       sel->coverage = vh_component(sel, intr->src[0], 0);
-   } else if (nir_intrinsic_base(intr) != 0) {
-      select_sample_store(sel, intr);
    } else {
       select_blend(sel, intr);
    }

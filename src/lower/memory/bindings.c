@@ -79,6 +79,7 @@ valk_descriptor_of(nir_builder *b, struct valk_lowering *state, nir_deref_instr 
 
    const uint32_t set = deref->var->data.descriptor_set, binding = deref->var->data.binding;
    struct valk_descriptor descriptor = valk_descriptor_at(b, state, set, binding, index);
+   state->demands.gpu_table_mask |= BITFIELD_BIT(descriptor.table);
    if (is_sampler && valk_find_binding(state->key, set, binding)->kind == VALK_SLOT_TEXTURE_SAMPLER)
       descriptor.slot = multiply_add(b, descriptor.slot, 1, 1);
    return descriptor;

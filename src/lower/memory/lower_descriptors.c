@@ -74,6 +74,7 @@ lower_tex(nir_builder *b, nir_tex_instr *tex, struct valk_lowering *state)
       descriptor =
          (struct valk_descriptor){VALK_DRIVER_TABLE, nir_imm_int(b, VALK_FETCH_SAMPLER_SLOT)};
       state->table_mask |= BITFIELD_BIT(VALK_DRIVER_TABLE);
+      state->demands.gpu_table_mask |= BITFIELD_BIT(VALK_DRIVER_TABLE);
    }
    nir_tex_instr_add_src(tex, nir_tex_src_sampler_offset, valk_handle(b, descriptor));
    tex->texture_index = tex->sampler_index = 0;

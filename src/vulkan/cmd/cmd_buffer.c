@@ -111,18 +111,6 @@ valk_EndCommandBuffer(VkCommandBuffer handle)
 }
 
 struct valk_block
-valk_cmd_alloc(struct valk_cmd_buffer *cmd, uint32_t size_B)
-{
-   if (size_B == 0)
-      return (struct valk_block){0};
-
-   const struct valk_block piece = valk_arena_take(&cmd->arena, size_B);
-   if (unlikely(piece.map == NULL))
-      vk_command_buffer_set_error(&cmd->vk, cmd->arena.error);
-   return piece;
-}
-
-struct valk_block
 valk_cmd_upload(struct valk_cmd_buffer *cmd, const void *data, uint32_t size_B)
 {
    const struct valk_block piece = valk_cmd_alloc(cmd, size_B);
@@ -160,17 +148,15 @@ uint32_t
 valk_cmd_add_uniforms(struct valk_cmd_buffer *cmd, const struct valk_program *program,
                       const struct valk_uniform_values *values)
 {
-   const struct valk_uniform_map *map = &program->binary->info.uniforms;
    const uint32_t first_word = util_dynarray_num_elements(&cmd->list.words, uint32_t);
-   const struct valk_pilot *pilot = program->binary->pilot;
-   const uint32_t count = map->count + (pilot != NULL ? pilot->inputs.count : 0);
+   const uint32_t count = program->recorded_words;
    uint32_t *words = count > 0 ? valk_cmd_grow(cmd, &cmd->list.words, uint32_t, count) : NULL;
    if (words == NULL)
       return first_word;
 
-   valk_write_uniforms(map, values, words);
-   if (pilot != NULL)
-      valk_write_uniforms(&pilot->inputs, values, words + map->count);
+   valk_write_uniforms(&program->fau_writer, values, words);
+   if (program->pilot != NULL)
+      valk_write_uniforms(&program->input_writer, values, words + program->words.count);
    if (program->vec4_count + program->input_vec4_count > 0 && !cmd->state->has_ubo_push)
       cmd->state->has_ubo_push = valk_meta_prepare(cmd, VALK_META_PUSH_UBOS);
    return first_word;

@@ -5,6 +5,7 @@
 #include "src/jobs/arena.h"
 #include "src/jobs/array.h"
 #include "src/jobs/job.h"
+#include "src/jobs/program.h"
 #include "src/vulkan/cmd/cmd_state.h"
 #include "vk_command_buffer.h"
 #include "vk_command_pool.h"
@@ -43,7 +44,18 @@ extern const struct vk_command_buffer_ops valk_cmd_buffer_ops;
 /* If memory runs out, these leave an error for vkEndCommandBuffer and return NULL or zeros. */
 
 /* Aligned for any descriptor. */
-struct valk_block valk_cmd_alloc(struct valk_cmd_buffer *cmd, uint32_t size_B);
+static inline struct valk_block
+valk_cmd_alloc(struct valk_cmd_buffer *cmd, uint32_t size_B)
+{
+   if (size_B == 0)
+      return (struct valk_block){0};
+
+   const struct valk_block piece = valk_arena_take(&cmd->arena, size_B);
+   if (unlikely(piece.map == NULL))
+      vk_command_buffer_set_error(&cmd->vk, cmd->arena.error);
+   return piece;
+}
+
 struct valk_block valk_cmd_upload(struct valk_cmd_buffer *cmd, const void *data, uint32_t size_B);
 
 static inline void *
@@ -89,6 +101,9 @@ valk_cmd_barrier(struct valk_cmd_buffer *cmd)
 static inline void
 valk_cmd_pass_barriers(struct valk_cmd_buffer *cmd, struct valk_draw *draw)
 {
+   if (likely(!(cmd->barriers & VALK_BARRIERS_IN_PASS)))
+      return;
+
    draw->follows_barrier |= !!(cmd->barriers & VALK_BARRIER_DRAW);
    draw->follows_pixel_barrier |= !!(cmd->barriers & VALK_BARRIER_PIXEL);
    cmd->barriers &= ~VALK_BARRIERS_IN_PASS;
@@ -101,13 +116,28 @@ void valk_cmd_write_value(struct valk_cmd_buffer *cmd, uint64_t address,
 /* The size is a multiple of 4. */
 void valk_cmd_fill(struct valk_cmd_buffer *cmd, uint64_t address, uint32_t size_B, uint32_t value);
 
+/* Only for the host's view. `shader` gives the layout. */
+void valk_pack_driver_table(const struct valk_bindings *bindings, struct valk_stage_tables *tables,
+                            const struct valk_shader *shader);
+
 /* Uploads the array of resource tables. `shader` gives the layout, and the mask has each table. */
 void valk_cmd_upload_resources(struct valk_cmd_buffer *cmd, const struct valk_bindings *bindings,
                                struct valk_stage_tables *tables, const struct valk_shader *shader,
                                uint32_t table_mask);
 
 /* Finds the values of a FAU in bindings whose tables are uploaded, and completes `system`. */
-void valk_cmd_gather_uniforms(struct valk_cmd_buffer *cmd, struct valk_bindings *bindings,
-                              const struct valk_stage_tables *tables,
-                              const struct valk_program *program, struct valk_system_values *system,
-                              struct valk_uniform_values *values);
+static inline struct valk_uniform_values
+valk_cmd_gather_uniforms(struct valk_cmd_buffer *cmd, struct valk_bindings *bindings,
+                         const struct valk_stage_tables *tables, const struct valk_program *program,
+                         struct valk_system_values *system)
+{
+   const struct valk_binary_info *info = &program->binary->info;
+   if ((info->flags & VALK_BINARY_INDEXES_PUSH_CONSTANTS) && bindings->push_constants_address == 0)
+      bindings->push_constants_address =
+         valk_cmd_upload(cmd, bindings->push_constants, sizeof(bindings->push_constants)).address;
+
+   system->push_constants_address = bindings->push_constants_address;
+   system->constants_address = program->block.address + info->constants_offset_B;
+   memcpy(system->table_address, tables->addresses, sizeof(system->table_address));
+   return (struct valk_uniform_values){bindings->push_constants, system, tables->views};
+}

@@ -22,27 +22,40 @@ take_bind_point(struct valk_cmd_buffer *cmd, VkShaderStageFlags *stages)
    return has_compute ? &cmd->state->compute_bindings : NULL;
 }
 
+static struct valk_table_view
+view_of(const struct valk_block *table)
+{
+   return (struct valk_table_view){table->map, table->map != NULL ? table->size_B : 0};
+}
+
 static void
 bind_sets(struct valk_bindings *bindings, const VkBindDescriptorSetsInfoKHR *info)
 {
+   struct valk_stage_tables *tables = &bindings->tables;
    const uint32_t *offsets_B = info->pDynamicOffsets;
+   uint32_t changed = 0;
 
-   for (uint32_t i = 0; i < info->descriptorSetCount; i++) {
+   for (uint32_t i = 0, number = info->firstSet; i < info->descriptorSetCount; i++, number++) {
       VK_FROM_HANDLE(valk_descriptor_set, set, info->pDescriptorSets[i]);
-      struct valk_bound_set *bound = &bindings->sets[info->firstSet + i];
+      struct valk_bound_set *bound = &bindings->sets[number];
       if (set == NULL)
          continue;
 
       bound->table =
          (struct valk_block){set->cell.block.address, set->table.slots, set->cell.block.size_B};
+      tables->views[VALK_SET_TABLE(number)] = view_of(&bound->table);
+      changed |= BITFIELD_BIT(VALK_SET_TABLE(number));
       for (uint32_t d = 0; d < set->table.layout->dynamic_buffer_count; d++, offsets_B++) {
          bound->dynamic_buffers[d] = set->dynamic_buffers[d];
          if (bound->dynamic_buffers[d].address != 0)
             bound->dynamic_buffers[d].address += *offsets_B;
-         bindings->tables.driver.address = 0;
+         tables->driver.address = 0;
+         tables->has_new_dynamic_buffers = true;
+         changed |= BITFIELD_BIT(VALK_DRIVER_TABLE);
       }
    }
-   bindings->tables.resources = 0;
+   if (changed & ~tables->host_table_mask)
+      tables->resources = 0;
    bindings->uniforms_are_current = false;
 }
 
@@ -178,13 +191,13 @@ valk_CmdPushConstants2KHR(VkCommandBuffer handle, const VkPushConstantsInfoKHR *
    for (struct valk_bindings *bindings; (bindings = take_bind_point(cmd, &stages)) != NULL;) {
       memcpy(bindings->push_constants + info->offset, info->pValues, info->size);
       bindings->push_constants_address = 0;
-      bindings->uniforms_are_current = false;
+      bindings->has_new_push_constants = true;
    }
 }
 
-static void
-upload_driver_table(struct valk_cmd_buffer *cmd, const struct valk_bindings *bindings,
-                    struct valk_stage_tables *tables, const struct valk_shader *shader)
+void
+valk_pack_driver_table(const struct valk_bindings *bindings, struct valk_stage_tables *tables,
+                       const struct valk_shader *shader)
 {
    struct mali_sampler_packed *slots = tables->driver_slots;
    valk_pack_fetch_sampler(&slots[VALK_FETCH_SAMPLER_SLOT]);
@@ -195,17 +208,8 @@ upload_driver_table(struct valk_cmd_buffer *cmd, const struct valk_bindings *bin
            d < shader->dynamic_buffer_counts[set] && count < ARRAY_SIZE(tables->driver_slots); d++)
          valk_pack_buffer(&slots[count++], bindings->sets[set].dynamic_buffers[d]);
    }
-   tables->driver = upload_table(cmd, slots, count);
-}
-
-/* The tables that a shader may also read as data. */
-static const struct valk_block *
-descriptor_table_at(const struct valk_bindings *bindings, const struct valk_stage_tables *tables,
-                    unsigned table)
-{
-   assert(table < VALK_TABLE_COUNT);
-   return table == VALK_DRIVER_TABLE ? &tables->driver
-                                     : &bindings->sets[table - VALK_SET_TABLE(0)].table;
+   tables->views[VALK_DRIVER_TABLE] = (struct valk_table_view){slots, count * sizeof(*slots)};
+   tables->has_new_dynamic_buffers = false;
 }
 
 static const struct valk_block *
@@ -219,8 +223,10 @@ table_at(const struct valk_bindings *bindings, const struct valk_stage_tables *t
       return &bindings->vertex_buffers;
    case VALK_VARYING_TABLE:
       return &bindings->varyings;
+   case VALK_DRIVER_TABLE:
+      return &tables->driver;
    default:
-      return descriptor_table_at(bindings, tables, table);
+      return &bindings->sets[table - VALK_SET_TABLE(0)].table;
    }
 }
 
@@ -229,8 +235,12 @@ valk_cmd_upload_resources(struct valk_cmd_buffer *cmd, const struct valk_binding
                           struct valk_stage_tables *tables, const struct valk_shader *shader,
                           uint32_t table_mask)
 {
-   if ((table_mask & BITFIELD_BIT(VALK_DRIVER_TABLE)) && tables->driver.address == 0)
-      upload_driver_table(cmd, bindings, tables, shader);
+   if ((table_mask & BITFIELD_BIT(VALK_DRIVER_TABLE)) && tables->driver.address == 0) {
+      valk_pack_driver_table(bindings, tables, shader);
+      tables->driver =
+         upload_table(cmd, tables->driver_slots,
+                      tables->views[VALK_DRIVER_TABLE].size_B / G57_DESCRIPTOR_SIZE_B);
+   }
 
    const uint32_t count = align(util_last_bit(table_mask | 1), VALK_TABLE_GROUP);
    const struct valk_block block = valk_cmd_alloc(cmd, count * pan_size(RESOURCE));
@@ -238,37 +248,25 @@ valk_cmd_upload_resources(struct valk_cmd_buffer *cmd, const struct valk_binding
    if (resources == NULL)
       return;
 
-   memset(resources, 0, block.size_B);
-   u_foreach_bit(table, table_mask) {
+   for (uint32_t table = 0; table < count; table++) {
+      const struct valk_block *from =
+         table_mask & BITFIELD_BIT(table) ? table_at(bindings, tables, table) : NULL;
+      if (from == NULL) {
+         resources[table] = (struct mali_resource_packed){0};
+         continue;
+      }
+
       pan_pack(&resources[table], RESOURCE, cfg)
       {
-         cfg.address = table_at(bindings, tables, table)->address;
-         cfg.size = table_at(bindings, tables, table)->size_B;
+         cfg.address = from->address;
+         cfg.size = from->size_B;
+      }
+      if (table < VALK_TABLE_COUNT) {
+         tables->views[table] = view_of(from);
+         tables->addresses[table] = from->address;
       }
    }
 
    /* The count goes in the low bits of the address. */
    tables->resources = block.address | count;
-}
-
-void
-valk_cmd_gather_uniforms(struct valk_cmd_buffer *cmd, struct valk_bindings *bindings,
-                         const struct valk_stage_tables *tables, const struct valk_program *program,
-                         struct valk_system_values *system, struct valk_uniform_values *values)
-{
-   const struct valk_binary_info *info = &program->binary->info;
-   if ((info->flags & VALK_BINARY_INDEXES_PUSH_CONSTANTS) && bindings->push_constants_address == 0)
-      bindings->push_constants_address =
-         valk_cmd_upload(cmd, bindings->push_constants, sizeof(bindings->push_constants)).address;
-
-   values->push_constants = bindings->push_constants;
-   values->system = system;
-   system->push_constants_address = bindings->push_constants_address;
-   system->constants_address = program->block.address + info->constants_offset_B;
-   u_foreach_bit(table, info->table_mask & BITFIELD_MASK(VALK_TABLE_COUNT)) {
-      const struct valk_block *block = descriptor_table_at(bindings, tables, table);
-      values->tables[table].data = block->map;
-      values->tables[table].size_B = block->map != NULL ? block->size_B : 0;
-      system->table_address[table] = block->address;
-   }
 }

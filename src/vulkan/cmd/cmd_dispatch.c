@@ -48,8 +48,8 @@ dispatch(struct valk_cmd_buffer *cmd, const uint32_t base[3], const uint32_t *co
                                 shader->program.binary->info.table_mask);
 
    struct valk_system_values system = {.base_workgroup = {base[0], base[1], base[2]}};
-   struct valk_uniform_values values;
-   valk_cmd_gather_uniforms(cmd, bindings, tables, &shader->program, &system, &values);
+   const struct valk_uniform_values values =
+      valk_cmd_gather_uniforms(cmd, bindings, tables, &shader->program, &system);
    struct valk_dispatch *added =
       valk_cmd_add_dispatch(cmd, &shader->program, &values, tables->resources, counts);
    if (added != NULL) {

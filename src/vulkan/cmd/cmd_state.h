@@ -25,6 +25,14 @@ struct valk_stage_tables {
    uint32_t resources;
    struct valk_block driver;
 
+   /* Of the descriptor tables in `resources`. */
+   struct valk_table_view views[VALK_TABLE_COUNT];
+   uint32_t addresses[VALK_TABLE_COUNT];
+
+   /* Those that only the host reads, so that `resources` outlasts a change to them. */
+   uint32_t host_table_mask;
+   bool has_new_dynamic_buffers;
+
    struct mali_sampler_packed driver_slots[VALK_FIRST_DYNAMIC_SLOT + VALK_MAX_DYNAMIC_BUFFERS];
 };
 
@@ -40,8 +48,8 @@ struct valk_bindings {
    struct valk_stage_tables tables;
    uint32_t push_constants_address; /* or 0 if it has gone stale */
 
-   /* Whether the FAU of the last draw still holds. */
-   bool uniforms_are_current;
+   /* Whether the FAUs of the last draw still hold, but perhaps for their push constants. */
+   bool uniforms_are_current, has_new_push_constants;
 
    /* Only draws have these. */
    struct valk_block attributes, vertex_buffers, varyings;

@@ -44,7 +44,7 @@ struct valk_window valk_cmd_find_window(const struct valk_cmd_buffer *cmd, uint3
 void valk_transform_of(const VkViewport *viewport, float scale[2], float offset[2]);
 
 /* That of the first viewport. Also sets the system values that take clip space to it. */
-struct valk_window valk_cmd_apply_viewport(struct valk_cmd_buffer *cmd);
+void valk_cmd_apply_viewport(struct valk_cmd_buffer *cmd, struct valk_window *window);
 
 /* At most one of these holds. */
 bool valk_clamps_depth_in_hardware(const struct vk_dynamic_graphics_state *dynamic);
@@ -64,3 +64,12 @@ const struct valk_draw *valk_cmd_prepare_hardware_draw(struct valk_cmd_buffer *c
 
 /* cmd_draw.c: adds a copy of one, unless it is NULL or memory runs out. */
 struct valk_draw *valk_cmd_add_draw(struct valk_cmd_buffer *cmd, const struct valk_draw *prepared);
+
+static inline const struct valk_stage_tables *
+valk_fragment_tables(const struct valk_graphics_state *graphics)
+{
+   return graphics->has_fragment_tables ? &graphics->fragment_tables : &graphics->bindings.tables;
+}
+
+/* cmd_uniforms.c: gives the next draw the words of its FAUs. Its resources are up to date. */
+void valk_cmd_update_uniforms(struct valk_cmd_buffer *cmd);

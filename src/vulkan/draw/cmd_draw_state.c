@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Brings a draw's state, resources and uniforms up to date, each only if it has changed. */
+/* Brings a draw's state and resources up to date, each only if it has changed. */
 
 #include "src/vulkan/draw/cmd_draw.h"
 #include "src/vulkan/geometry/cmd_geometry.h"
@@ -234,18 +234,19 @@ update_state(struct valk_cmd_buffer *cmd)
       return false;
 
    const struct valk_program *last_fragment_program = graphics->fragment_program;
-   const struct valk_window window = valk_cmd_apply_viewport(cmd);
+   struct valk_window window;
+   valk_cmd_apply_viewport(cmd, &window);
    if (window.is_empty || !add_state(cmd, &window))
       return false;
 
    struct valk_bindings *bindings = &graphics->bindings;
    if ((graphics->dirty & VALK_DIRTY_SHADERS) ||
-       graphics->fragment_program != last_fragment_program)
+       graphics->fragment_program != last_fragment_program) {
       valk_cmd_upload_varyings(cmd);
-   if ((graphics->dirty & VALK_DIRTY_SHADERS) || valk_is_dirty(cmd, VI, VI_BINDING_STRIDES))
-      bindings->attributes.address = 0;
-   if (bindings->attributes.address == 0 || graphics->fragment_program != last_fragment_program)
       bindings->tables.resources = 0;
+   }
+   if (valk_is_dirty(cmd, VI, VI_BINDING_STRIDES))
+      bindings->attributes.address = bindings->tables.resources = 0;
 
    graphics->system.layer_bits = ignores_layer(cmd->state) ? 0 : UINT32_MAX;
    graphics->system.draws_points =
@@ -258,10 +259,10 @@ update_state(struct valk_cmd_buffer *cmd)
    return true;
 }
 
-static struct valk_stage_tables *
-fragment_tables(struct valk_graphics_state *graphics)
+static uint32_t
+gpu_tables_of(const struct valk_program *program)
 {
-   return graphics->has_fragment_tables ? &graphics->fragment_tables : &graphics->bindings.tables;
+   return program != NULL ? program->binary->demands.gpu_table_mask : 0;
 }
 
 static void
@@ -287,41 +288,12 @@ update_resources(struct valk_cmd_buffer *cmd, struct valk_graphics_state *graphi
    }
    valk_cmd_upload_resources(cmd, bindings, &bindings->tables, graphics->vertex_shader,
                              vertex_mask | fragment_mask);
+   bindings->tables.host_table_mask =
+      graphics->has_fragment_tables
+         ? 0
+         : ~(gpu_tables_of(graphics->vertex_program) | gpu_tables_of(graphics->fragment_program));
    graphics->next_draw.vertex_resources = bindings->tables.resources;
-   graphics->next_draw.fragment_resources = fragment_tables(graphics)->resources;
-}
-
-/* memcmp's wide loads would stall on words that were just stored one by one. UBOs come first. */
-static bool
-are_equal(const uint32_t *a, const uint32_t *b, size_t count)
-{
-   while (count > 0 && a[count - 1] == b[count - 1])
-      count--;
-   return count == 0;
-}
-
-/* Draws whose recorded words are the same ones share the work of the UBO push and of a pilot. */
-static void
-update_uniforms(struct valk_cmd_buffer *cmd, const struct valk_program *program,
-                const struct valk_stage_tables *tables, const struct valk_program **last_program,
-                uint32_t *first_word)
-{
-   if (program == NULL || program->words.count == 0)
-      return;
-
-   struct valk_graphics_state *graphics = &cmd->state->graphics;
-   struct valk_uniform_values values;
-   valk_cmd_gather_uniforms(cmd, &graphics->bindings, tables, program, &graphics->system, &values);
-   const uint32_t added = valk_cmd_add_uniforms(cmd, program, &values);
-   const size_t count = util_dynarray_num_elements(&cmd->list.words, uint32_t) - added;
-
-   if (program->words.piloted != NULL && program == *last_program &&
-       !vk_command_buffer_has_error(&cmd->vk) &&
-       are_equal(valk_words_at(&cmd->list, *first_word), valk_words_at(&cmd->list, added), count))
-      cmd->list.words.size -= count * sizeof(uint32_t);
-   else
-      *first_word = added;
-   *last_program = program;
+   graphics->next_draw.fragment_resources = valk_fragment_tables(graphics)->resources;
 }
 
 static const struct valk_draw *
@@ -330,13 +302,8 @@ complete_draw(struct valk_cmd_buffer *cmd)
    struct valk_graphics_state *graphics = &cmd->state->graphics;
    if (graphics->bindings.tables.resources == 0)
       update_resources(cmd, graphics);
-   if (!graphics->bindings.uniforms_are_current) {
-      update_uniforms(cmd, graphics->vertex_program, &graphics->bindings.tables,
-                      &graphics->vertex_words_owner, &graphics->next_draw.first_vertex_word);
-      update_uniforms(cmd, graphics->fragment_program, fragment_tables(graphics),
-                      &graphics->fragment_words_owner, &graphics->next_draw.first_fragment_word);
-      graphics->bindings.uniforms_are_current = true;
-   }
+   if (!graphics->bindings.uniforms_are_current || graphics->bindings.has_new_push_constants)
+      valk_cmd_update_uniforms(cmd);
    return &graphics->next_draw;
 }
 
@@ -352,7 +319,7 @@ valk_cmd_prepare_draw(struct valk_cmd_buffer *cmd)
    const struct valk_graphics_state *graphics = &cmd->state->graphics;
    const bool has_changed =
       graphics->dirty != 0 ||
-      (graphics->has_dynamic_workload && !graphics->bindings.uniforms_are_current) ||
+      (graphics->has_dynamic_workload && graphics->bindings.has_new_push_constants) ||
       vk_dynamic_graphics_state_any_dirty(&cmd->vk.dynamic_graphics_state);
    if (!has_changed)
       return complete_draw(cmd);

@@ -118,7 +118,8 @@ valk_cmd_update_vertex_input(struct valk_cmd_buffer *cmd, const struct valk_vert
 {
    struct valk_graphics_state *graphics = &cmd->state->graphics;
    struct valk_bindings *bindings = &graphics->bindings;
-   if (bindings->attributes.address == 0)
+   if (bindings->attributes.address == 0 ||
+       bindings->attributes.size_B < util_last_bit(reader->attribute_mask) * pan_size(ATTRIBUTE))
       upload_attributes(cmd, graphics, reader->attribute_mask);
    if (reader->flags & VALK_VERTEX_CHECKS_ATTRIBUTES)
       update_attribute_counts(cmd, graphics, reader->attribute_mask);

@@ -34,12 +34,12 @@ intersect(struct span a, struct span b)
 }
 
 /* The pixels whose centres are in the viewport. `size` is negative if that is flipped. */
-static struct span
+static inline struct span
 visible_span(float origin, float size, int32_t scissor_start, uint32_t scissor_size,
              int32_t area_start, uint32_t area_size)
 {
-   const struct span viewport = {(int64_t)ceilf(fminf(origin, origin + size) - 0.5f),
-                                 (int64_t)ceilf(fmaxf(origin, origin + size) - 0.5f)};
+   const struct span viewport = {(int64_t)ceilf(MIN2(origin, origin + size) - 0.5f),
+                                 (int64_t)ceilf(MAX2(origin, origin + size) - 0.5f)};
    const struct span scissor = {scissor_start, (int64_t)scissor_start + scissor_size};
    return intersect(intersect(viewport, scissor),
                     (struct span){area_start, (int64_t)area_start + area_size});
@@ -221,16 +221,15 @@ valk_transform_of(const VkViewport *viewport, float scale[2], float offset[2])
    offset[1] = viewport->y + scale[1];
 }
 
-struct valk_window
-valk_cmd_apply_viewport(struct valk_cmd_buffer *cmd)
+void
+valk_cmd_apply_viewport(struct valk_cmd_buffer *cmd, struct valk_window *window)
 {
    const struct vk_dynamic_graphics_state *dynamic = &cmd->vk.dynamic_graphics_state;
    struct valk_system_values *system = &cmd->state->graphics.system;
    valk_transform_of(&dynamic->vp.viewports[0], system->viewport_scale, system->viewport_offset);
 
-   struct valk_window window = valk_cmd_find_window(cmd, 0);
-   apply_depth_range(cmd, &window, system);
+   *window = valk_cmd_find_window(cmd, 0);
+   apply_depth_range(cmd, window, system);
    if (unlikely(has_clamp_range(dynamic)))
-      apply_clamp_range(cmd, &window, system);
-   return window;
+      apply_clamp_range(cmd, window, system);
 }

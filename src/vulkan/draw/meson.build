@@ -7,6 +7,7 @@ driver_files += files(
   'cmd_fragment_state.c',
   'cmd_inputs.c',
   'cmd_programs.c',
+  'cmd_uniforms.c',
   'cmd_vertex_input.c',
   'cmd_viewport.c',
 )

@@ -92,9 +92,9 @@ record_stage(struct valk_cmd_buffer *cmd, const struct valk_shader *shader,
    }
 
    struct valk_stage_tables tables = {0};
-   struct valk_uniform_values values;
    valk_cmd_upload_resources(cmd, &graphics->bindings, &tables, shader, table_mask);
-   valk_cmd_gather_uniforms(cmd, &graphics->bindings, &tables, program, &graphics->system, &values);
+   const struct valk_uniform_values values =
+      valk_cmd_gather_uniforms(cmd, &graphics->bindings, &tables, program, &graphics->system);
    const struct valk_gpu_info *gpu = &valk_device_from_vk(cmd->vk.base.device)->kernel.gpu;
    valk_add_needs(&cmd->list.needs, valk_needs_of(gpu, program, UINT64_MAX));
    return (struct valk_geometry_stage){program, valk_cmd_add_uniforms(cmd, program, &values),
@@ -246,6 +246,7 @@ valk_cmd_keep_geometry(struct valk_cmd_buffer *cmd, const struct valk_geometry *
 
    /* Whatever the next draw is, it must not take this one's state. */
    graphics->dirty |= VALK_DIRTY_SHADERS;
+   graphics->bindings.attributes.address = 0;
    if (kept == NULL || kept_state == NULL)
       return NULL;
 

@@ -71,8 +71,9 @@ loads_samples(const struct preload *preload, unsigned first_load, unsigned end)
 }
 
 static uint64_t
-upload_uniforms(const struct preload *preload, const struct valk_uniform_map *map)
+upload_uniforms(const struct preload *preload, const struct valk_program *program)
 {
+   const struct valk_uniform_map *map = &program->binary->info.uniforms;
    if (map->count == 0)
       return 0;
 
@@ -92,7 +93,8 @@ upload_uniforms(const struct preload *preload, const struct valk_uniform_map *ma
    const struct valk_block fau =
       valk_cmd_alloc(preload->cmd, align(map->count, 2) * sizeof(uint32_t));
    if (fau.map != NULL)
-      valk_write_uniforms(map, &(struct valk_uniform_values){pushed.bytes}, fau.map);
+      valk_write_uniforms(&program->fau_writer, &(struct valk_uniform_values){pushed.bytes},
+                          fau.map);
    return fau.address;
 }
 
@@ -139,7 +141,7 @@ upload_environment(const struct preload *preload, unsigned first_load, unsigned 
       .shader = program->descriptor_address,
       .resources = valk_cmd_upload(cmd, resources, sizeof(resources)).address | VALK_TABLE_GROUP,
       .thread_storage = valk_cmd_upload(cmd, &storage, sizeof(storage)).address,
-      .fau = upload_uniforms(preload, &program->binary->info.uniforms),
+      .fau = upload_uniforms(preload, program),
       .fau_count = DIV_ROUND_UP(program->words.count, 2),
    };
 }
