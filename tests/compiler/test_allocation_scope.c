@@ -22,8 +22,10 @@ hoard(void *count)
 static void
 grow(void *count)
 {
-   for (block = NULL;; ++*(unsigned *)count)
-      block = realloc(block, (*(unsigned *)count + 1) * (BLOCK_B + 1));
+   for (block = NULL;; ++*(unsigned *)count) {
+      void *grown = realloc(block, (*(unsigned *)count + 1) * (BLOCK_B + 1));
+      block = grown;
+   }
 }
 
 static void

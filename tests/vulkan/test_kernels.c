@@ -251,9 +251,10 @@ static void
 close_highest_node(void)
 {
    struct stat status;
-   int fd = FD_SETSIZE;
-   while (fstat(--fd, &status) != 0 || status.st_rdev != makedev(226, 191) ||
-          (fcntl(fd, F_GETFL) & O_ACCMODE) == O_WRONLY)
+   int fd = FD_SETSIZE - 1;
+   for (; fstat(fd, &status) != 0 || status.st_rdev != makedev(226, 191) ||
+          (fcntl(fd, F_GETFL) & O_ACCMODE) == O_WRONLY;
+        fd--)
       CHECK(fd > 0);
    close(fd);
 }
