@@ -51,16 +51,24 @@ vh_create_move(struct vh_shader *shader, struct vh_operand word)
 }
 
 struct vh_instr *
-vh_create_spill(struct vh_shader *shader, struct vh_operand word, uint32_t slot)
+vh_create_spill(struct vh_shader *shader, const struct vh_operand *words, unsigned count,
+                uint32_t slot)
 {
-   const bool is_store = word.kind != VH_NOTHING;
-   struct vh_instr *instr = vh_create(shader, is_store ? VH_STORE_I32 : VH_LOAD_I32, is_store + 2);
+   static const enum vh_op ops[][2] = {{VH_LOAD_I32, VH_STORE_I32},
+                                       {VH_LOAD_I64, VH_STORE_I64},
+                                       {VH_LOAD_I96, VH_STORE_I96},
+                                       {VH_LOAD_I128, VH_STORE_I128}};
+   assert(count > 0 && count <= ARRAY_SIZE(ops));
+   const bool is_store = words != NULL;
+   const unsigned staged = is_store ? count : 0;
+   struct vh_instr *instr = vh_create(shader, ops[count - 1][is_store], staged + 2);
    instr->is_ordered = true;
    instr->access = is_store ? VH_WRITES : VH_READS;
-   instr->staging_count = is_store;
-   instr->sources[0] = word;
+   instr->staging_count = staged;
+   for (unsigned i = 0; i < staged; i++)
+      instr->sources[i] = words[i];
    for (unsigned i = 0; i < 2; i++)
-      instr->sources[is_store + i] = vh_special(1, THREAD_LOCAL_POINTER, i);
+      instr->sources[staged + i] = vh_special(1, THREAD_LOCAL_POINTER, i);
 
    vh_set(instr, VH_FIELD_OFFSET, shader->spill_offset_B + slot * sizeof(uint32_t));
    if (is_store)
@@ -71,15 +79,27 @@ vh_create_spill(struct vh_shader *shader, struct vh_operand word, uint32_t slot)
 }
 
 bool
+vh_is_spill(const struct vh_shader *shader, const struct vh_instr *instr)
+{
+   return vh_ops[instr->op].unit == VH_UNIT_LS && vh_has_field(instr, VH_FIELD_OFFSET) &&
+          vh_same_word(instr->sources[instr->staging_count],
+                       vh_special(1, THREAD_LOCAL_POINTER, 0)) &&
+          vh_get(instr, VH_FIELD_OFFSET) - shader->spill_offset_B < shader->spill_size_B;
+}
+
+bool
+vh_is_pure(const struct vh_instr *instr)
+{
+   return vh_ops[instr->op].unit != VH_UNIT_PSEUDO && !vh_is_message(instr) && !instr->is_ordered &&
+          !vh_needs_helpers(instr);
+}
+
+bool
 vh_is_repeatable(const struct vh_instr *instr)
 {
-   if (vh_ops[instr->op].unit == VH_UNIT_PSEUDO || vh_is_message(instr) || instr->is_ordered ||
-       vh_needs_helpers(instr))
-      return false;
-
    vh_foreach_source_of_kind(source, instr, VH_VALUE)
       return false;
-   return true;
+   return vh_is_pure(instr);
 }
 
 bool

@@ -156,6 +156,12 @@ struct vh_shader {
 #define vh_foreach_instr_rev(instr, list) \
    list_for_each_entry_rev(struct vh_instr, instr, list, link)
 
+#define vh_foreach_phi(phi, block)         \
+   vh_foreach_instr(phi, &(block)->instrs) \
+      if ((phi)->op != VH_PHI)             \
+         break;                            \
+      else
+
 #define vh_foreach_source(source, instr)                            \
    for (__typeof__(&(instr)->sources[0]) source = (instr)->sources; \
         source < (instr)->sources + (instr)->source_count; source++)
@@ -227,6 +233,24 @@ vh_predecessor(const struct vh_block *block, uint32_t index)
    return *util_dynarray_element(&block->predecessors, struct vh_block *, index);
 }
 
+/* Which of the predecessors of `to` it is. */
+static inline uint32_t
+vh_edge_index(const struct vh_block *from, const struct vh_block *to)
+{
+   uint32_t edge = 0;
+   while (vh_predecessor(to, edge) != from)
+      edge++;
+   return edge;
+}
+
+/* A phi reads each source at the end of a predecessor. */
+static inline const struct vh_block *
+vh_user_block(const struct vh_block *block, const struct vh_instr *instr,
+              const struct vh_operand *source)
+{
+   return instr->op == VH_PHI ? vh_predecessor(block, source - instr->sources) : block;
+}
+
 /* NULL if the list is empty. */
 static inline struct vh_instr *
 vh_last_instr(const struct list_head *list)
@@ -280,10 +304,18 @@ struct vh_operand vh_define(struct vh_shader *shader, struct vh_instr *instr, un
 /* It has no destination yet. */
 struct vh_instr *vh_create_move(struct vh_shader *shader, struct vh_operand word);
 
-/* A store of `word` to the spill area, or with VH_NOTHING a load with no destination yet. */
-struct vh_instr *vh_create_spill(struct vh_shader *shader, struct vh_operand word, uint32_t slot);
+/* A store of words to the spill area from a slot on, or with NULL a load with no destination yet.
+ */
+struct vh_instr *vh_create_spill(struct vh_shader *shader, const struct vh_operand *words,
+                                 unsigned count, uint32_t slot);
 
-/* Whether it is an ALU instruction that reads no value, and so can be run again anywhere. */
+/* Whether it loads or stores words of the spill area. */
+bool vh_is_spill(const struct vh_shader *shader, const struct vh_instr *instr);
+
+/* Whether its result depends on nothing but its sources. */
+bool vh_is_pure(const struct vh_instr *instr);
+
+/* Whether it is pure and reads no value, and so can be run again anywhere. */
 bool vh_is_repeatable(const struct vh_instr *instr);
 
 /* Whether helper lanes must reach it. */

@@ -8,12 +8,6 @@
 /* The last 16, which hold the preloads. */
 #define QUARTER_FILE UINT64_C(0xffff000000000000)
 
-#define vh_foreach_phi(phi, block)         \
-   vh_foreach_instr(phi, &(block)->instrs) \
-      if ((phi)->op != VH_PHI)             \
-         break;                            \
-      else
-
 static uint32_t
 forward_edge_count(const struct vh_block *block)
 {

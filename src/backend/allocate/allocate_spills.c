@@ -24,10 +24,10 @@ demote_phi(struct vh_shader *shader, struct vh_block *block, struct vh_instr *ph
    const uint32_t slot = shader->spill_size_B / sizeof(uint32_t);
    shader->spill_size_B += sizeof(uint32_t);
    for (uint32_t i = 0; i < phi->source_count; i++)
-      list_addtail(&vh_create_spill(shader, phi->sources[i], slot)->link,
+      list_addtail(&vh_create_spill(shader, &phi->sources[i], 1, slot)->link,
                    &vh_predecessor(block, i)->instrs);
 
-   struct vh_instr *load = vh_create_spill(shader, (struct vh_operand){0}, slot);
+   struct vh_instr *load = vh_create_spill(shader, NULL, 1, slot);
    load->dest = phi->dest;
    load->dest_count = 1;
    *util_dynarray_element(&shader->definitions, struct vh_instr *, phi->dest) = load;
@@ -190,7 +190,7 @@ vh_create_fill(struct vh_allocator *ra, uint32_t value)
       return repeat;
    }
 
-   const struct fill fill = {vh_create_spill(ra->shader, (struct vh_operand){0}, 0), value};
+   const struct fill fill = {vh_create_spill(ra->shader, NULL, 1, 0), value};
    ra->values[value].is_spilled = true;
    util_dynarray_append(&ra->fills, struct fill, fill);
    return fill.load;
@@ -238,10 +238,8 @@ vh_insert_spills(struct vh_allocator *ra)
 
             value->slot =
                first_slot + take_slot(&slots, instr->position, ra->intervals.ends[index]) - 1;
-            list_add(
-               &vh_create_spill(shader, vh_operand(VH_REGISTER, value->first_reg), value->slot)
-                   ->link,
-               value->defined_after);
+            const struct vh_operand word = vh_operand(VH_REGISTER, value->first_reg);
+            list_add(&vh_create_spill(shader, &word, 1, value->slot)->link, value->defined_after);
             shader->spills++;
          }
       }
