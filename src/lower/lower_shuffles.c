@@ -9,6 +9,8 @@
  * 15 reads if nothing is known of the index. But most indices follow from the lane's number, so
  * they are worked out here for each lane: a shift by one needs 4 reads, and one by eight only 1.
  * Unlike a shuffle in steps, this passes no value through a lane that may be inactive.
+ *
+ * A value that follows from the lane's number needs no read: each lane works out the other's.
  */
 
 #include "compiler/nir/nir_constant_expressions.h"
@@ -220,6 +222,52 @@ is_shuffle(const nir_intrinsic_instr *intr)
    }
 }
 
+/* Only in the loop that computes a uniform value are all lanes sure to have the same. */
+static bool
+is_in_scope(const nir_instr *instr, const nir_block *block)
+{
+   const nir_cf_node *around = block->cf_node.parent;
+   while (around != NULL && around != instr->block->cf_node.parent)
+      around = around->parent;
+   return around != NULL;
+}
+
+/* Whether at most *budget operations compute it from the lane's number and uniform values. */
+static bool
+follows_from_lane(nir_def *value, const nir_block *block, unsigned *budget)
+{
+   nir_instr *instr = value->parent_instr;
+   if (instr->type == nir_instr_type_load_const || is_lane_number(nir_get_scalar(value, 0)))
+      return true;
+   if (!value->divergent)
+      return is_in_scope(instr, block);
+   if (instr->type != nir_instr_type_alu || *budget == 0)
+      return false;
+
+   (*budget)--;
+   const nir_alu_instr *alu = nir_instr_as_alu(instr);
+   for (unsigned s = 0; s < nir_op_infos[alu->op].num_inputs; s++) {
+      if (!follows_from_lane(alu->src[s].src.ssa, block, budget))
+         return false;
+   }
+   return true;
+}
+
+static nir_def *
+compute_for_lane(nir_builder *b, nir_def *value, nir_def *lane)
+{
+   if (is_lane_number(nir_get_scalar(value, 0)))
+      return lane;
+   if (!value->divergent || value->parent_instr->type != nir_instr_type_alu)
+      return value;
+
+   nir_alu_instr *alu = nir_instr_as_alu(nir_instr_clone(b->shader, value->parent_instr));
+   for (unsigned s = 0; s < nir_op_infos[alu->op].num_inputs; s++)
+      alu->src[s].src = nir_src_for_ssa(compute_for_lane(b, alu->src[s].src.ssa, lane));
+   nir_builder_instr_insert(b, &alu->instr);
+   return &alu->def;
+}
+
 static void
 lower_shuffle(nir_intrinsic_instr *intr)
 {
@@ -227,8 +275,12 @@ lower_shuffle(nir_intrinsic_instr *intr)
    const struct read read = plan(b, intr);
    nir_def *value = intr->src[0].ssa;
 
-   /* One ballot holds every lane's boolean. */
-   if (value->bit_size == 1 && read.choices == ALL_LANES) {
+   /* Each choice costs a read and a select. */
+   unsigned budget = 2 * util_bitcount(read.choices);
+   if (read.choices != 0 && follows_from_lane(value, intr->instr.block, &budget)) {
+      nir_def_replace(&intr->def, compute_for_lane(b, value, intr->src[1].ssa));
+   } else if (value->bit_size == 1 && read.choices == ALL_LANES) {
+      /* One ballot holds every lane's boolean. */
       nir_def *votes = nir_ushr(b, nir_ballot(b, 1, 32, value), intr->src[1].ssa);
       nir_def_replace(&intr->def, nir_test_mask(b, votes, 1));
    } else {

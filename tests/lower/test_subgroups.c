@@ -10,6 +10,13 @@ count_reads(const struct shader *s)
           count_intrinsics(s, nir_intrinsic_read_invocation);
 }
 
+/* Differs between lanes in a way that no other lane can work out. */
+static nir_def *
+own_word(struct shader *s)
+{
+   return nir_load_scratch(s->b, 1, 32, nir_imm_int(s->b, 0));
+}
+
 TEST(shuffles_move_only_words)
 {
    struct shader *s = begin_shader();
@@ -42,7 +49,7 @@ TEST_EACH(shuffles_read_only_what_some_lane_wants, indices)
 {
    struct shader *s = begin_shader();
    nir_def *index = nir_build_alu2(s->b, row->op, s->lane, nir_imm_int(s->b, row->operand));
-   nir_use(s->b, nir_shuffle(s->b, s->lane, index));
+   nir_use(s->b, nir_shuffle(s->b, own_word(s), index));
    run_pass(s, valk_lower_shuffles);
    CHECK_EQ(count_reads(s), row->reads);
 }
@@ -50,7 +57,7 @@ TEST_EACH(shuffles_read_only_what_some_lane_wants, indices)
 TEST(shuffles_by_an_unknown_index_read_every_other_lane)
 {
    struct shader *s = begin_shader();
-   nir_use(s->b, nir_shuffle(s->b, s->lane, nir_iadd(s->b, s->lane, s->group)));
+   nir_use(s->b, nir_shuffle(s->b, own_word(s), nir_iadd(s->b, s->lane, s->group)));
    run_pass(s, valk_lower_shuffles);
    CHECK_EQ(count_reads(s), 15);
 }
