@@ -159,6 +159,7 @@ valk_lines_of(uint32_t corners)
 enum valk_polygon_mode {
    VALK_POLYGON_FILL,
    VALK_POLYGON_LINES,
+   VALK_POLYGON_BRESENHAM_LINES,
    VALK_POLYGON_POINTS,
 };
 
@@ -170,9 +171,9 @@ struct valk_copy_key {
    uint32_t varyings, flat_varyings;
    uint16_t builtin_varyings;
 
-   uint16_t corners;
+   uint8_t corners;
    uint8_t polygon_mode; /* enum valk_polygon_mode */
-   bool has_indices, last_provokes, has_holes;
+   bool has_indices, last_provokes, has_holes, has_slope_bias;
 };
 
 /* Whether it must see all of a primitive, and so reads the indices itself. */

@@ -65,7 +65,10 @@
    X(uint32_t, line_stipple, , RECORDED)                                                         \
    X(struct valk_tile_input, tile_inputs, [VALK_TILE_INPUTS], RECORDED)                          \
    /* The bits of a shader's Layer that count. */                                                \
-   X(uint32_t, layer_bits, , RECORDED)
+   X(uint32_t, layer_bits, , RECORDED)                                                           \
+   /* For polygons that are not filled: the slope's factor, the least and the greatest bias that \
+    * it may give, and the near plane's Z over W. */                                             \
+   X(float, slope_bias, [4], RECORDED)
 
 struct valk_system_values {
 #define VALK_DECLARE_VALUE(type, name, dimension, time) type name dimension;

@@ -105,6 +105,48 @@ across_edge(nir_builder *b, nir_def *from, nir_def *to)
                    nir_fmul(b, nir_frsq(b, squared), valk_system_value(b, 1, line_width)));
 }
 
+/* Vulkan 1.4, "Bresenham Line Segment Rasterization": the width is along the minor axis. */
+static nir_def *
+along_minor_axis(nir_builder *b, nir_def *from, nir_def *to)
+{
+   nir_def *normal = nir_trim_vector(b, nir_cross3(b, from, to), 2), *size = nir_fabs(b, normal);
+   nir_def *is_x_major = nir_fge(b, nir_channel(b, size, 1), nir_channel(b, size, 0));
+   nir_def *axis = nir_b2f32(b, nir_vec2(b, nir_inot(b, is_x_major), is_x_major));
+   return nir_fmul(b, nir_fmul(b, axis, nir_fsign(b, normal)), valk_system_value(b, 1, line_width));
+}
+
+/* The hardware would take the slope of a rectangle, where Vulkan asks for the polygon's. In Z / W.
+ */
+static nir_def *
+find_slope_bias(nir_builder *b, const struct vertex *vertex, nir_def *const *points, nir_def *area)
+{
+   nir_def *gradient = nir_imm_zero(b, 3, 32);
+   for (unsigned c = 0; c < 3; c++) {
+      nir_def *z = valk_load_words(b, 1, vertex->corners[c], VALK_RECORD_POSITION + 8);
+      gradient = nir_ffma(b, nir_cross3(b, points[(c + 1) % 3], points[(c + 2) % 3]), z, gradient);
+   }
+   nir_def *slope = nir_fdiv(b, nir_fmax_abs_vec_comp(b, nir_trim_vector(b, gradient, 2)),
+                             nir_fmax(b, nir_fabs(b, area), nir_imm_float(b, FLT_MIN)));
+
+   nir_def *scale = valk_system_value(b, 1, viewport_scale[2]);
+   nir_def *limits = nir_fdiv(b, valk_system_value(b, 2, slope_bias[1]), nir_fabs(b, scale));
+   nir_def *bias = nir_fclamp(b, nir_fmul(b, slope, valk_system_value(b, 1, slope_bias[0])),
+                              nir_channel(b, limits, 0), nir_channel(b, limits, 1));
+   return nir_fmul(b, bias, nir_fsign(b, scale));
+}
+
+/* Vulkan clips before the bias, so that must not take a vertex across either plane. */
+static nir_def *
+add_bias(nir_builder *b, nir_def *position, nir_def *bias)
+{
+   nir_def *z = nir_channel(b, position, 2), *w = nir_channel(b, position, 3);
+   nir_def *near = nir_fmul(b, w, valk_system_value(b, 1, slope_bias[3]));
+   nir_def *biased = nir_ffma(b, bias, w, z);
+   nir_def *is_inside = nir_iand(b, nir_fge(b, z, near), nir_fge(b, w, z));
+   return nir_vector_insert_imm(b, position,
+                                nir_bcsel(b, is_inside, nir_fclamp(b, biased, near, w), biased), 2);
+}
+
 static nir_def *
 point_size(nir_builder *b, const struct valk_copy_key *key, nir_def *record)
 {
@@ -134,12 +176,14 @@ outline(nir_builder *b, const struct valk_copy_key *key, nir_def *number, struct
       sign_of(b, nir_ixor(b, nir_test_mask(b, bit, UPPER_VERTICES), nir_flt_imm(b, area, 0)));
 
    nir_def *offset;
-   if (key->polygon_mode == VALK_POLYGON_LINES) {
+   if (key->polygon_mode != VALK_POLYGON_POINTS) {
+      nir_def *from = nir_select_from_ssa_def_array(b, points, 3, corner);
+      nir_def *to = nir_select_from_ssa_def_array(b, points, 3, next);
       vertex->own =
          nir_select_from_ssa_def_array(b, vertex->corners, 3, nir_bcsel(b, is_far, next, corner));
       offset = nir_fmul(b, side,
-                        across_edge(b, nir_select_from_ssa_def_array(b, points, 3, corner),
-                                    nir_select_from_ssa_def_array(b, points, 3, next)));
+                        key->polygon_mode == VALK_POLYGON_LINES ? across_edge(b, from, to)
+                                                                : along_minor_axis(b, from, to));
    } else {
       vertex->own = nir_select_from_ssa_def_array(b, vertex->corners, 3, corner);
       offset = nir_fmul(b, nir_vec2(b, sign_of(b, is_far), side), point_size(b, key, vertex->own));
@@ -149,6 +193,8 @@ outline(nir_builder *b, const struct valk_copy_key *key, nir_def *number, struct
    offset =
       nir_fmul(b, nir_fdiv(b, offset, scale), nir_fmul_imm(b, nir_channel(b, position, 3), 0.5));
    vertex->position = nir_fadd(b, position, nir_pad_vector_imm_int(b, offset, 0, 4));
+   if (key->has_slope_bias)
+      vertex->position = add_bias(b, vertex->position, find_slope_bias(b, vertex, points, area));
 }
 
 static struct vertex

@@ -6,6 +6,8 @@
 
 #include "src/vulkan/geometry/cmd_geometry.h"
 
+#include <float.h>
+
 #include "src/jobs/storage.h"
 #include "src/vulkan/device.h"
 #include "src/vulkan/draw/cmd_draw.h"
@@ -152,7 +154,7 @@ record_stages(struct valk_cmd_buffer *cmd, struct valk_geometry *geometry,
 static struct valk_copy_key
 copy_key_of(const struct valk_cmd_buffer *cmd, const struct valk_geometry *geometry)
 {
-   const VkPolygonMode mode = cmd->vk.dynamic_graphics_state.rs.polygon_mode;
+   const struct vk_rasterization_state *raster = &cmd->vk.dynamic_graphics_state.rs;
    const struct valk_linkage *reader = fragment_linkage(&cmd->state->graphics);
    const gl_shader_stage last = valk_last_stage(geometry);
    struct valk_copy_key key = {
@@ -163,17 +165,47 @@ copy_key_of(const struct valk_cmd_buffer *cmd, const struct valk_geometry *geome
    };
 
    key.varyings = key.record.varyings & BITFIELD_MASK(reader->varyings_B / VALK_VARYING_VECTOR_B);
-   if (key.corners == 3 && mode != VK_POLYGON_MODE_FILL) {
-      key.polygon_mode = mode == VK_POLYGON_MODE_LINE ? VALK_POLYGON_LINES : VALK_POLYGON_POINTS;
+   if (key.corners == 3 && raster->polygon_mode != VK_POLYGON_MODE_FILL) {
+      key.polygon_mode = raster->polygon_mode == VK_POLYGON_MODE_POINT ? VALK_POLYGON_POINTS
+                         : raster->line.mode == VK_LINE_RASTERIZATION_MODE_BRESENHAM
+                            ? VALK_POLYGON_BRESENHAM_LINES
+                            : VALK_POLYGON_LINES;
+      key.has_slope_bias = raster->depth_bias.enable && raster->depth_bias.slope_factor != 0;
       key.flat_varyings = reader->flat_varyings;
    }
    if (geometry->tracing.viewports != 0)
-      key.builtin_varyings |= valk_ruler_varyings(&cmd->vk.dynamic_graphics_state.rs);
+      key.builtin_varyings |= valk_ruler_varyings(raster);
    if (valk_copies_primitives(&key)) {
       key.has_indices = last != MESA_SHADER_VERTEX;
       key.last_provokes = geometry->assembly.last_provokes;
    }
    return key;
+}
+
+static void
+set_slope_factor(struct vk_dynamic_graphics_state *dynamic, float factor)
+{
+   if (dynamic->rs.depth_bias.slope_factor != factor)
+      BITSET_SET(dynamic->dirty, MESA_VK_DYNAMIC_RS_DEPTH_BIAS_FACTORS);
+   dynamic->rs.depth_bias.slope_factor = factor;
+}
+
+/* The hardware keeps the constant part, and the two share the clamp. */
+static void
+move_slope_bias_to_shader(struct valk_cmd_buffer *cmd)
+{
+   struct vk_dynamic_graphics_state *dynamic = &cmd->vk.dynamic_graphics_state;
+   const float unit =
+      cmd->state->rendering.depth_format == VK_FORMAT_D16_UNORM ? 0x1p-16f : 0x1p-24f;
+   const float limit = dynamic->rs.depth_bias.clamp;
+   const float rest = limit - unit * dynamic->rs.depth_bias.constant_factor;
+
+   float *values = cmd->state->graphics.system.slope_bias;
+   values[0] = dynamic->rs.depth_bias.slope_factor;
+   values[1] = limit < 0 ? MIN2(rest, 0) : -FLT_MAX;
+   values[2] = limit > 0 ? MAX2(rest, 0) : FLT_MAX;
+   values[3] = dynamic->vp.depth_clip_negative_one_to_one ? -1 : 0;
+   set_slope_factor(dynamic, 0);
 }
 
 static void
@@ -188,12 +220,15 @@ rasterise(struct valk_cmd_buffer *cmd, struct valk_geometry *geometry)
    struct valk_graphics_state *graphics = &cmd->state->graphics;
    const gl_shader_stage last = valk_last_stage(geometry);
    const struct valk_program *vertex = &graphics->vertex_shader->program;
+   const float given_slope_factor = dynamic->rs.depth_bias.slope_factor;
    if (last != MESA_SHADER_NONE) {
       const struct valk_copy_key key = copy_key_of(cmd, geometry);
       geometry->copied_vertices = valk_copies_primitives(&key) ? valk_copied_vertices(&key) : 0;
       vertex = graphics->copy_program = valk_get_copy_shader(cmd, &key);
       if (vertex == NULL)
          return;
+      if (key.has_slope_bias)
+         move_slope_bias_to_shader(cmd);
    }
 
    /* A hole is a restart to the hardware. */
@@ -214,6 +249,7 @@ rasterise(struct valk_cmd_buffer *cmd, struct valk_geometry *geometry)
       util_dynarray_num_elements(&cmd->list.fed_draws, struct valk_draw) - geometry->first_fed_draw;
    dynamic->ia = given;
    dynamic->rs.line.width = given_width;
+   set_slope_factor(dynamic, given_slope_factor);
    graphics->copy_program = NULL;
 }
 

@@ -71,11 +71,12 @@ draw_lines(struct gpu *gpu, struct lines lines, check_fn *check, const void *dat
 }
 
 static void
-check_one_pixel_in_each_column(const uint32_t *pixels, const void *unused)
+check_one_pixel_in_each_column(const uint32_t *pixels, const void *columns)
 {
    for (uint32_t y = 0; y < SIDE; y++) {
       for (uint32_t x = 0; x < SIDE; x++)
-         CHECK_EQ(pixels[y * SIDE + x], x < 30 && y == (2 * x + 1) / 3 ? UINT32_MAX : 0);
+         CHECK_EQ(pixels[y * SIDE + x],
+                  x < *(const uint32_t *)columns && y == (2 * x + 1) / 3 ? UINT32_MAX : 0);
    }
 }
 
@@ -94,7 +95,22 @@ TEST_EACH(a_bresenham_line_fills_whole_pixels_of, sample_counts)
                              1,
                              {.lineRasterizationMode = VK_LINE_RASTERIZATION_MODE_BRESENHAM},
                              row->is_multisampled},
-              check_one_pixel_in_each_column, NULL);
+              check_one_pixel_in_each_column, &(uint32_t){30});
+   gpu_close(gpu);
+}
+
+/* The other two edges are out of sight. */
+TEST(the_edge_of_a_polygon_can_be_a_bresenham_line)
+{
+   struct gpu *gpu = open_for_lines();
+   const struct lines lines = {"const vec2 corners[] = {{-3, -2}, {36, 24}, {-3, 200}};\n"
+                               "void main() { vertex(corners[gl_VertexIndex] + 0.5, 0); }",
+                               VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST,
+                               3,
+                               1,
+                               {.lineRasterizationMode = VK_LINE_RASTERIZATION_MODE_BRESENHAM},
+                               .polygon_mode = VK_POLYGON_MODE_LINE};
+   draw_lines(gpu, lines, check_one_pixel_in_each_column, &(uint32_t){SIDE});
    gpu_close(gpu);
 }
 

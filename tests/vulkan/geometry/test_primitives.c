@@ -64,6 +64,39 @@ TEST_EACH(polygons_keep_their_facing_and_flat_values, outlines)
    check_each_build((VkExtent2D){7, 3}, &info, 6, row->pixels);
 }
 
+/* The depth is 1/4 along the top edge, and grows by 1/16 with each row. Values are in 64ths. */
+static const struct {
+   const char *name;
+   VkPolygonMode mode;
+   float factor, clamp;
+   uint32_t pixels[3];
+} biases[] = {
+   {"lines", VK_POLYGON_MODE_LINE, 2, 0, {24, 24, 24}},
+   {"points", VK_POLYGON_MODE_POINT, -1, 0, {12, 0, 0}},
+   {"clamped", VK_POLYGON_MODE_LINE, 2, 1 / 32.0f, {18, 18, 18}},
+   {"not_clipped", VK_POLYGON_MODE_POINT, 100, 0, {64, 0, 0}},
+};
+
+TEST_EACH(an_outline_is_biased_by_the_slope_of_its_polygon, biases)
+{
+   const VkPipelineRasterizationStateCreateInfo raster = {
+      VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO,
+      .polygonMode = row->mode,
+      .depthBiasEnable = true,
+      .depthBiasClamp = row->clamp,
+      .depthBiasSlopeFactor = row->factor,
+      .lineWidth = 1};
+   const struct gpu_painter_info info = {
+      "const vec2 corners[] = {{0.4, 0.5}, {8.4, 0.5}, {8.4, 8.5}};\n"
+      "void main() {\n"
+      "   vertex(corners[gl_VertexIndex], gl_VertexIndex == 2 ? 0.75 : 0.25);\n"
+      "   gl_Position *= gl_VertexIndex + 1; gl_PointSize = 1;\n"
+      "}",
+      "OUT(uint) void main() { color = uint(gl_FragCoord.z * 64 + 0.5); }",
+      {VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST, .raster = &raster}};
+   check_each_build((VkExtent2D){3, 1}, &info, 3, row->pixels);
+}
+
 TEST(a_line_is_culled_if_one_distance_is_negative_at_both_ends)
 {
    const struct gpu_painter_info info = {
