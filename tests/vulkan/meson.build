@@ -46,12 +46,12 @@ foreach name : ['amplification', 'cut_draws', 'dispatches', 'long_work', 'scale'
 endforeach
 
 vulkan_tests = {}
+subdir('apart')
 subdir('drawing')
 subdir('geometry')
 subdir('resources')
 subdir('shaders')
 foreach name : [
-  'apart',
   'commands',
   'cut_draws',
   'device',
