@@ -13,45 +13,6 @@
 
 #define FIRST_PRELOAD 48
 
-static uint8_t
-halves_in_a_word(const nir_instr *instr, const void *data)
-{
-   if (instr->type != nir_instr_type_alu || nir_instr_as_alu(instr)->def.bit_size != 16)
-      return 0;
-
-   switch (nir_instr_as_alu(instr)->op) {
-   case nir_op_fadd:
-   case nir_op_fmul:
-   case nir_op_ffma:
-   case nir_op_fneg:
-   case nir_op_fabs:
-   case nir_op_fsat:
-   case nir_op_fmin:
-   case nir_op_fmax:
-      return 2;
-   default:
-      return 0;
-   }
-}
-
-static bool
-note_halves(nir_builder *b, nir_alu_instr *alu, void *has_halves)
-{
-   *(bool *)has_halves |= halves_in_a_word(&alu->instr, NULL) > 0;
-   return false;
-}
-
-static void
-pair_halves(nir_shader *nir)
-{
-   bool has_halves = false, has_paired = false;
-   nir_shader_alu_pass(nir, note_halves, nir_metadata_all, &has_halves);
-   if (has_halves)
-      NIR_PASS(has_paired, nir, nir_opt_vectorize, halves_in_a_word, NULL);
-   if (has_paired)
-      NIR_PASS(_, nir, nir_copy_prop);
-}
-
 static bool
 remove_other_store(nir_builder *b, nir_intrinsic_instr *intr, void *outputs)
 {
@@ -202,7 +163,6 @@ void
 valk_backend_compile(nir_shader *nir, const struct valk_backend_options *options,
                      struct valk_code *code)
 {
-   pair_halves(nir);
    const bool is_vertex = nir->info.stage == MESA_SHADER_VERTEX;
    const struct valk_varying_code first =
       is_vertex ? compile_program(keep_outputs(nir, VH_POSITION_OUTPUTS), VH_POSITION_OUTPUTS,

@@ -32,7 +32,11 @@ enum vh_swizzle {
    VH_HALF_1,
    VH_HALVES_SWAPPED,
    VH_BYTE_0,
-   VH_SWIZZLE_COUNT = VH_BYTE_0 + 4,
+
+   /* Two bytes, for a conversion to two halves. */
+   VH_LOW_BYTES = VH_BYTE_0 + 4,
+   VH_HIGH_BYTES,
+   VH_SWIZZLE_COUNT,
 };
 
 struct vh_source_info {

@@ -19,7 +19,8 @@ PSEUDO_OPS = ["PHI", "PRELOAD", "FENCE", "HANDOVER"]
 
 # What the XML calls each member of enum vh_swizzle, in one table or another.
 SWIZZLE_NAMES = [("none", "h01", "b0123"), ("h00", "h0"), ("h11", "h1"), ("h10",),
-                 *((f"b{n}", f"b{n}{n}", f"b{n}{n}{n}{n}") for n in range(4))]
+                 *((f"b{n}", f"b{n}{n}", f"b{n}{n}{n}{n}") for n in range(4)),
+                 ("b01",), ("b23",)]
 
 # Mesa's parser misnames these. The bits are those that its compiler emits (va_pack.c).
 GRADIENT_FLAGS = {"force_delta_enable": 12, "lod_bias_disable": 13, "lod_clamp_disable": 14,

@@ -100,7 +100,7 @@ absorb_immediate(struct vh_instr *instr)
 
    const unsigned s = instr->sources[1].kind == VH_IMMEDIATE;
    const struct vh_operand immediate = instr->sources[s], other = instr->sources[!s];
-   if (immediate.kind != VH_IMMEDIATE || other.modifiers != 0)
+   if (immediate.kind != VH_IMMEDIATE || other.modifiers != 0 || other.swizzle != VH_WHOLE)
       return;
 
    instr->op = is_float ? VH_FADD_IMM_F32 : VH_IADD_IMM_I32;

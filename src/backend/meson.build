@@ -47,6 +47,8 @@ backend_files = files(
   'select/select_move.c',
   'select/select_operands.c',
   'select/select_output.c',
+  'select/select_packed.c',
+  'select/select_parts.c',
   'select/select_texture.c',
 )
 

@@ -15,6 +15,8 @@ init_options(void)
    options.lower_doubles_options |= nir_lower_fp64_full_software;
    options.has_sdot_4x8 = options.has_udot_4x8 = options.has_sudot_4x8 = true;
    options.has_sdot_4x8_sat = options.has_udot_4x8_sat = true;
+   options.lower_pack_split = false;
+   options.has_pack_32_4x8 = true;
    options.lower_hadd64 = true;
    options.lower_mul_2x32_64 = true;
 }

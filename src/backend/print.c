@@ -8,8 +8,8 @@
 static void
 print_operand(FILE *out, struct vh_operand operand)
 {
-   static const char *const swizzles[VH_SWIZZLE_COUNT] = {"",    ".h0", ".h1", ".h10",
-                                                          ".b0", ".b1", ".b2", ".b3"};
+   static const char *const swizzles[VH_SWIZZLE_COUNT] = {"",    ".h0", ".h1", ".h10", ".b0",
+                                                          ".b1", ".b2", ".b3", ".b01", ".b23"};
    static const char *const prefixes[] = {[VH_NOTHING] = "_",
                                           [VH_VALUE] = "%",
                                           [VH_REGISTER] = "r",

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Leaves words, and half floats where the G57 has an instruction for them. It runs after every pass
- * that makes arithmetic, and nothing that narrows may follow it.
+ * Leaves words, vectors that fill a word, and lone half floats where the G57 has an instruction for
+ * them. It runs after every pass that makes arithmetic, and nothing that narrows may follow it.
  */
 
-#include "src/lower/lower.h"
+#include "src/lower/narrow/narrow.h"
 
 static bool
 is_native_for_halves(nir_op op)
@@ -24,6 +24,10 @@ is_native_for_halves(nir_op op)
    case nir_op_fceil:
    case nir_op_ffloor:
    case nir_op_ftrunc:
+   case nir_op_flt16:
+   case nir_op_fge16:
+   case nir_op_feq16:
+   case nir_op_fneu16:
    case nir_op_bcsel:
       return true;
    default:
@@ -31,7 +35,7 @@ is_native_for_halves(nir_op op)
    }
 }
 
-/* Narrow integers take an instruction either way, and this leaves every Boolean a word. */
+/* Lone narrow integers take an instruction either way, and this leaves every Boolean a word. */
 static unsigned
 choose_width(const nir_instr *instr, void *data)
 {
@@ -42,7 +46,7 @@ choose_width(const nir_instr *instr, void *data)
    const nir_op_info *info = &nir_op_infos[alu->op];
    const unsigned source = alu->op == nir_op_bcsel ? 1 : 0;
    const unsigned bits = nir_src_bit_size(alu->src[source].src);
-   if (info->is_conversion || nir_op_is_vec_or_mov(alu->op) ||
+   if (info->is_conversion || alu->def.num_components > 1 || alu->op == nir_op_mov ||
        nir_alu_type_get_type_size(info->input_types[source]) != 0)
       return 0;
    return bits == 8 || (bits == 16 && !is_native_for_halves(alu->op)) ? 32 : 0;
@@ -58,13 +62,39 @@ convert_through_word(nir_builder *b, nir_alu_instr *alu, void *data)
    const nir_alu_type source = nir_alu_type_get_base_type(info->input_types[0]);
    const nir_alu_type result = nir_alu_type_get_base_type(info->output_type);
    const bool to_integer = result == nir_type_int || result == nir_type_uint;
-   if (!info->is_conversion || !to_integer || to >= 32 || (from == 32 && source != nir_type_float))
+   if (!info->is_conversion || alu->def.num_components > 1 || !to_integer || to >= 32 ||
+       (from == 32 && source != nir_type_float))
       return false;
 
    b->cursor = nir_before_instr(&alu->instr);
    nir_def *word = nir_type_convert(b, nir_ssa_for_alu_src(b, alu, 0), source | from, result | 32,
                                     nir_rounding_mode_undef);
    nir_def_replace(&alu->def, nir_u2uN(b, word, to));
+   return true;
+}
+
+/* As in Warren's "Hacker's Delight", 8-2. No sum carries, and each half is read by a swizzle. */
+static bool
+lower_high_product(nir_builder *b, nir_alu_instr *alu, void *data)
+{
+   if ((alu->op != nir_op_umul_high && alu->op != nir_op_imul_high) || alu->def.bit_size != 32)
+      return false;
+
+   b->cursor = nir_before_instr(&alu->instr);
+   const nir_op extract = alu->op == nir_op_imul_high ? nir_op_extract_i16 : nir_op_extract_u16;
+   nir_def *upper = nir_imm_int(b, 1), *low[2], *high[2];
+   for (unsigned s = 0; s < 2; s++) {
+      low[s] = nir_extract_u16(b, nir_ssa_for_alu_src(b, alu, s), nir_imm_int(b, 0));
+      high[s] = nir_build_alu2(b, extract, nir_ssa_for_alu_src(b, alu, s), upper);
+   }
+
+   nir_def *carried = nir_extract_u16(b, nir_imul(b, low[0], low[1]), upper);
+   nir_def *first = nir_iadd(b, nir_imul(b, high[0], low[1]), carried);
+   nir_def *second = nir_imul(b, low[0], high[1]);
+   second = nir_iadd(b, second, nir_extract_u16(b, first, nir_imm_int(b, 0)));
+   nir_def *sum = nir_imul(b, high[0], high[1]);
+   sum = nir_iadd(b, sum, nir_build_alu2(b, extract, first, upper));
+   nir_def_replace(&alu->def, nir_iadd(b, sum, nir_build_alu2(b, extract, second, upper)));
    return true;
 }
 
@@ -76,6 +106,8 @@ enum rarity {
    HAS_OTHER_SIZES = 1 << 3, /* than words and Booleans */
    HAS_DIVISION = 1 << 4,
    HAS_HIGH_PRODUCTS = 1 << 5,
+   HAS_HALF_PACKING = 1 << 6,
+   HAS_HALVES = 1 << 7,
 };
 
 static enum rarity
@@ -87,8 +119,8 @@ rarities_of_alu(const nir_alu_instr *alu)
 
    const unsigned sizes = alu->def.bit_size | nir_src_bit_size(alu->src[0].src);
    const bool is_vector = alu->def.num_components > 1 || nir_op_infos[alu->op].input_sizes[0] > 1;
-   const enum rarity found =
-      (sizes & ~(1 | 32) ? HAS_OTHER_SIZES : 0) | (is_vector ? HAS_VECTORS : 0);
+   const enum rarity found = (sizes & ~(1 | 32) ? HAS_OTHER_SIZES : 0) |
+                             (sizes & 16 ? HAS_HALVES : 0) | (is_vector ? HAS_VECTORS : 0);
 
    switch (alu->op) {
    case nir_op_idiv:
@@ -100,6 +132,10 @@ rarities_of_alu(const nir_alu_instr *alu)
    case nir_op_imul_high:
    case nir_op_umul_high:
       return found | HAS_HIGH_PRODUCTS;
+   case nir_op_pack_half_2x16_split:
+   case nir_op_unpack_half_2x16_split_x:
+   case nir_op_unpack_half_2x16_split_y:
+      return found | HAS_HALF_PACKING;
    default:
       return found;
    }
@@ -146,6 +182,8 @@ lower_rarities(nir_shader *nir, enum rarity found)
    }
    if (found & HAS_UNDEFS)
       NIR_PASS(progress, nir, nir_lower_undef_to_zero);
+   if (found & HAS_HALF_PACKING)
+      NIR_PASS(progress, nir, valk_lower_half_packing);
    if (found & HAS_DIVISION)
       NIR_PASS(progress, nir, nir_opt_idiv_const, 8);
    if (found & HAS_OTHER_SIZES) {
@@ -154,8 +192,11 @@ lower_rarities(nir_shader *nir, enum rarity found)
    }
    if (found & HAS_DIVISION)
       NIR_PASS(progress, nir, nir_lower_idiv, &(nir_lower_idiv_options){0});
-   if (progress || (found & HAS_HIGH_PRODUCTS))
+   if (progress || (found & HAS_HIGH_PRODUCTS)) {
+      NIR_PASS(progress, nir, nir_shader_alu_pass, lower_high_product, nir_metadata_control_flow,
+               NULL);
       NIR_PASS(progress, nir, nir_lower_alu);
+   }
    if (progress || (found & HAS_VECTORS))
       progress |= valk_scalarize(nir);
    return progress;
@@ -178,9 +219,18 @@ lower_fully(nir_shader *nir)
 }
 
 static void
-widen(nir_shader *nir)
+pack_or_widen(nir_shader *nir)
 {
    bool progress = false;
+   NIR_PASS(progress, nir, valk_name_parts);
+   NIR_PASS(progress, nir, valk_mask_choices);
+   if (progress)
+      valk_tidy(nir);
+
+   progress = false;
+   NIR_PASS(progress, nir, valk_build_groups);
+   if (progress)
+      NIR_PASS(_, nir, nir_opt_dce);
    NIR_PASS(progress, nir, nir_lower_bit_size, choose_width, NULL);
    NIR_PASS(progress, nir, nir_shader_alu_pass, convert_through_word, nir_metadata_control_flow,
             NULL);
@@ -191,11 +241,14 @@ widen(nir_shader *nir)
 bool
 valk_lower_arithmetic(nir_shader *nir, struct valk_lowering *state)
 {
-   const bool has_lowered = lower_rarities(nir, find_rarities(nir));
+   const enum rarity found = find_rarities(nir);
+   const bool has_lowered = lower_rarities(nir, found);
    NIR_PASS(_, nir, nir_copy_prop);
    if (has_lowered || nir->info.stage == MESA_SHADER_COMPUTE)
       NIR_PASS(_, nir, nir_opt_constant_folding);
    NIR_PASS(_, nir, nir_opt_dce);
+   if (found & HAS_HALVES)
+      valk_choose_precision(nir, state);
 
    /* Only chains of packs and conversions are worth another round of the rules for trees. */
    bool progress;
@@ -210,7 +263,7 @@ valk_lower_arithmetic(nir_shader *nir, struct valk_lowering *state)
    } while (progress && (left & HAS_OTHER_SIZES));
 
    if (left & HAS_OTHER_SIZES)
-      widen(nir);
+      pack_or_widen(nir);
    valk_compact(nir);
    return true;
 }

@@ -65,8 +65,8 @@ parse_word(const char *text)
 static struct vh_operand
 parse_operand(char *text)
 {
-   static const char *const suffixes[] = {"",   "h0", "h1",  "h10", "b0", "b1",
-                                          "b2", "b3", "abs", "neg", "not"};
+   static const char *const suffixes[] = {"",   "h0",  "h1",  "h10", "b0",  "b1", "b2",
+                                          "b3", "b01", "b23", "abs", "neg", "not"};
    const bool is_last_use = text[0] == '^';
    text += is_last_use;
    struct vh_operand operand = parse_word(strsep(&text, "."));

@@ -44,7 +44,8 @@ select_alu(struct vh_selector *sel, const nir_alu_instr *alu)
    if (result.kind == VH_NOTHING)
       result = vh_select_boolean(sel, alu);
    if (result.kind == VH_NOTHING)
-      result = vh_select_integer(sel, alu);
+      result =
+         alu->def.num_components > 1 ? vh_select_packed(sel, alu) : vh_select_integer(sel, alu);
    if (result.kind == VH_NOTHING)
       result = vh_select_conversion(sel, alu);
    if (result.kind == VH_NOTHING)
@@ -98,7 +99,7 @@ create_block(struct walk *walk, nir_block *source)
    util_dynarray_init(&block->predecessors, shader->memory);
 
    nir_foreach_phi(phi, source) {
-      assert(phi->def.num_components == 1 && phi->def.bit_size <= 32);
+      assert(phi->def.num_components * phi->def.bit_size <= 32);
       struct vh_instr *instr = vh_create(shader, VH_PHI, source->predecessors->entries);
       instr->source_count = 0;
       list_addtail(&instr->link, &block->instrs);
@@ -115,8 +116,9 @@ add_edge(struct walk *walk, nir_block *from, nir_block *to)
    util_dynarray_append(&block->predecessors, struct vh_block *, sel->block);
 
    nir_foreach_phi(phi, to) {
+      const nir_def *value = nir_phi_get_src_from_block(phi, from)->src.ssa;
       const struct vh_operand word =
-         vh_low(sel, vh_component(sel, nir_phi_get_src_from_block(phi, from)->src, 0));
+         vh_whole(sel, sel->components[value->index], value->num_components, value->bit_size);
       struct vh_instr *instr = vh_definition(sel->shader, sel->components[phi->def.index]->index);
       instr->sources[instr->source_count++] = word;
    }

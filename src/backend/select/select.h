@@ -124,6 +124,29 @@ vh_next_word(struct vh_operand first, unsigned count)
    return vh_operand(first.kind, first.index + count);
 }
 
+/* select_parts.c */
+
+/* Two halves as one operand, which keeps their modifiers if they have the same. */
+struct vh_operand vh_pair(struct vh_selector *sel, struct vh_operand low, struct vh_operand high);
+
+/* A plain word that starts with these parts, and has anything above them. */
+struct vh_operand vh_whole(struct vh_selector *sel, const struct vh_operand *parts, unsigned count,
+                           unsigned bits);
+
+/* All the lanes of a source: for an instruction that has no swizzle, or for one that has. */
+struct vh_operand vh_whole_source(struct vh_selector *sel, const nir_alu_instr *alu, unsigned s);
+struct vh_operand vh_float_lanes(struct vh_selector *sel, const nir_alu_instr *alu, unsigned s);
+struct vh_operand vh_integer_lanes(struct vh_selector *sel, const nir_alu_instr *alu, unsigned s);
+
+bool vh_is_widened_half(const struct vh_selector *sel, struct vh_operand operand);
+
+/* The part that an integer was extended from and whether that has a sign, or the integer itself. */
+struct vh_operand vh_unextended(const struct vh_selector *sel, struct vh_operand operand,
+                                bool *is_signed);
+
+/* Has an instruction read past the conversions that it can do itself. */
+void vh_widen_in_place(const struct vh_selector *sel, struct vh_instr *instr);
+
 /* What two families share. */
 
 /* `op` is one that shifts `a` by a constant and then combines it with `b`. */
@@ -145,6 +168,7 @@ int vh_short_table(struct vh_operand handle, uint32_t index_count);
 
 struct vh_operand vh_select_float(struct vh_selector *sel, const nir_alu_instr *alu);
 struct vh_operand vh_select_integer(struct vh_selector *sel, const nir_alu_instr *alu);
+struct vh_operand vh_select_packed(struct vh_selector *sel, const nir_alu_instr *alu);
 struct vh_operand vh_select_boolean(struct vh_selector *sel, const nir_alu_instr *alu);
 struct vh_operand vh_select_conversion(struct vh_selector *sel, const nir_alu_instr *alu);
 bool vh_select_move(struct vh_selector *sel, const nir_alu_instr *alu);

@@ -4,6 +4,8 @@
 #include "src/backend/select/select.h"
 #include "util/half_float.h"
 
+#define TWO_ONES 0x3c003c00
+
 enum type {
    UNSIGNED,
    SIGNED,
@@ -91,12 +93,65 @@ choose(struct vh_selector *sel, const nir_alu_instr *alu, struct vh_operand yes,
        struct vh_operand no)
 {
    struct test test = test_of(sel, alu, 0);
-   if (test.a.modifiers != 0 || test.b.modifiers != 0)
+   if (test.a.modifiers != 0 || test.b.modifiers != 0 || vh_is_widened_half(sel, test.a) ||
+       vh_is_widened_half(sel, test.b))
       test = is_true(vh_alu_source(sel, alu, 0));
 
-   struct vh_instr *instr =
-      vh_begin(sel, ops[test.type].select_op, test.a, test.b, vh_low(sel, yes), vh_low(sel, no));
+   struct vh_instr *instr = vh_begin(sel, ops[test.type].select_op, test.a, test.b, yes, no);
    return vh_finish(sel, vh_with(instr, VH_FIELD_CONDITION, test.condition));
+}
+
+static struct vh_operand
+select_choice(struct vh_selector *sel, const nir_alu_instr *alu)
+{
+   const struct vh_operand yes = vh_whole_source(sel, alu, 1);
+   return choose(sel, alu, yes, vh_whole_source(sel, alu, 2));
+}
+
+/* Its first operand is VH_NOTHING unless this compares halves, lane by lane. */
+static struct test
+comparison_of_halves(struct vh_selector *sel, const nir_alu_instr *alu)
+{
+   if (alu == NULL || (alu->op != nir_op_flt16 && alu->op != nir_op_fge16 &&
+                       alu->op != nir_op_feq16 && alu->op != nir_op_fneu16))
+      return (struct test){0};
+
+   const struct vh_operand a = vh_float_lanes(sel, alu, 0);
+   return (struct test){FLOAT,
+                        alu->op == nir_op_flt16   ? VH_CONDITION_LT
+                        : alu->op == nir_op_fge16 ? VH_CONDITION_GE
+                        : alu->op == nir_op_feq16 ? VH_CONDITION_EQ
+                                                  : VH_CONDITION_NE,
+                        a, vh_float_lanes(sel, alu, 1)};
+}
+
+/* CSEL has neither swizzles nor signs. A lone half need only be the lower. */
+static bool
+make_whole(struct vh_operand *operand, unsigned lanes)
+{
+   const bool is_in_place = operand->swizzle == VH_WHOLE || operand->kind == VH_IMMEDIATE ||
+                            (lanes == 1 && operand->swizzle == VH_HALF_0);
+   operand->swizzle = VH_WHOLE;
+   return is_in_place && operand->modifiers == 0;
+}
+
+static struct vh_operand
+select_by_mask(struct vh_selector *sel, const nir_alu_instr *alu)
+{
+   const unsigned lanes = alu->def.num_components;
+   const struct vh_operand yes = vh_whole_source(sel, alu, 1), no = vh_whole_source(sel, alu, 2);
+   const nir_alu_instr *parent = nir_src_as_alu_instr(alu->src[0].src);
+   struct test test =
+      nir_alu_src_is_trivial_ssa(alu, 0) ? comparison_of_halves(sel, parent) : (struct test){0};
+
+   if (test.a.kind != VH_NOTHING && vh_is_zero(no) && vh_same_word(yes, vh_immediate(TWO_ONES)))
+      return compare(sel, test, VH_FCMP_OR_V2F16, vh_zero(), VH_RESULT_TYPE_F1);
+   if (test.a.kind == VH_NOTHING || !make_whole(&test.a, lanes) || !make_whole(&test.b, lanes))
+      test = is_true(vh_whole_source(sel, alu, 0));
+
+   const enum vh_op op = test.type == FLOAT ? VH_CSEL_V2F16 : VH_CSEL_V2U16;
+   return vh_finish(
+      sel, vh_with(vh_begin(sel, op, test.a, test.b, yes, no), VH_FIELD_CONDITION, test.condition));
 }
 
 /* A comparison runs at four times the rate of the logical instructions. */
@@ -116,9 +171,15 @@ vh_select_boolean(struct vh_selector *sel, const nir_alu_instr *alu)
    if (test.a.kind != VH_NOTHING)
       return compare(sel, test, ops[test.type].or_op, vh_zero(), VH_RESULT_TYPE_M1);
 
+   test = comparison_of_halves(sel, alu);
+   if (test.a.kind != VH_NOTHING)
+      return compare(sel, test, VH_FCMP_OR_V2F16, vh_zero(), VH_RESULT_TYPE_M1);
+
    switch (alu->op) {
+   case nir_op_b16csel:
+      return select_by_mask(sel, alu);
    case nir_op_bcsel:
-      return choose(sel, alu, vh_alu_source(sel, alu, 1), vh_alu_source(sel, alu, 2));
+      return select_choice(sel, alu);
    case nir_op_b2f16:
       return choose(sel, alu, vh_immediate(_mesa_float_to_half(1)), vh_zero());
    case nir_op_b2f32:
@@ -159,6 +220,8 @@ vh_discard_if(struct vh_selector *sel, nir_src condition)
    struct test test = comparison_in(sel, nir_src_as_alu_instr(condition));
    if (test.type != FLOAT || test.condition == VH_CONDITION_GE)
       test = is_true(vh_component(sel, condition, 0));
-   return vh_with(vh_begin(sel, VH_DISCARD_F32, test.a, test.b), VH_FIELD_CONDITION,
-                  test.condition);
+
+   struct vh_instr *discard = vh_begin(sel, VH_DISCARD_F32, test.a, test.b);
+   vh_widen_in_place(sel, discard);
+   return vh_with(discard, VH_FIELD_CONDITION, test.condition);
 }

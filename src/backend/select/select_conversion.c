@@ -29,7 +29,7 @@ integer_to_float(struct vh_selector *sel, const nir_alu_instr *alu, bool is_sign
 {
    struct vh_operand x = extracted_by(sel, vh_parent(alu, 0), is_signed);
    if (x.kind == VH_NOTHING)
-      x = vh_alu_source(sel, alu, 0);
+      x = vh_unextended(sel, vh_alu_source(sel, alu, 0), &is_signed);
 
    if (x.swizzle >= VH_BYTE_0)
       return vh_alu(sel, is_signed ? VH_S8_TO_F32 : VH_U8_TO_F32, x);
@@ -38,6 +38,30 @@ integer_to_float(struct vh_selector *sel, const nir_alu_instr *alu, bool is_sign
    return vh_finish(sel,
                     vh_rounded(sel, vh_begin(sel, is_signed ? VH_S32_TO_F32 : VH_U32_TO_F32, x),
                                alu->def.bit_size));
+}
+
+/* Only the nearest half is known to be had at once. */
+static struct vh_operand
+integers_to_halves(struct vh_selector *sel, const nir_alu_instr *alu, bool is_signed)
+{
+   const unsigned bits = nir_src_bit_size(alu->src[0].src);
+   if (bits == 8)
+      return vh_alu(sel, is_signed ? VH_V2S8_TO_V2F16 : VH_V2U8_TO_V2F16,
+                    vh_integer_lanes(sel, alu, 0));
+   if (bits == 16 && !nir_is_rounding_mode_rtz(sel->nir->info.float_controls_execution_mode, 16))
+      return vh_alu(sel, is_signed ? VH_V2S16_TO_V2F16 : VH_V2U16_TO_V2F16,
+                    vh_integer_lanes(sel, alu, 0));
+
+   const struct vh_operand x = integer_to_float(sel, alu, is_signed);
+   return vh_finish(sel, vh_rounded(sel, vh_begin(sel, VH_V2F32_TO_V2F16, x, x), 16));
+}
+
+static struct vh_operand
+halves_to_shorts(struct vh_selector *sel, const nir_alu_instr *alu)
+{
+   const enum vh_op op = alu->op == nir_op_f2i16 ? VH_V2F16_TO_V2S16 : VH_V2F16_TO_V2U16;
+   return vh_finish(sel, vh_with(vh_begin(sel, op, vh_float_lanes(sel, alu, 0)),
+                                 VH_FIELD_ROUND_MODE, VH_ROUND_MODE_RTZ));
 }
 
 static struct vh_operand
@@ -68,13 +92,15 @@ quantize(struct vh_selector *sel, const nir_alu_instr *alu)
 struct vh_operand
 vh_select_conversion(struct vh_selector *sel, const nir_alu_instr *alu)
 {
-   struct vh_operand x = vh_alu_source(sel, alu, 0);
+   const struct vh_operand x = vh_alu_source(sel, alu, 0);
 
    switch (alu->op) {
    case nir_op_u2u16:
+      return vh_alu(sel, VH_V2U8_TO_V2U16, vh_integer_lanes(sel, alu, 0));
+   case nir_op_i2i16:
+      return vh_alu(sel, VH_V2S8_TO_V2S16, vh_integer_lanes(sel, alu, 0));
    case nir_op_u2u32:
       return extend(sel, x, false);
-   case nir_op_i2i16:
    case nir_op_i2i32:
       return extend(sel, x, true);
    case nir_op_extract_u8:
@@ -88,8 +114,10 @@ vh_select_conversion(struct vh_selector *sel, const nir_alu_instr *alu)
       return integer_to_float(sel, alu, alu->op == nir_op_i2f32);
    case nir_op_i2f16:
    case nir_op_u2f16:
-      x = integer_to_float(sel, alu, alu->op == nir_op_i2f16);
-      return vh_finish(sel, vh_rounded(sel, vh_begin(sel, VH_V2F32_TO_V2F16, x, x), 16));
+      return integers_to_halves(sel, alu, alu->op == nir_op_i2f16);
+   case nir_op_f2i16:
+   case nir_op_f2u16:
+      return halves_to_shorts(sel, alu);
    case nir_op_f2i32:
    case nir_op_f2u32:
       return float_to_integer(sel, x, alu->op == nir_op_f2i32);

@@ -24,25 +24,6 @@ vh_multiply(struct vh_selector *sel, struct vh_operand a, struct vh_operand b)
 }
 
 static struct vh_operand
-pair_of(struct vh_selector *sel, struct vh_operand low, struct vh_operand high)
-{
-   if (!vh_same_word(low, high) || low.modifiers != high.modifiers)
-      return vh_pack(sel, (struct vh_operand[]){low, high}, 2, 16);
-   if (low.swizzle != high.swizzle)
-      low.swizzle = low.swizzle == VH_HALF_0 ? VH_WHOLE : VH_HALVES_SWAPPED;
-   return low;
-}
-
-static struct vh_operand
-source_of(struct vh_selector *sel, const nir_alu_instr *alu, unsigned s)
-{
-   const struct vh_operand first = vh_alu_source(sel, alu, s);
-   return alu->def.num_components == 1
-             ? first
-             : pair_of(sel, first, vh_component(sel, alu->src[s].src, alu->src[s].swizzle[1]));
-}
-
-static struct vh_operand
 minus_zero(struct vh_selector *sel, unsigned bits)
 {
    return bits == 16 ? vh_half(sel, vh_float(-0.0f), 1) : vh_float(-0.0f);
@@ -56,16 +37,46 @@ multiply_add(struct vh_selector *sel, unsigned bits, struct vh_operand a, struct
       sel, vh_rounded(sel, vh_begin(sel, bits == 16 ? VH_FMA_V2F16 : VH_FMA_F32, a, b, c), bits));
 }
 
-/* A product that may be rounded together with the sum, and whether the sum takes it negated. */
-static const nir_alu_instr *
-product_in(const nir_alu_instr *sum, unsigned s, bool *is_negated)
+/* A product that may be rounded together with what takes it. */
+struct product {
+   const nir_def *def; /* or NULL */
+   struct vh_operand factors[2];
+};
+
+static struct product
+product_in_lane(const struct vh_selector *sel, const nir_alu_instr *user, unsigned s, unsigned lane)
 {
-   const nir_alu_instr *parent = vh_parent(sum, s);
-   *is_negated = parent != NULL && parent->op == nir_op_fneg;
-   if (*is_negated)
-      parent = vh_parent(parent, 0);
-   return parent != NULL && parent->op == nir_op_fmul && !parent->exact && !sum->exact ? parent
-                                                                                       : NULL;
+   nir_scalar value = nir_scalar_resolved(user->src[s].src.ssa, user->src[s].swizzle[lane]);
+   const bool is_negated = nir_scalar_is_alu(value) && nir_scalar_alu_op(value) == nir_op_fneg;
+   if (is_negated)
+      value = nir_scalar_chase_alu_src(value, 0);
+   if (!nir_scalar_is_alu(value) || nir_scalar_alu_op(value) != nir_op_fmul || user->exact ||
+       nir_instr_as_alu(value.def->parent_instr)->exact)
+      return (struct product){0};
+
+   struct product product = {value.def};
+   for (unsigned i = 0; i < 2; i++) {
+      const nir_scalar factor = nir_scalar_chase_alu_src(value, i);
+      product.factors[i] = sel->components[factor.def->index][factor.comp];
+   }
+   if (is_negated)
+      product.factors[0] = vh_modify(product.factors[0], VH_NEG);
+   return product;
+}
+
+static struct product
+product_in(struct vh_selector *sel, const nir_alu_instr *user, unsigned s)
+{
+   struct product low = product_in_lane(sel, user, s, 0);
+   if (low.def == NULL || user->def.num_components == 1)
+      return low;
+
+   const struct product high = product_in_lane(sel, user, s, 1);
+   if (high.def != low.def)
+      return (struct product){0};
+   for (unsigned i = 0; i < 2; i++)
+      low.factors[i] = vh_pair(sel, low.factors[i], high.factors[i]);
+   return low;
 }
 
 /* A multiplication takes an FMA anyway, so fusing never costs an instruction. */
@@ -73,36 +84,36 @@ static struct vh_operand
 select_sum(struct vh_selector *sel, const nir_alu_instr *alu)
 {
    const unsigned bits = alu->def.bit_size;
-   bool is_negated[2];
-   const nir_alu_instr *products[] = {product_in(alu, 0, &is_negated[0]),
-                                      product_in(alu, 1, &is_negated[1])};
+   const struct product first = product_in(sel, alu, 0), second = product_in(sel, alu, 1);
    const unsigned s =
-      products[0] == NULL || (products[1] != NULL && !list_is_singular(&products[0]->def.uses));
+      first.def == NULL || (second.def != NULL && !list_is_singular(&first.def->uses));
+   const struct product product = s == 0 ? first : second;
+   const struct vh_operand other = vh_float_lanes(sel, alu, !s);
+   if (product.def != NULL)
+      return multiply_add(sel, bits, product.factors[0], product.factors[1], other);
 
-   if (products[s] == NULL || alu->def.num_components > 1) {
-      struct vh_instr *sum = vh_begin(sel, bits == 16 ? VH_FADD_V2F16 : VH_FADD_F32,
-                                      source_of(sel, alu, 0), source_of(sel, alu, 1));
-      return vh_finish(sel, vh_rounded(sel, sum, bits));
-   }
-
-   const struct vh_operand factor = vh_alu_source(sel, products[s], 0);
-   return multiply_add(sel, bits, is_negated[s] ? vh_modify(factor, VH_NEG) : factor,
-                       vh_alu_source(sel, products[s], 1), vh_alu_source(sel, alu, !s));
+   struct vh_instr *sum =
+      vh_begin(sel, bits == 16 ? VH_FADD_V2F16 : VH_FADD_F32, other, vh_float_lanes(sel, alu, s));
+   return vh_finish(sel, vh_rounded(sel, sum, bits));
 }
 
 /* Returns the instruction that source `s` comes from, if it could clamp for its only user. */
 static const struct vh_instr *
 clamper_of(struct vh_selector *sel, const nir_alu_instr *alu, unsigned s)
 {
-   const struct vh_operand x = vh_alu_source(sel, alu, s);
-   if (x.kind != VH_VALUE || x.modifiers != 0 || alu->def.bit_size != 32 ||
+   const struct vh_operand x = vh_float_lanes(sel, alu, s);
+   const bool is_half = alu->def.bit_size == 16;
+   if (x.kind != VH_VALUE || x.modifiers != 0 ||
+       x.swizzle != (is_half && alu->def.num_components == 1 ? VH_HALF_0 : VH_WHOLE) ||
        !list_is_singular(&alu->src[s].src.ssa->uses) ||
        alu->src[s].src.ssa->parent_instr->block != alu->instr.block)
       return NULL;
 
    const struct vh_instr *instr = vh_definition(sel->shader, x.index);
-   const bool can_clamp = instr->op == VH_FADD_F32 || instr->op == VH_FMA_F32 ||
-                          instr->op == VH_FMIN_F32 || instr->op == VH_FMAX_F32;
+   const bool can_clamp = is_half ? instr->op == VH_FADD_V2F16 || instr->op == VH_FMA_V2F16 ||
+                                       instr->op == VH_FMIN_V2F16 || instr->op == VH_FMAX_V2F16
+                                  : instr->op == VH_FADD_F32 || instr->op == VH_FMA_F32 ||
+                                       instr->op == VH_FMIN_F32 || instr->op == VH_FMAX_F32;
    return can_clamp && vh_get(instr, VH_FIELD_CLAMP) == VH_CLAMP_NONE ? instr : NULL;
 }
 
@@ -114,7 +125,7 @@ select_clamp(struct vh_selector *sel, const nir_alu_instr *alu, unsigned s, enum
    struct vh_instr *instr = clamper != NULL
                                ? vh_clone(sel->shader, clamper)
                                : vh_begin(sel, bits == 16 ? VH_FADD_V2F16 : VH_FADD_F32,
-                                          source_of(sel, alu, s), minus_zero(sel, bits));
+                                          vh_float_lanes(sel, alu, s), minus_zero(sel, bits));
    return vh_finish(sel, vh_with(instr, VH_FIELD_CLAMP, clamp));
 }
 
@@ -122,20 +133,20 @@ static struct vh_operand
 select_maximum(struct vh_selector *sel, const nir_alu_instr *alu)
 {
    for (unsigned s = 0; s < 2; s++) {
-      if (vh_is_zero(vh_alu_source(sel, alu, !s)) && clamper_of(sel, alu, s) != NULL &&
+      if (vh_is_zero(vh_float_lanes(sel, alu, !s)) && clamper_of(sel, alu, s) != NULL &&
           !alu->exact && !nir_alu_instr_is_signed_zero_preserve((nir_alu_instr *)alu))
          return select_clamp(sel, alu, s, VH_CLAMP_CLAMP_0_INF);
    }
-   return vh_alu(sel, alu->def.bit_size == 16 ? VH_FMAX_V2F16 : VH_FMAX_F32, source_of(sel, alu, 0),
-                 source_of(sel, alu, 1));
+   return vh_alu(sel, alu->def.bit_size == 16 ? VH_FMAX_V2F16 : VH_FMAX_F32,
+                 vh_float_lanes(sel, alu, 0), vh_float_lanes(sel, alu, 1));
 }
 
 static struct vh_operand
 select_rounding(struct vh_selector *sel, const nir_alu_instr *alu, enum vh_round_mode mode)
 {
    const enum vh_op op = alu->def.bit_size == 16 ? VH_FROUND_V2F16 : VH_FROUND_F32;
-   return vh_finish(sel,
-                    vh_with(vh_begin(sel, op, source_of(sel, alu, 0)), VH_FIELD_ROUND_MODE, mode));
+   return vh_finish(
+      sel, vh_with(vh_begin(sel, op, vh_float_lanes(sel, alu, 0)), VH_FIELD_ROUND_MODE, mode));
 }
 
 /* 2 to the power of a * b. FEXP's second source only passes on a NaN. */
@@ -150,14 +161,9 @@ exponential(struct vh_selector *sel, struct vh_operand a, struct vh_operand b)
 static struct vh_operand
 select_exponential(struct vh_selector *sel, const nir_alu_instr *alu)
 {
-   bool is_negated;
-   const nir_alu_instr *product = product_in(alu, 0, &is_negated);
-   if (product == NULL)
-      return exponential(sel, vh_alu_source(sel, alu, 0), vh_float(1));
-
-   const struct vh_operand factor = vh_alu_source(sel, product, 0);
-   return exponential(sel, is_negated ? vh_modify(factor, VH_NEG) : factor,
-                      vh_alu_source(sel, product, 1));
+   const struct product product = product_in(sel, alu, 0);
+   return product.def == NULL ? exponential(sel, vh_alu_source(sel, alu, 0), vh_float(1))
+                              : exponential(sel, product.factors[0], product.factors[1]);
 }
 
 /* With x = m * 2^e, FLOGD gives log2(m) / (m - 1), and FADD_LSCALE m - 1. */
@@ -209,16 +215,16 @@ vh_select_float(struct vh_selector *sel, const nir_alu_instr *alu)
    case nir_op_fadd:
       return select_sum(sel, alu);
    case nir_op_fmul:
-      return multiply_add(sel, bits, source_of(sel, alu, 0), source_of(sel, alu, 1),
+      return multiply_add(sel, bits, vh_float_lanes(sel, alu, 0), vh_float_lanes(sel, alu, 1),
                           minus_zero(sel, bits));
    case nir_op_ffma:
-      return multiply_add(sel, bits, source_of(sel, alu, 0), source_of(sel, alu, 1),
-                          source_of(sel, alu, 2));
+      return multiply_add(sel, bits, vh_float_lanes(sel, alu, 0), vh_float_lanes(sel, alu, 1),
+                          vh_float_lanes(sel, alu, 2));
    case nir_op_fsat:
       return select_clamp(sel, alu, 0, VH_CLAMP_CLAMP_0_1);
    case nir_op_fmin:
-      return vh_alu(sel, bits == 16 ? VH_FMIN_V2F16 : VH_FMIN_F32, source_of(sel, alu, 0),
-                    source_of(sel, alu, 1));
+      return vh_alu(sel, bits == 16 ? VH_FMIN_V2F16 : VH_FMIN_F32, vh_float_lanes(sel, alu, 0),
+                    vh_float_lanes(sel, alu, 1));
    case nir_op_fmax:
       return select_maximum(sel, alu);
    case nir_op_fround_even:

@@ -114,7 +114,8 @@ static struct vh_instr *
 begin_varying_at_offset(struct vh_selector *sel, const nir_intrinsic_instr *intr, bool is_flat)
 {
    struct vh_instr *instr = begin_interpolation(
-      sel, VH_LD_VAR_BUF_IMM_F32, is_flat ? intr : nir_src_as_intrinsic(intr->src[0]));
+      sel, intr->def.bit_size == 16 ? VH_LD_VAR_BUF_IMM_F16 : VH_LD_VAR_BUF_IMM_F32,
+      is_flat ? intr : nir_src_as_intrinsic(intr->src[0]));
    vh_set(instr, VH_FIELD_SOURCE_FORMAT,
           is_flat ? VH_SOURCE_FORMAT_SRC_FLAT32 : VH_SOURCE_FORMAT_SRC_F32);
    return vh_with(instr, VH_FIELD_INDEX, nir_intrinsic_base(intr));
@@ -127,7 +128,7 @@ begin_varying_by_descriptor(struct vh_selector *sel, const nir_intrinsic_instr *
       is_flat ? vh_begin_staged(sel, VH_LD_VAR_FLAT_IMM, NULL, 0, NULL, 0)
               : begin_interpolation(sel, VH_LD_VAR_IMM, nir_src_as_intrinsic(intr->src[0]));
    vh_set(instr, VH_FIELD_REGISTER_FORMAT,
-          is_flat ? VH_REGISTER_FORMAT_U32 : VH_REGISTER_FORMAT_F32);
+          is_flat ? VH_REGISTER_FORMAT_U32 : vh_format_of(nir_intrinsic_dest_type(intr)));
    return with_handle(instr, vh_immediate(nir_intrinsic_base(intr)), SHORT_VARYINGS);
 }
 
@@ -139,7 +140,9 @@ select_varying(struct vh_selector *sel, const nir_intrinsic_instr *intr)
                                ? begin_varying_by_descriptor(sel, intr, is_flat)
                                : begin_varying_at_offset(sel, intr, is_flat);
    vh_set(instr, VH_FIELD_VECTOR_SIZE, intr->def.num_components - 1);
-   vh_unpack_results(sel, &intr->def, vh_append(sel, instr, intr->def.num_components));
+   vh_unpack_results(
+      sel, &intr->def,
+      vh_append(sel, instr, DIV_ROUND_UP(intr->def.num_components * intr->def.bit_size, 32)));
 }
 
 static void

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Integer arithmetic, which lowering has left on words alone. */
+/* Integer arithmetic, on words. */
 
 #include "src/backend/select/select.h"
 

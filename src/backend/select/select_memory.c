@@ -120,7 +120,7 @@ select_store(struct vh_selector *sel, const nir_intrinsic_instr *intr, enum segm
    struct vh_operand words[4];
    for (unsigned first = 0; first < part_count; first += lanes) {
       const unsigned count = MIN2(part_count - first, lanes);
-      words[first / lanes] = count == 1 ? parts[first] : vh_pack(sel, &parts[first], count, bits);
+      words[first / lanes] = vh_whole(sel, &parts[first], count, bits);
    }
 
    struct vh_instr *instr = begin_access(sel, ops[size_B].store, words, DIV_ROUND_UP(size_B, 4),

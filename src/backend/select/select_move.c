@@ -65,7 +65,10 @@ vh_select_move(struct vh_selector *sel, const nir_alu_instr *alu)
    case nir_op_pack_uvec2_to_uint:
    case nir_op_pack_uvec4_to_uint: {
       const unsigned count = gather(sel, alu, parts);
-      *vh_results(sel, &alu->def) = vh_pack(sel, parts, count, 32 / count);
+      const bool has_one_half =
+         alu->op == nir_op_pack_32_2x16_split && nir_src_is_undef(alu->src[1].src);
+      *vh_results(sel, &alu->def) =
+         has_one_half ? vh_low(sel, parts[0]) : vh_pack(sel, parts, count, 32 / count);
       return true;
    }
    case nir_op_unpack_32_2x16:

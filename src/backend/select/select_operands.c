@@ -41,6 +41,7 @@ vh_append(struct vh_selector *sel, struct vh_instr *instr, unsigned dest_count)
 struct vh_operand
 vh_finish(struct vh_selector *sel, struct vh_instr *instr)
 {
+   vh_widen_in_place(sel, instr);
    uint64_t hash = instr->word >> 24;
    vh_foreach_source(source, instr)
       hash = (hash + source->index + source->swizzle) * UINT64_C(0x9e3779b97f4a7c15);
@@ -135,6 +136,12 @@ vh_low(struct vh_selector *sel, struct vh_operand operand)
 struct vh_operand
 vh_pack(struct vh_selector *sel, const struct vh_operand *parts, unsigned count, unsigned bits)
 {
+   if (bits == 16 && count == 2 && parts[0].modifiers != 0 && parts[0].swizzle != VH_WHOLE &&
+       parts[1].swizzle != VH_WHOLE && parts[0].modifiers == parts[1].modifiers &&
+       vh_same_word(parts[0], parts[1]))
+      return vh_alu(sel, VH_FADD_V2F16, vh_pair(sel, parts[0], parts[1]),
+                    vh_half(sel, vh_immediate(HALVES_SIGN), 0));
+
    const unsigned lanes = 32 / bits;
    struct vh_operand all[4];
    bool is_immediate = true, is_one_word = true;

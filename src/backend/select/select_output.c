@@ -99,8 +99,13 @@ select_blend(struct vh_selector *sel, const nir_intrinsic_instr *intr)
 {
    const struct vh_operand descriptor =
       vh_special(0, BLEND_DESCRIPTOR_0, 2 * (location_of(intr) - FRAG_RESULT_DATA0));
+   const unsigned bits = nir_src_bit_size(intr->src[0]), lanes = 32 / bits;
+   struct vh_operand words[4];
+   for (size_t i = 0; i < 4 / lanes; i++)
+      words[i] = vh_whole(sel, &sel->components[intr->src[0].ssa->index][i * lanes], lanes, bits);
+
    struct vh_instr *instr = vh_begin_staged(
-      sel, VH_BLEND, sel->components[intr->src[0].ssa->index], 4,
+      sel, VH_BLEND, words, 4 / lanes,
       (struct vh_operand[]){descriptor, vh_next_word(descriptor, 1), coverage(sel)}, 3);
    vh_set(instr, VH_FIELD_REGISTER_FORMAT, vh_format_of(nir_intrinsic_src_type(intr)));
    vh_set(instr, VH_FIELD_VECTOR_SIZE, VH_VECTOR_SIZE_V4);

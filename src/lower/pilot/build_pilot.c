@@ -167,6 +167,8 @@ valk_build_pilot(nir_shader *nir, struct valk_lowering *state, const struct valk
             continue;
 
          nir_def *copy = writer.copies[nir_instr_def(instr)->index] = copy_instr(&writer, instr);
+         if ((instr->pass_flags & VALK_ROLE_RESULT) && copy->bit_size == 16)
+            copy = nir_pack_32_2x16(&writer.b, nir_pad_vector(&writer.b, copy, 2));
          for (unsigned c = 0; (instr->pass_flags & VALK_ROLE_RESULT) && c < copy->num_components;
               c++)
             add_result(&writer, nir_channel(&writer.b, copy, c), plan->result_count);

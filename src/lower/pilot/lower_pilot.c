@@ -38,8 +38,12 @@ static nir_def *
 read_from_fau(nir_builder *b, nir_instr *instr, const struct valk_pilot_plan *plan,
               struct valk_uniform_map *map)
 {
+   const nir_def *def = nir_instr_def(instr);
+   if ((instr->pass_flags & VALK_ROLE_RESULT) && def->bit_size == 16)
+      return nir_trim_vector(b, nir_unpack_32_2x16(b, read_results(b, map, 1)),
+                             def->num_components);
    if (instr->pass_flags & VALK_ROLE_RESULT)
-      return read_results(b, map, nir_instr_def(instr)->num_components);
+      return read_results(b, map, def->num_components);
 
    const bool is_load = (instr->pass_flags & VALK_ROLE_IN_SHADER) &&
                         instr->type == nir_instr_type_intrinsic &&

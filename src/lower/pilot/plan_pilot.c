@@ -133,7 +133,7 @@ static bool
 is_free(const nir_alu_instr *alu)
 {
    return nir_op_is_vec_or_mov(alu->op) || alu->op == nir_op_fneg || alu->op == nir_op_fabs ||
-          alu->op == nir_op_pack_64_2x32_split ||
+          alu->op == nir_op_pack_64_2x32_split || alu->op == nir_op_unpack_32_2x16 ||
           (alu->op == nir_op_iadd &&
            (nir_src_is_const(alu->src[0].src) || nir_src_is_const(alu->src[1].src)));
 }
@@ -184,17 +184,18 @@ static void
 try_as_result(struct choice *choice, nir_def *def)
 {
    uint8_t *roles = &def->parent_instr->pass_flags;
+   const unsigned words = def->bit_size == 16 ? 1 : def->num_components;
    if ((*roles & VALK_ROLE_IN_SHADER) &&
-       choice->plan->result_count + def->num_components <= choice->most_results) {
+       choice->plan->result_count + words <= choice->most_results) {
       *roles = VALK_ROLE_UNIFORM | VALK_ROLE_IN_PILOT | VALK_ROLE_RESULT;
-      choice->plan->result_count += def->num_components;
+      choice->plan->result_count += words;
    }
 }
 
 static void
 choose_for_alu(struct choice *choice, nir_alu_instr *alu)
 {
-   if (alu->def.bit_size == 32 && !is_free(alu))
+   if ((alu->def.bit_size == 32 || alu->def.bit_size == 16) && !is_free(alu))
       try_as_result(choice, &alu->def);
    if (!(alu->instr.pass_flags & VALK_ROLE_IN_SHADER))
       choice->saved_instructions += count_instructions(alu) * weight_of(alu->instr.block);
