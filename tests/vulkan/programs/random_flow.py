@@ -26,6 +26,7 @@ HEADER = f"""#version 460
 #extension GL_KHR_shader_subgroup_ballot : require
 #extension GL_KHR_shader_subgroup_quad : require
 #extension GL_KHR_shader_subgroup_shuffle : require
+precision highp float; precision highp int;
 layout(binding = 0) readonly buffer Inputs {{ uvec4 inputs[{INPUT_VECTORS}]; }};
 layout(binding = 1) buffer Own {{ uvec4 own[{THREADS}][{OWN_VECTORS}]; }};
 layout(push_constant) uniform Push {{ uint pushed[{PUSH_WORDS}]; }};
@@ -68,6 +69,40 @@ WORDS = [
     "({0} ^ packFloat2x16(f16vec2({1} & 15, {2} & 7) * f16vec2({2} >> 29, 3).yx + 1.0hf))",
     "({0} ^ packFloat2x16(abs(min(-f16vec2({1} & 15, {2} & 7), f16vec2(-2, -5)).yx - 0.5hf)))",
     "({0} + inputs[{1} & 63].y)",
+    "({0} ^ floatBitsToUint(1 + float({1} & 7) * -abs(float(halves.y))))",
+    "({0} * uint(uint8_t({1} >> 8)) - uint(int8_t({2} >> 16)))",
+    "({0} + uint(dot(f16vec4(unpack8({1} & 0x0f0f0f0fu)), f16vec4(unpack8({2} & 0x03030303u)))))",
+    "({0} + uint(dot(relaxed, vec4(1, 2, 0, 4))))",
+]
+
+# Each updates a vector that is kept packed, from others and from the words {0} and {1}. {p} and {q}
+# reorder two components, and {r} four. Floats stay whole numbers below 2,048, so halves hold them.
+PACKED = """u8vec4 bytes = unpack8(id * 0x3b9aca07u); u16vec2 shorts = u16vec2(id, 40000);
+float16_t low = 1.0hf, high = float16_t(id); mediump vec4 relaxed = vec4(id, 1, 2, 3), other;"""
+PACKED_WORDS = ["pack32(bytes)", "pack32(shorts)", "uint(low) << 16 | uint(high)",
+                "pack32(u8vec4(relaxed))", "packFloat2x16(halves)"]
+PACKED_UPDATES = [
+    "bytes = bytes.{r} + unpack8({0});", "bytes = (bytes - unpack8({0})) * unpack8({1}).{r};",
+    "bytes = ~bytes ^ unpack8({0}) >> 3 | bytes << 6;", "bytes.{p} += unpack8({0}).zw;",
+    "bytes = u8vec4(abs(i8vec4(bytes) >> 2) - i8vec4(unpack8({0})));", "bytes.xyz = -bytes.xyz;",
+    "bytes = {c} ? bytes + uint8_t({1}) : unpack8({0});",
+    "shorts = shorts.{p} * unpack16({0}) + unpack16({1}).{q};",
+    "shorts = min(shorts, unpack16({0}).{p}) - u16vec2(bytes.zw);",
+    "shorts = u16vec2(max(i16vec2(shorts) >> 3, i16vec2(i8vec2(bytes.{p})))) ^ unpack16({0}) << 5;",
+    "shorts += u16vec2(halves.{p}) & unpack16({0});",
+    "halves = min(abs(halves.{p} * f16vec2(shorts >> 14) - f16vec2(bytes.zw)), 500.0hf);",
+    "halves = {c} ? halves.{p} : abs(f16vec2(i8vec2(unpack8({0}).{q})));",
+    "halves = clamp(halves - f16vec2(low, high), 0.0hf, 1.0hf) + floor(halves.{p} * 0.5hf);",
+    "halves = mix(halves, f16vec2(bytes.xy), lessThan(halves.{p}, f16vec2(low, 90)));",
+    "halves += step(f16vec2(high, 7), halves.{p}); halves = min(halves, 500.0hf);",
+    "low = min(fma(float16_t({0} & 3), halves.x, low), 300.0hf); {0} ^= uint(low); "
+    "high = min(fma(float16_t({1} & 3), halves.y, high), 300.0hf);",
+    "low = max(low * 2.0hf - halves.y, 0.0hf); own[id][2].x = uint(low); {1} += own[id][{0} & 3].x; "
+    "high = max(high * 2.0hf - float16_t({1} & 255), 0.0hf); "
+    "low = min(low, 300.0hf); high = min(high, 300.0hf);",
+    "other = vec4(bytes); relaxed = min(abs(relaxed.{r} * 3.0 - other) + relaxed, 255.0);",
+    "other = {c} ? relaxed : vec4({0} & 7); relaxed = floor(max(other.{r} - 2.0, relaxed) * 0.5);",
+    "relaxed.{p} = min(relaxed.zw * 2.0 + relaxed.x, 200.0);",
 ]
 CONDITIONS = [
     "{0} < {1}", "int({0}) >= int({1})", "({0} & 3) == 0", "({0} >> 5 & 1) != 0",
@@ -114,10 +149,10 @@ class Program:
                  if self.rng.random() < 0.8 else f"uint {name} = {self._uniform()};"
                  for i, name in enumerate(self.variables)]
         return lines + [f"uint array[] = {{{', '.join(self._leaves(ARRAY_WORDS))}}};",
-                        "bool flag = id % 3 == 0; f16vec2 halves = f16vec2(id, 2);"]
+                        "bool flag = id % 3 == 0; f16vec2 halves = f16vec2(id, 2);", PACKED]
 
     def _finish(self):
-        words = [*self.variables, "uint(flag)", "packFloat2x16(halves)", "array[id & 7]", "0", "0"]
+        words = [*self.variables, "uint(flag)", *PACKED_WORDS, "array[id & 7]", "0", "0"]
         lines = [f"own[id][{8 + i}] = uvec4({', '.join((words[4 * i:] + ['0'])[:4])});"
                  for i in range((len(words) + 1) // 4)]
         return lines + ([f"color = {self._word()};"] if self.stage == "frag" else [])
@@ -155,7 +190,7 @@ class Program:
 
     def _statements(self, count):
         kinds = {self._assignment: 5, self._rotation: 2, self._load: 2, self._store: 2,
-                 self._other_state: 2}
+                 self._other_state: 2, self._packed_updates: 4}
         if self.depth < 4:
             kinds |= {self._branch: 4, self._loop: 3 if len(self.counters) < 3 else 0}
         if self.counters:
@@ -217,6 +252,13 @@ class Program:
         if self.stage == "comp":
             choices.append(f"{a} = atomicAdd(own[id][1].y, {b});")
         return [self.rng.choice(choices)]
+
+    def _packed_updates(self):
+        rng = self.rng
+        return [rng.choice(PACKED_UPDATES).format(
+            self._variable(), self._variable(), c=self._condition(), p=rng.choice(["xy", "yx"]),
+            q=rng.choice(["xy", "yx", "yy"]), r=rng.choice(["xyzw", "xyzw", "wzyx", "zwxy", "yyyy"]))
+            for _ in range(rng.randint(1, 3))]
 
     def _branch(self):
         lines = [f"if {self._condition()} {{", *self._body()]
