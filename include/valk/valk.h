@@ -104,6 +104,14 @@ enum valk_compile_flags {
    VALK_COMPILE_ROBUST_IMAGES = 1 << 3,
    VALK_COMPILE_NULL_DESCRIPTORS = 1 << 4,
    VALK_COMPILE_DISPATCH_BASE = 1 << 5,
+
+   /* The code of a pipeline, for which the driver copies uniform buffers to the FAU and runs a
+    * pilot. Such a binary is for reading: its form as a file lacks the pilot.
+    */
+   VALK_COMPILE_FOR_DRIVER = 1 << 6,
+
+   /* Finds each instruction's source line. The code is the same, and a file keeps no lines. */
+   VALK_COMPILE_SOURCE_LINES = 1 << 7,
 };
 
 /* Is shown the shader as `step` left it. Compiling stops there unless it returns 0. */
@@ -143,6 +151,107 @@ struct valk_statistic {
 /* Machine code, its constants, and all that a driver must know to run it. */
 struct valk_binary;
 
+/* Text from a module, here and in valk_instruction, is as the module has it: any bytes but zero. */
+struct valk_entry_point {
+   const char *name;
+   enum valk_stage stage;
+};
+
+/* A specialization constant. Its values are written as valk_parse_specialization reads them. */
+struct valk_constant {
+   uint32_t id;      /* the SpecId */
+   const char *name; /* or NULL */
+   char type[8];     /* "bool", "int32", "uint8", "float16" and so on */
+   char default_value[32];
+   char value[32]; /* in effect */
+   int is_set;     /* by the options */
+};
+
+struct valk_module_summary {
+   const struct valk_entry_point *entry_points;
+   size_t entry_point_count;
+   const struct valk_constant *constants; /* by ascending id; several may share one */
+   size_t constant_count;
+};
+
+struct valk_pair_shader {
+   const void *spirv;
+   size_t size;
+   const struct valk_compile_options *options; /* or NULL */
+};
+
+struct valk_pair {
+   struct valk_binary *vertex, *fragment;
+
+   /* After an error: the shader to blame, or VALK_STAGE_ANY if it may be either. */
+   enum valk_stage refused;
+
+   /* The locations that the fragment shader reads and the vertex shader does not write. */
+   uint32_t unwritten_locations;
+
+   /* The hardware's vertex stage cannot serve these two, so the driver compiles them apart, and the
+    * fragment shader's code lacks the epilog that writes its outputs.
+    */
+   int is_apart;
+};
+
+/* The units of a shader core, which work side by side. */
+enum valk_unit {
+   VALK_UNIT_FMA = 0,
+   VALK_UNIT_CVT = 1,
+   VALK_UNIT_SFU = 2,
+   VALK_UNIT_LOAD_STORE = 3,
+   VALK_UNIT_VARYING = 4,
+   VALK_UNIT_TEXTURE = 5,
+   VALK_UNIT_NONE = 6, /* and the number of units */
+};
+
+/* What one thread costs one core. docs/valkc.md says how each unit, and a loop, is counted. */
+struct valk_cost {
+   double cycles[VALK_UNIT_NONE];
+   enum valk_unit bound; /* the busiest, or VALK_UNIT_NONE if all are idle */
+};
+
+struct valk_program_report {
+   const char *name; /* static: "main", or a vertex shader's "position" and "varying" */
+   size_t offset;    /* in valk_binary_code; an instruction is 8 bytes */
+   uint32_t instructions;
+   uint32_t loops;
+   uint32_t registers_used;
+   uint32_t registers; /* that a thread is given: 32 or 64 */
+   double occupancy;   /* the share of a core's threads that can run at once */
+
+   /* Instructions that compute, unlike moves and conversions, and those of 16 bits or fewer. */
+   uint32_t arithmetic, narrow_arithmetic;
+
+   struct valk_cost total, shortest_path, longest_path;
+};
+
+struct valk_report {
+   enum valk_stage stage;
+   uint32_t workgroup_size[3]; /* in threads, of a compute shader */
+   uint32_t shared_bytes;
+   uint32_t uniform_words;
+   uint32_t stack_bytes; /* of arrays and spills, for each thread */
+   uint32_t spills, fills;
+   uint32_t program_count;
+   struct valk_program_report programs[2];
+};
+
+struct valk_instruction {
+   char text[256];
+   enum valk_unit unit;
+   double cycles;
+   int is_branch;
+   size_t target; /* a branch's, as an offset in the code */
+
+   /* With VALK_COMPILE_SOURCE_LINES, as far as the module tells; otherwise 0 and NULL. The strings
+    * last as long as the binary, and a long line is cut short.
+    */
+   uint32_t line;
+   const char *file, *source;
+};
+
 /* Such as "0.2.0". */
 VALK_API const char *valk_version(void);
 
@@ -166,6 +275,14 @@ VALK_API enum valk_status valk_parse_specialization(const void *spirv, size_t si
                                                     struct valk_specialization *specialization,
                                                     struct valk_diagnostic *diagnostic);
 
+/* Lists a module's entry points and specialization constants, as one block for the caller to
+ * free(). `options` may be NULL, and give the values in effect. *summary is NULL after an error.
+ */
+VALK_API enum valk_status valk_summarize_module(const void *spirv, size_t size,
+                                                const struct valk_compile_options *options,
+                                                struct valk_module_summary **summary,
+                                                struct valk_diagnostic *diagnostic);
+
 /* Compiles one entry point; `options` may be NULL. *binary is set to NULL after an error, and when
  * the dump callback stops the compiler, which is no error.
  */
@@ -173,6 +290,15 @@ VALK_API enum valk_status valk_compile(const void *spirv, size_t size,
                                        const struct valk_compile_options *options,
                                        struct valk_binary **binary,
                                        struct valk_diagnostic *diagnostic);
+
+/* Compiles a vertex and a fragment shader as the driver links them, with one descriptor layout.
+ * The vertex shader's options give its bindings and ask for source lines, and neither's dump
+ * callback is called. Both binaries are NULL after an error.
+ */
+VALK_API enum valk_status valk_compile_pair(const struct valk_pair_shader *vertex,
+                                            const struct valk_pair_shader *fragment,
+                                            struct valk_pair *pair,
+                                            struct valk_diagnostic *diagnostic);
 
 /* Accepts NULL. */
 VALK_API void valk_binary_destroy(struct valk_binary *binary);
@@ -183,6 +309,21 @@ VALK_API const void *valk_binary_code(const struct valk_binary *binary, size_t *
 /* Fills in statistic `index` and returns 1, or returns 0 after the last. */
 VALK_API int valk_binary_statistic(const struct valk_binary *binary, size_t index,
                                    struct valk_statistic *statistic);
+
+/* Works out what the code costs. It fails only if memory runs out. */
+VALK_API enum valk_status valk_binary_report(const struct valk_binary *binary,
+                                             struct valk_report *report);
+
+/* Describes the instruction at `offset` of the code and returns 1. Returns 0 if there is none, or
+ * if memory ran out.
+ */
+VALK_API int valk_binary_instruction(const struct valk_binary *binary, size_t offset,
+                                     struct valk_instruction *instruction);
+
+/* The shader that does a binary's uniform arithmetic, which lasts as long as the binary, or NULL.
+ * Only VALK_COMPILE_FOR_DRIVER makes one.
+ */
+VALK_API const struct valk_binary *valk_binary_pilot(const struct valk_binary *binary);
 
 /* Returns text for the caller to free(), or NULL if memory ran out. */
 VALK_API char *valk_binary_disassemble(const struct valk_binary *binary);

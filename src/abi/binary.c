@@ -9,10 +9,12 @@ void
 valk_binary_destroy(struct valk_binary *binary)
 {
    if (binary != NULL && binary->pilot != NULL) {
-      free(binary->pilot->binary);
+      valk_binary_destroy(binary->pilot->binary);
       free(binary->pilot);
    }
-   if (binary != NULL)
+   if (binary != NULL) {
       free(binary->source);
+      free(binary->lines);
+   }
    free(binary);
 }

@@ -76,9 +76,10 @@ struct valk_source {
 };
 
 struct valk_binary {
-   /* Its form as a file leaves these three out. It owns the first two, which may be NULL. */
+   /* Its form as a file leaves these four out. It owns the first three, which may be NULL. */
    struct valk_pilot *pilot;
    struct valk_source *source;
+   struct valk_lines *lines; /* of the shader's source, which the driver never asks for */
    struct valk_demands demands;
 
    struct valk_binary_info info;

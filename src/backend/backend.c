@@ -101,7 +101,10 @@ run_steps(struct vh_shader *shader, const struct valk_backend_options *options,
       vh_end_helpers(shader);
    CHECK_AFTER("layout", vh_check_flow(shader));
    CHECK_AFTER("the waits", vh_check_hazards(shader));
+   const uint32_t first = util_dynarray_num_elements(&code->words, uint64_t);
    vh_encode(shader, options->part != VALK_PART_EPILOG, &code->words, &code->info.statistics);
+   if (shader->line_of != NULL)
+      vh_list_lines(shader, first, code);
    code->handover = vh_describe_handover(shader);
 }
 
@@ -116,6 +119,7 @@ compile_placed(nir_shader *nir, const struct vh_selection_options *selection,
       memory, linear_context_with_opts(memory, &(linear_opts){.min_buffer_size = 32 << 10}),
       nir->info.stage};
    shader.spill_offset_B = spill_offset_B;
+   shader.line_of = options->line_of;
    util_dynarray_init(&shader.definitions, memory);
 
    code->unknown_operation = code->unknown_operation ?: vh_select(&shader, nir, selection);

@@ -12,6 +12,7 @@
 #include "src/abi/binary.h"
 #include "util/u_dynarray.h"
 
+struct nir_instr;
 struct nir_shader;
 struct nir_shader_compiler_options;
 
@@ -38,11 +39,15 @@ struct valk_backend_options {
 
    /* For debugging. */
    bool forces_spills, waits_at_once, prints;
+
+   /* If not NULL, it gives each instruction a number for valk_code.lines, or 0 for none. */
+   uint32_t (*line_of)(struct nir_instr *instr);
 };
 
 /* Set the pool's first word and capacity, and the rest to zero. */
 struct valk_code {
    struct util_dynarray words; /* with the padding that instruction prefetch needs */
+   struct util_dynarray lines; /* a uint32_t for each of those words, if there is a line_of */
    struct valk_code_info info;
    struct valk_varying_code varying;
    struct valk_constant_pool pool;

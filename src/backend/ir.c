@@ -13,6 +13,7 @@ vh_create(struct vh_shader *shader, enum vh_op op, unsigned source_count)
 {
    struct vh_instr *instr = linear_zalloc_child(shader->arena, size_of_B(source_count));
    instr->op = op;
+   instr->line = shader->line;
    instr->word = vh_ops[op].template;
    instr->source_count = source_count;
    return instr;

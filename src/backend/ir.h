@@ -88,6 +88,7 @@ struct vh_instr {
    uint16_t source_count;
 
    uint32_t position;
+   uint32_t line; /* as line_of gave it, or 0 */
 
    /* After allocation: the instruction that it runs, or NULL for a copy, a spill or a fill. */
    const struct vh_instr *origin;
@@ -116,6 +117,8 @@ struct vh_block {
    uint32_t address;
 };
 
+struct nir_instr;
+
 struct vh_shader {
    void *memory; /* a ralloc context, which holds the arena */
    linear_ctx *arena;
@@ -142,6 +145,10 @@ struct vh_shader {
     */
    uint64_t handed_words;
    const struct vh_instr *handover, *tail;
+
+   /* As in valk_backend_options, and the line of what is being selected. */
+   uint32_t (*line_of)(struct nir_instr *instr);
+   uint32_t line;
 };
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): these arguments are names to declare. */

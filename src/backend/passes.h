@@ -66,5 +66,8 @@ void vh_end_helpers(struct vh_shader *shader);
 void vh_encode(struct vh_shader *shader, bool may_vanish, struct util_dynarray *code,
                struct valk_code_statistics *statistics);
 
+/* For a shader that was just encoded, from instruction `first` of the code on. */
+void vh_list_lines(const struct vh_shader *shader, uint32_t first, struct valk_code *code);
+
 /* Of a shader that has been encoded. */
 struct valk_handover vh_describe_handover(const struct vh_shader *shader);

@@ -3,28 +3,14 @@
 
 #include "src/compiler/compiler.h"
 #include "src/compiler/diagnostic.h"
+#include "src/compiler/frontend.h"
 #include "src/compiler/layout.h"
+#include "src/compiler/pair.h"
+#include "src/compiler/report/module_summary.h"
+#include "src/compiler/report/trace.h"
 #include "src/host/allocation_scope.h"
 
-#define KNOWN_FLAGS (2 * VALK_COMPILE_DISPATCH_BASE - 1)
-
-static const gl_shader_stage stages[] = {
-   [VALK_STAGE_ANY] = MESA_SHADER_NONE,
-   [VALK_STAGE_VERTEX] = MESA_SHADER_VERTEX,
-   [VALK_STAGE_TESSELLATION_CONTROL] = MESA_SHADER_TESS_CTRL,
-   [VALK_STAGE_TESSELLATION_EVALUATION] = MESA_SHADER_TESS_EVAL,
-   [VALK_STAGE_GEOMETRY] = MESA_SHADER_GEOMETRY,
-   [VALK_STAGE_FRAGMENT] = MESA_SHADER_FRAGMENT,
-   [VALK_STAGE_COMPUTE] = MESA_SHADER_COMPUTE,
-   [VALK_STAGE_TASK] = MESA_SHADER_TASK,
-   [VALK_STAGE_MESH] = MESA_SHADER_MESH,
-   [VALK_STAGE_RAY_GENERATION] = MESA_SHADER_RAYGEN,
-   [VALK_STAGE_ANY_HIT] = MESA_SHADER_ANY_HIT,
-   [VALK_STAGE_CLOSEST_HIT] = MESA_SHADER_CLOSEST_HIT,
-   [VALK_STAGE_MISS] = MESA_SHADER_MISS,
-   [VALK_STAGE_INTERSECTION] = MESA_SHADER_INTERSECTION,
-   [VALK_STAGE_CALLABLE] = MESA_SHADER_CALLABLE,
-};
+#define KNOWN_FLAGS (2 * VALK_COMPILE_SOURCE_LINES - 1)
 
 const char *
 valk_version(void)
@@ -57,7 +43,7 @@ read_options(const struct valk_compile_options *given, struct valk_compile_optio
    const char *fault = NULL;
    if (given->struct_size < offsetof(struct valk_compile_options, entry_point))
       fault = "struct_size is not set: start from VALK_COMPILE_OPTIONS_INIT";
-   else if ((options->flags & ~KNOWN_FLAGS) || (size_t)options->stage >= ARRAY_SIZE(stages))
+   else if ((options->flags & ~KNOWN_FLAGS) || (size_t)options->stage > VALK_STAGE_CALLABLE)
       fault = "a flag or the stage is not one of this version's";
    else if (options->dump_step != NULL && !is_step(options->dump_step))
       fault = "dump_step names no step";
@@ -75,7 +61,7 @@ describe_source(const void *spirv, size_t size, const struct valk_compile_option
    return (struct valk_spirv_source){
       .data = spirv,
       .size_B = size,
-      .stage = stages[options->stage],
+      .stage = valk_mesa_stage(options->stage),
       .entry_point = options->entry_point,
       .specializations = options->specializations,
       .specialization_count = options->specialization_count,
@@ -85,7 +71,7 @@ describe_source(const void *spirv, size_t size, const struct valk_compile_option
    };
 }
 
-/* A call of valk_validate or valk_compile. */
+/* A call that takes a module. One that needs more has this as its first member. */
 struct call {
    struct valk_compile_options options;
    struct valk_spirv_source source;
@@ -95,13 +81,20 @@ struct call {
 };
 
 static enum valk_status
+begin_call(struct call *call, const void *spirv, size_t size,
+           const struct valk_compile_options *given)
+{
+   if (read_options(given, &call->options, call->diagnostic) == VALK_OK)
+      call->source = describe_source(spirv, size, &call->options);
+   return call->diagnostic->status;
+}
+
+static enum valk_status
 make_call(void (*work)(void *call), struct call *call, const void *spirv, size_t size,
           const struct valk_compile_options *given)
 {
-   if (read_options(given, &call->options, call->diagnostic) != VALK_OK)
+   if (begin_call(call, spirv, size, given) != VALK_OK)
       return call->diagnostic->status;
-
-   call->source = describe_source(spirv, size, &call->options);
    return valk_run_in_scope(work, call, NULL) ? call->status
                                               : valk_diagnose_scope(call->diagnostic);
 }
@@ -122,11 +115,35 @@ valk_validate(const void *spirv, size_t size, const struct valk_compile_options 
                     given);
 }
 
-static enum valk_status
-compile_nir(nir_shader *nir, const struct valk_compile_options *options, void *mem_ctx,
-            struct valk_binary **binary, struct valk_diagnostic *diagnostic)
+struct listing_call {
+   struct call call;
+   struct valk_module_summary *summary;
+};
+
+static void
+list_contents(void *data)
 {
-   const uint32_t flags = options->flags;
+   struct listing_call *listing = data;
+   struct call *call = &listing->call;
+   listing->summary = valk_list_contents(&call->source, call->diagnostic);
+   call->status = call->diagnostic->status;
+}
+
+enum valk_status
+valk_summarize_module(const void *spirv, size_t size, const struct valk_compile_options *given,
+                      struct valk_module_summary **summary, struct valk_diagnostic *diagnostic)
+{
+   struct valk_diagnostic unwanted;
+   struct listing_call listing = {{.diagnostic = diagnostic ?: &unwanted}};
+   const enum valk_status status = make_call(list_contents, &listing.call, spirv, size, given);
+   *summary = status == VALK_OK ? listing.summary : NULL;
+   return status;
+}
+
+/* All of the key but the layout. */
+static struct valk_shader_key
+infer_key(nir_shader *nir, uint32_t flags)
+{
    const enum valk_robustness buffers = flags & VALK_COMPILE_ROBUST_BUFFERS_2 ? VALK_ROBUST_2
                                         : flags & VALK_COMPILE_ROBUST_BUFFERS ? VALK_ROBUST_1
                                                                               : VALK_ROBUST_NONE;
@@ -136,10 +153,43 @@ compile_nir(nir_shader *nir, const struct valk_compile_options *options, void *m
       .images = flags & VALK_COMPILE_ROBUST_IMAGES ? VALK_ROBUST_2 : VALK_ROBUST_NONE,
       .null_descriptors = flags & VALK_COMPILE_NULL_DESCRIPTORS,
       .dispatch_base = flags & VALK_COMPILE_DISPATCH_BASE,
+      .runs_pilots = flags & VALK_COMPILE_FOR_DRIVER,
+      .places_large_arrays = flags & VALK_COMPILE_FOR_DRIVER,
    };
-   const struct valk_dump dump = {options->dump, options->dump_user, options->dump_step};
    valk_infer_pipeline(nir, &key);
+   return key;
+}
 
+/* Returns the context for all that a compilation needs until its end. */
+static void *
+begin_compiling(const struct valk_compile_options *options)
+{
+   void *mem_ctx = ralloc_context(NULL);
+   if (options->flags & VALK_COMPILE_SOURCE_LINES)
+      valk_current_trace = valk_create_trace(mem_ctx);
+   return mem_ctx;
+}
+
+/* A dump callback may compile too, and a scope that is abandoned leaves its trace behind. */
+static enum valk_status
+call_compiler(void (*work)(void *call), struct call *call, const void *spirv, size_t size,
+              const struct valk_compile_options *given)
+{
+   struct valk_trace *outer = valk_current_trace;
+   valk_current_trace = NULL;
+   glsl_type_singleton_init_or_ref();
+   const enum valk_status status = make_call(work, call, spirv, size, given);
+   glsl_type_singleton_decref();
+   valk_current_trace = outer;
+   return status;
+}
+
+static enum valk_status
+compile_nir(nir_shader *nir, const struct valk_compile_options *options, void *mem_ctx,
+            struct valk_binary **binary, struct valk_diagnostic *diagnostic)
+{
+   struct valk_shader_key key = infer_key(nir, options->flags);
+   const struct valk_dump dump = {options->dump, options->dump_user, options->dump_step};
    return valk_infer_layout(nir, options->bindings, options->binding_count, mem_ctx, &key,
                             diagnostic)
              ?: valk_compile_nir(nir, &key, &dump, binary, diagnostic);
@@ -149,7 +199,7 @@ static void
 compile(void *data)
 {
    struct call *call = data;
-   void *mem_ctx = ralloc_context(NULL);
+   void *mem_ctx = begin_compiling(&call->options);
    nir_shader *nir = valk_spirv_to_nir(&call->source, mem_ctx, call->diagnostic);
    call->status = nir != NULL
                      ? compile_nir(nir, &call->options, mem_ctx, &call->binary, call->diagnostic)
@@ -163,10 +213,67 @@ valk_compile(const void *spirv, size_t size, const struct valk_compile_options *
 {
    struct valk_diagnostic unwanted;
    struct call call = {.diagnostic = diagnostic ?: &unwanted};
-
-   glsl_type_singleton_init_or_ref();
-   const enum valk_status status = make_call(compile, &call, spirv, size, given);
-   glsl_type_singleton_decref();
+   const enum valk_status status = call_compiler(compile, &call, spirv, size, given);
    *binary = status == VALK_OK ? call.binary : NULL;
+   return status;
+}
+
+struct pair_call {
+   struct call vertex, fragment;
+   struct valk_pair pair;
+};
+
+/* Returns NULL, and says whom to blame, if the module is refused. */
+static nir_shader *
+translate_as(enum valk_stage stage, struct call *call, void *mem_ctx, struct valk_pair *pair)
+{
+   call->source.stage = valk_mesa_stage(stage);
+   call->source.is_for_reading = false;
+   nir_shader *nir = valk_spirv_to_nir(&call->source, mem_ctx, call->diagnostic);
+   if (nir == NULL)
+      pair->refused = stage;
+   return nir;
+}
+
+static enum valk_status
+link_nir(nir_shader *vertex, nir_shader *fragment, struct pair_call *call, void *mem_ctx)
+{
+   const struct valk_compile_options *options = &call->vertex.options;
+   struct valk_shader_key vertex_key = infer_key(vertex, options->flags),
+                          fragment_key = infer_key(fragment, call->fragment.options.flags);
+   if (valk_infer_shared_layout((nir_shader *[]){vertex, fragment, NULL}, options->bindings,
+                                options->binding_count, mem_ctx, &vertex_key,
+                                call->vertex.diagnostic) != VALK_OK)
+      return call->vertex.diagnostic->status;
+
+   memcpy(fragment_key.sets, vertex_key.sets, sizeof(fragment_key.sets));
+   return valk_link_pair(vertex, &vertex_key, fragment, &fragment_key, &call->pair,
+                         call->vertex.diagnostic);
+}
+
+static void
+compile_pair(void *data)
+{
+   struct pair_call *call = data;
+   void *mem_ctx = begin_compiling(&call->vertex.options);
+   nir_shader *vertex = translate_as(VALK_STAGE_VERTEX, &call->vertex, mem_ctx, &call->pair);
+   nir_shader *fragment =
+      vertex ? translate_as(VALK_STAGE_FRAGMENT, &call->fragment, mem_ctx, &call->pair) : NULL;
+   call->vertex.status =
+      fragment ? link_nir(vertex, fragment, call, mem_ctx) : call->vertex.diagnostic->status;
+   ralloc_free(mem_ctx);
+}
+
+enum valk_status
+valk_compile_pair(const struct valk_pair_shader *vertex, const struct valk_pair_shader *fragment,
+                  struct valk_pair *pair, struct valk_diagnostic *diagnostic)
+{
+   struct valk_diagnostic unwanted;
+   struct pair_call call = {{.diagnostic = diagnostic ?: &unwanted},
+                            {.diagnostic = diagnostic ?: &unwanted}};
+   const enum valk_status status =
+      begin_call(&call.fragment, fragment->spirv, fragment->size, fragment->options)
+         ?: call_compiler(compile_pair, &call.vertex, vertex->spirv, vertex->size, vertex->options);
+   *pair = status == VALK_OK ? call.pair : (struct valk_pair){.refused = call.pair.refused};
    return status;
 }

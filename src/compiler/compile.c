@@ -5,6 +5,7 @@
 
 #include "src/compiler/debug.h"
 #include "src/compiler/diagnostic.h"
+#include "src/compiler/report/trace.h"
 #include "src/compiler/summary.h"
 #include "util/u_dynarray.h"
 
@@ -104,11 +105,13 @@ generate(nir_shader *nir, struct valk_lowering *state, struct valk_code *code)
          (flags & VALK_DEBUG_SPILL) && !key->is_preload_shader && part == VALK_PART_WHOLE,
       .waits_at_once = flags & VALK_DEBUG_WAIT,
       .prints = flags & VALK_DEBUG_IR,
+      .line_of = valk_current_trace != NULL ? valk_trace_line : NULL,
    };
    const uint32_t room =
       key->is_preload_shader ? 0 : state->fau_words - MIN2(first_word, state->fau_words);
    *code = (struct valk_code){.pool = {first_word, MIN2(room, VALK_MOST_POOLED_WORDS)}};
    util_dynarray_init(&code->words, nir);
+   util_dynarray_init(&code->lines, nir);
    valk_backend_compile(nir, &options, code);
 
    if (code->unknown_operation != NULL)
@@ -152,6 +155,7 @@ assemble(nir_shader *nir, struct valk_lowering *state)
    }
 
    binary->info = info;
+   binary->lines = code.lines.size > 0 ? valk_keep_lines(&code.lines) : NULL;
    binary->demands = state->demands;
    binary->demands.linkage.handover = code.handover;
    if (code.words.size > 0)

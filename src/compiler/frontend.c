@@ -1,9 +1,12 @@
 /* SPDX-License-Identifier: MIT */
 /* From SPIR-V to NIR: src/spirv, set up for the G57. */
 
+#include "src/compiler/frontend.h"
+
 #include "src/compiler/capabilities.h"
 #include "src/compiler/debug.h"
 #include "src/compiler/mesa_frontend.h"
+#include "src/compiler/report/trace.h"
 #include "src/lower/lower.h"
 #include "src/spirv/models.h"
 #include "src/spirv/translate/translate.h"
@@ -42,6 +45,40 @@ static const SpvExecutionModel models[] = {
    [MESA_SHADER_INTERSECTION] = SpvExecutionModelIntersectionKHR,
    [MESA_SHADER_CALLABLE] = SpvExecutionModelCallableKHR,
 };
+
+static const gl_shader_stage stages[] = {
+   [VALK_STAGE_ANY] = MESA_SHADER_NONE,
+   [VALK_STAGE_VERTEX] = MESA_SHADER_VERTEX,
+   [VALK_STAGE_TESSELLATION_CONTROL] = MESA_SHADER_TESS_CTRL,
+   [VALK_STAGE_TESSELLATION_EVALUATION] = MESA_SHADER_TESS_EVAL,
+   [VALK_STAGE_GEOMETRY] = MESA_SHADER_GEOMETRY,
+   [VALK_STAGE_FRAGMENT] = MESA_SHADER_FRAGMENT,
+   [VALK_STAGE_COMPUTE] = MESA_SHADER_COMPUTE,
+   [VALK_STAGE_TASK] = MESA_SHADER_TASK,
+   [VALK_STAGE_MESH] = MESA_SHADER_MESH,
+   [VALK_STAGE_RAY_GENERATION] = MESA_SHADER_RAYGEN,
+   [VALK_STAGE_ANY_HIT] = MESA_SHADER_ANY_HIT,
+   [VALK_STAGE_CLOSEST_HIT] = MESA_SHADER_CLOSEST_HIT,
+   [VALK_STAGE_MISS] = MESA_SHADER_MISS,
+   [VALK_STAGE_INTERSECTION] = MESA_SHADER_INTERSECTION,
+   [VALK_STAGE_CALLABLE] = MESA_SHADER_CALLABLE,
+};
+
+gl_shader_stage
+valk_mesa_stage(enum valk_stage stage)
+{
+   return stages[stage];
+}
+
+enum valk_stage
+valk_stage_of_model(SpvExecutionModel model)
+{
+   for (size_t stage = VALK_STAGE_VERTEX; stage < ARRAY_SIZE(stages); stage++) {
+      if (models[stages[stage]] == model)
+         return stage;
+   }
+   return VALK_STAGE_ANY;
+}
 
 static SpvExecutionModel
 model_of(const struct valk_spirv_source *source)
@@ -86,6 +123,7 @@ translate(const struct valk_spirv_source *source, const struct vspv_module *modu
       .subgroup_size = SUBGROUP_SIZE_REQUIRE_16,
       .drops_names = source->is_unread && !(valk_debug_flags() & VALK_DEBUG_NIR),
       .nir_options = valk_nir_options(),
+      .watch = valk_current_trace != NULL ? valk_trace_translation : NULL,
    };
    nir_shader *nir = vspv_translate(module, entry, &options, mem_ctx, refusal);
 
@@ -105,16 +143,28 @@ translate(const struct valk_spirv_source *source, const struct vspv_module *modu
    return nir;
 }
 
-nir_shader *
-valk_spirv_to_nir(const struct valk_spirv_source *source, void *mem_ctx,
-                  struct valk_diagnostic *diagnostic)
+struct vspv_module *
+valk_read_module(const struct valk_spirv_source *source, struct valk_diagnostic *diagnostic)
 {
    const bool is_strict = source->validate || (valk_debug_flags() & VALK_DEBUG_VALIDATE);
    struct vspv_diagnostic refusal;
    struct vspv_module *module =
       read_module(source, is_strict ? VSPV_LEVEL_FULL : VSPV_LEVEL_DEFAULT, &refusal);
+   if (module == NULL)
+      report(&refusal, diagnostic);
+   return module;
+}
 
-   nir_shader *nir = module != NULL ? translate(source, module, mem_ctx, &refusal) : NULL;
+nir_shader *
+valk_spirv_to_nir(const struct valk_spirv_source *source, void *mem_ctx,
+                  struct valk_diagnostic *diagnostic)
+{
+   struct vspv_module *module = valk_read_module(source, diagnostic);
+   if (module == NULL)
+      return NULL;
+
+   struct vspv_diagnostic refusal;
+   nir_shader *nir = translate(source, module, mem_ctx, &refusal);
    vspv_module_destroy(module);
    if (nir == NULL)
       report(&refusal, diagnostic);

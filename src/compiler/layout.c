@@ -92,26 +92,37 @@ place_bindings(struct layout *layout, struct valk_shader_key *key)
    return VALK_OK;
 }
 
-enum valk_status
-valk_infer_layout(nir_shader *nir, const struct valk_binding *listed, size_t count, void *mem_ctx,
-                  struct valk_shader_key *key, struct valk_diagnostic *diagnostic)
+static enum valk_status
+add_shader(struct layout *layout, nir_shader *nir)
 {
-   assert(mem_ctx != nir);
-   struct layout layout = {.mem_ctx = mem_ctx, .diagnostic = diagnostic};
+   assert(layout->mem_ctx != nir);
    nir_foreach_variable_with_modes(
       variable, nir, nir_var_mem_ubo | nir_var_mem_ssbo | nir_var_uniform | nir_var_image) {
-      if (!add_variable(&layout, variable))
-         return diagnostic->status;
+      if (!add_variable(layout, variable))
+         return layout->diagnostic->status;
    }
 
    nir_foreach_image_variable(variable, nir) {
       const uint32_t set = variable->data.descriptor_set, binding = variable->data.binding;
-      if (layout.bindings[set][binding].kind != VALK_SLOT_TEXTURE) {
-         return valk_diagnose(diagnostic, VALK_ERROR_INVALID, "descriptor-layout",
+      if (layout->bindings[set][binding].kind != VALK_SLOT_TEXTURE) {
+         return valk_diagnose(layout->diagnostic, VALK_ERROR_INVALID, "descriptor-layout",
                               "the shader uses set %u, binding %u both as a sampler and as an "
                               "image that is not sampled",
                               set, binding);
       }
+   }
+   return VALK_OK;
+}
+
+enum valk_status
+valk_infer_shared_layout(nir_shader *const *shaders, const struct valk_binding *listed,
+                         size_t count, void *mem_ctx, struct valk_shader_key *key,
+                         struct valk_diagnostic *diagnostic)
+{
+   struct layout layout = {.mem_ctx = mem_ctx, .diagnostic = diagnostic};
+   for (; *shaders != NULL; shaders++) {
+      if (add_shader(&layout, *shaders) != VALK_OK)
+         return diagnostic->status;
    }
 
    for (const struct valk_binding *binding = listed; binding < listed + count; binding++) {
@@ -131,6 +142,14 @@ valk_infer_layout(nir_shader *nir, const struct valk_binding *listed, size_t cou
       }
    }
    return place_bindings(&layout, key);
+}
+
+enum valk_status
+valk_infer_layout(nir_shader *nir, const struct valk_binding *listed, size_t count, void *mem_ctx,
+                  struct valk_shader_key *key, struct valk_diagnostic *diagnostic)
+{
+   return valk_infer_shared_layout((nir_shader *[]){nir, NULL}, listed, count, mem_ctx, key,
+                                   diagnostic);
 }
 
 static enum pipe_format

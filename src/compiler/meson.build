@@ -1,5 +1,13 @@
 # SPDX-License-Identifier: MIT
 
+decode_tables = custom_target(
+  'decode_tables',
+  input : 'report/decode_tables.py',
+  output : 'decode_tables.c',
+  command : [python, '@INPUT@', isa_xml, '@OUTPUT@'],
+  depend_files : [isa_xml, '../backend/isa_tables.py'],
+)
+
 compiler_files = files(
   'api.c',
   'binary.c',
@@ -11,7 +19,13 @@ compiler_files = files(
   'frontend.c',
   'layout.c',
   'link.c',
+  'pair.c',
   'parts.c',
+  'report/decode.c',
+  'report/module_summary.c',
+  'report/paths.c',
+  'report/report.c',
+  'report/trace.c',
   'source.c',
   'specialization.c',
   'summary.c',
@@ -24,15 +38,30 @@ if get_option('oracles')
   compiler_deps += mesa.get_variable('idep_vtn')
 endif
 
-libcompiler = static_library('compiler', compiler_files, dependencies : compiler_deps)
+libcompiler = static_library('compiler', compiler_files, decode_tables, dependencies : compiler_deps)
 dep_compiler = declare_dependency(link_with : libcompiler, dependencies : compiler_deps)
+
+# Only libvalk follows source lines, so the driver's calls of these go straight to NIR.
+trace_hooks = []
+foreach name : [
+  'cf_list_clone',
+  'def_rewrite_uses',
+  'instr_clone',
+  'instr_clone_deep',
+  'instr_insert',
+  'instr_remove_v',
+  'shader_clone',
+]
+  trace_hooks += '-Wl,--wrap=nir_' + name
+endforeach
 
 # Mesa's libraries export a few symbols of their own, which the version script hides.
 libvalk = shared_library(
   'valk',
+  'report/trace_hooks.c',
   link_whole : libcompiler,
   dependencies : compiler_deps,
-  link_args : ['-Wl,--gc-sections,--version-script=' + meson.current_source_dir() / 'libvalk.map'],
+  link_args : ['-Wl,--gc-sections,--version-script=' + meson.current_source_dir() / 'libvalk.map'] + trace_hooks,
   link_depends : 'libvalk.map',
   version : meson.project_version(),
   install : true,

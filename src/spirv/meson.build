@@ -11,6 +11,7 @@ spirv_files = files(
   'diagnostic.c',
   'grammar.c',
   'image_ops.c',
+  'lines.c',
   'module.c',
   'read/binary.c',
   'read/calls.c',

@@ -12,7 +12,10 @@ INSTRUCTION = re.compile(r"^ +([A-Z][A-Z0-9_]+)(\S*)", re.MULTILINE)
 PROGRAM_HEADING = re.compile(r"^\S.*:$", re.MULTILINE)
 
 # What each unit does in a cycle: words of results, halves of words interpolated, or messages.
-RATES = {"FMA": 32, "CVT": 32, "SFU": 8, "V": 16, "T": 4, "LS": 1}
+DEFINED_RATES = dict(re.findall(r"#define G57_(\w+)_RATE +(\d+)",
+                                (ROOT / "hw/g57/rates.h").read_text()))
+RATES = {unit: int(DEFINED_RATES[name]) for unit, name in dict(
+    FMA="FMA", CVT="CVT", SFU="SFU", V="VARYING", T="TEXTURE", LS="LOAD_STORE").items()}
 
 # A program that needs one of these runs half as many threads.
 UPPER_REGISTERS = range(16, 48)

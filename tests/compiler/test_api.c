@@ -69,6 +69,45 @@ TEST(a_binary_survives_being_a_file)
    valk_binary_destroy(binary);
 }
 
+TEST(the_report_adds_up_the_instructions)
+{
+   struct valk_binary *binary;
+   struct valk_report report;
+   CHECK_EQ(try_compile(NULL, &binary, NULL), VALK_OK);
+   CHECK_EQ(valk_binary_report(binary, &report), VALK_OK);
+   CHECK(report.stage == VALK_STAGE_COMPUTE && report.program_count == 1);
+   CHECK(valk_binary_pilot(binary) == NULL);
+
+   double cycles[VALK_UNIT_NONE + 1] = {0};
+   struct valk_instruction instruction;
+   size_t count = 0;
+   for (; valk_binary_instruction(binary, 8 * count, &instruction); count++)
+      cycles[instruction.unit] += instruction.cycles;
+
+   CHECK_EQ(count, report.programs[0].instructions);
+   for (unsigned unit = 0; unit < VALK_UNIT_NONE; unit++)
+      CHECK(cycles[unit] == report.programs[0].total.cycles[unit]);
+   CHECK(!valk_binary_instruction(binary, 4, &instruction));
+   CHECK(!valk_binary_instruction(binary, SIZE_MAX - 7, &instruction));
+   valk_binary_destroy(binary);
+}
+
+TEST(a_module_lists_its_entry_point_and_a_pair_names_the_wrong_one)
+{
+   struct valk_module_summary *summary;
+   CHECK_EQ(valk_summarize_module(window_spv, sizeof(window_spv), NULL, &summary, NULL), VALK_OK);
+   check_keep(summary);
+   CHECK(summary->entry_point_count == 1 && summary->entry_points->stage == VALK_STAGE_COMPUTE);
+   CHECK_STR(summary->entry_points->name, "main");
+   CHECK_EQ(valk_summarize_module("", 0, NULL, &summary, NULL), VALK_ERROR_NOT_SPIRV);
+   CHECK(summary == NULL);
+
+   const struct valk_pair_shader compute = {window_spv, sizeof(window_spv)};
+   struct valk_pair pair;
+   CHECK(valk_compile_pair(&compute, &compute, &pair, NULL) != VALK_OK);
+   CHECK(pair.refused == VALK_STAGE_VERTEX && pair.vertex == NULL && pair.fragment == NULL);
+}
+
 TEST(a_file_that_is_cut_off_or_changed_anywhere_is_refused)
 {
    const struct file file = compile_to_file(NULL);

@@ -61,8 +61,9 @@ def valkc(build, folder):
     return run
 
 
-def test_is_silent_when_all_is_well(valkc):
-    assert valkc("copy.spv") == valkc("--validate", "copy.spv") == ""
+def test_reports_unless_something_else_is_asked_for(valkc, tmp_path):
+    assert valkc("copy.spv") == valkc("--validate", "--report", "copy.spv") != ""
+    assert valkc("-o", tmp_path / "out", "copy.spv") == valkc("--validate", "copy.spv") == ""
 
 
 def test_statistics_agree_with_the_disassembly(valkc):
@@ -183,6 +184,10 @@ def test_a_binding_of_the_wrong_kind_is_refused(valkc):
     ("-o /dev/full copy.spv", "No space left"),
     ("-o ./copy.spv copy.spv", "would overwrite the input"),
     ("-o - --stats copy.spv", "standard output"),
+    ("-o - --json copy.spv", "standard output"),
+    ("--json --stats copy.spv", "have no JSON"),
+    ("--link -o out two.spv", "do not go with --link"),
+    ("--link - -", "only one file can be standard input"),
     ("--dump=spirv copy.spv", "--dump=help lists them"),
     ("--dump=nir --dump=asm copy.spv", "given twice"),
     ("--stage=pixel copy.spv", "use vertex, tessellation-control,"),
@@ -211,4 +216,6 @@ def test_help_and_the_manual_list_the_same_options(valkc, root):
         return set(re.findall(r"^\W+(?:-o, )?(--\w[\w-]+)", text, flags=re.M))
 
     assert options(valkc("--help")) == options((root / "docs/valkc.md").read_text())
+    manual = (root / "docs/man/valkc.1").read_text().replace("\\-", "-")
+    assert all(option in manual for option in options(valkc("--help")))
     assert re.fullmatch(r"valkc \d+\.\d+\.\d+\n", valkc("--version"))

@@ -52,7 +52,8 @@ def test_no_damage_crashes_valkc(build, root, khronos_tool, tmp_path):
     large = []
     for source in sorted(root.glob("tests/tools/mutation_seed.*")):
         subprocess.run([khronos_tool("glslangValidator"), "--quiet", "--target-env", "vulkan1.3",
-                        "-g0", source, "-o", tmp_path / "large"], check=True)
+                        "-g" if source.suffix == ".frag" else "-g0", source,
+                        "-o", tmp_path / "large"], check=True)
         subprocess.run([build / "valkc", tmp_path / "large"], check=True)
         large.append((tmp_path / "large").read_bytes())
 
@@ -68,8 +69,9 @@ def test_no_damage_crashes_valkc(build, root, khronos_tool, tmp_path):
             if module != original and valk.translate(module).status == Status.OK:
                 break
 
-        done = subprocess.run([build / "valkc", "--stats", "--disasm", path], capture_output=True,
-                              text=True, timeout=60)
+        options = ["--stats", "--disasm"] if seed % 4 < 2 else ["--report", "--annotate"]
+        done = subprocess.run([build / "valkc", *options, path], capture_output=True, text=True,
+                              timeout=60)
         assert done.returncode in (0, 1), f"{path}: {done.stderr}"
         assert done.stderr.count("\n") == done.returncode, f"{path}: {done.stderr}"
         compiled += done.returncode == 0

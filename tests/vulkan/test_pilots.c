@@ -80,6 +80,8 @@ TEST(a_pilot_is_an_executable_of_its_own_and_survives_a_cache)
    CHECK_EQ(count, 2);
    CHECK_STR(executables[1].name, "compute pilot");
    CHECK_EQ(gpu_statistic(gpu, kernel, "Copied rows"), 4);
+   CHECK(gpu_statistic(gpu, kernel, "Registers used") - 1 <
+         gpu_statistic(gpu, kernel, "Registers"));
    CHECK(gpu_statistic(gpu, kernel, "Load/store messages") <= 2);
 
    struct gpu_buffer *uniforms = gpu_counting_buffer(gpu, 16, 100), *results = gpu_buffer(gpu, 16);

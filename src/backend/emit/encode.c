@@ -133,6 +133,38 @@ vh_encode(struct vh_shader *shader, bool may_vanish, struct util_dynarray *code,
    add_statistics(statistics, units, varying_halves);
 }
 
+/* A move or a fill that was added after selection takes the line of the instruction that it serves.
+ */
+static void
+list_block_lines(const struct vh_block *block, uint32_t *lines)
+{
+   uint32_t next_reader[VH_REGISTERS] = {0};
+   uint32_t index = list_length(&block->code);
+   vh_foreach_instr_rev(instr, &block->code) {
+      const uint32_t line = instr->line ?: instr->dest_count > 0 ? next_reader[instr->dest] : 0;
+      u_foreach_bit64(reg, vh_written_registers(instr))
+         next_reader[reg] = 0;
+      u_foreach_bit64(reg, vh_read_registers(instr, instr->source_count))
+         next_reader[reg] = line;
+      lines[--index] = line;
+   }
+}
+
+void
+vh_list_lines(const struct vh_shader *shader, uint32_t first, struct valk_code *code)
+{
+   const uint32_t count = util_dynarray_num_elements(&code->words, uint64_t) - first;
+   if (count == 0)
+      return;
+
+   /* A program may be compiled again, in the place of its first try. */
+   code->lines.size = first * sizeof(uint32_t);
+   uint32_t *lines = util_dynarray_grow(&code->lines, uint32_t, count);
+   memset(lines, 0, count * sizeof(*lines));
+   vh_foreach_block(block, shader)
+      list_block_lines(block, &lines[block->address]);
+}
+
 struct valk_handover
 vh_describe_handover(const struct vh_shader *shader)
 {

@@ -156,6 +156,13 @@ find_wanted(struct walk *walk, nir_function_impl *impl)
 }
 
 static void
+note_line(struct vh_shader *shader, nir_instr *instr)
+{
+   if (unlikely(shader->line_of != NULL))
+      shader->line = instr != NULL ? shader->line_of(instr) : 0;
+}
+
+static void
 select_block(struct walk *walk, nir_block *source)
 {
    struct vh_selector *sel = &walk->sel;
@@ -170,14 +177,19 @@ select_block(struct walk *walk, nir_block *source)
    memset(sel->recent, 0, sizeof(sel->recent));
 
    nir_foreach_instr(instr, source) {
+      note_line(sel->shader, instr);
       if (walk->is_wanted == NULL || is_wanted(walk, instr))
          walk->unknown = select_instr(sel, instr);
       if (walk->unknown != NULL)
          return;
    }
 
-   if (source->successors[1] != NULL)
-      vh_append(sel, vh_branch_unless(sel, nir_block_get_following_if(source)->condition), 0);
+   if (source->successors[1] != NULL) {
+      const nir_src condition = nir_block_get_following_if(source)->condition;
+      note_line(sel->shader, condition.ssa->parent_instr);
+      vh_append(sel, vh_branch_unless(sel, condition), 0);
+   }
+   note_line(sel->shader, NULL);
    for (unsigned i = 0; i < 2; i++) {
       if (source->successors[i] != NULL && source->successors[i]->successors[0] != NULL)
          block->successors[i] = add_edge(walk, source, source->successors[i]);

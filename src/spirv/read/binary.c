@@ -133,7 +133,9 @@ classify_import(const char *name)
 {
    if (strcmp(name, "GLSL.std.450") == 0)
       return VSPV_IMPORT_GLSL;
-   if (strcmp(name, "NonSemantic.Shader.DebugInfo.100") == 0)
+
+   /* Its versions after 100, which glslang writes, keep the instructions that give lines. */
+   if (strncmp(name, "NonSemantic.Shader.DebugInfo.", strlen("NonSemantic.Shader.DebugInfo.")) == 0)
       return VSPV_IMPORT_DEBUG_INFO;
    if (strncmp(name, "NonSemantic.", strlen("NonSemantic.")) == 0 ||
        strcmp(name, "OpenCL.DebugInfo.100") == 0 || strcmp(name, "DebugInfo") == 0)

@@ -244,10 +244,14 @@ vspv_translate(const struct vspv_module *module, const struct vspv_entry_point *
       .mem_ctx = ralloc_context(NULL),
    };
 
+   if (options->watch)
+      options->watch(module, &t.inst);
    begin_shader(&t);
    tr_apply_modes(&t);
    tr_declare_interface(&t);
    tr_emit_entry_point(&t);
+   if (options->watch)
+      options->watch(module, NULL);
 
    if (!t.failed) {
       finish_shader(&t);

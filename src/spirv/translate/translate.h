@@ -7,6 +7,8 @@
 
 #include "src/spirv/vspv.h"
 
+struct vspv_inst;
+
 struct vspv_translate_options {
    /* The SpvCapability values that the target supports. An entry point that needs another is
     * refused with a message that names it. NULL stands for all. */
@@ -34,6 +36,10 @@ struct vspv_translate_options {
    bool drops_names;
 
    const nir_shader_compiler_options *nir_options;
+
+   /* If not NULL, it is told where the translator keeps the instruction in hand, which may be NULL.
+    * It is called again with NULL when that ends. */
+   void (*watch)(const struct vspv_module *module, const struct vspv_inst *const *inst);
 };
 
 /* Returns a shader owned by mem_ctx (which may be NULL), or NULL with *diagnostic filled in and

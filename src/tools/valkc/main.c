@@ -3,60 +3,19 @@
 
 #include <errno.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
-#include "request.h"
-
-/* Past any module that the compiler takes, so that an endless stream is refused too. */
-#define MOST_READ_B ((size_t)257 << 20)
-
-struct bytes {
-   char *data;
-   size_t size_B;
-};
-
-static bool
-is_standard_stream(const char *path)
-{
-   return strcmp(path, "-") == 0;
-}
-
-static const char *
-input_name(const struct request *request)
-{
-   return is_standard_stream(request->input) ? "standard input" : request->input;
-}
-
-static struct bytes
-read_input(const struct request *request)
-{
-   struct bytes input = {0};
-   FILE *file = is_standard_stream(request->input) ? stdin : fopen(request->input, "rb");
-   FILE *copy = file ? open_memstream(&input.data, &input.size_B) : NULL;
-
-   bool is_whole = copy != NULL;
-   for (size_t read_B = 0; is_whole && !feof(file) && read_B < MOST_READ_B;) {
-      char chunk[BUFSIZ];
-      const size_t chunk_B = fread(chunk, 1, sizeof(chunk), file);
-      is_whole = !ferror(file) && fwrite(chunk, 1, chunk_B, copy) == chunk_B;
-      read_B += chunk_B;
-   }
-   if (!is_whole || fclose(copy) != 0)
-      give_up("cannot read %s: %s", input_name(request), strerror(errno));
-   fclose(file);
-   return input;
-}
+#include "print.h"
 
 static void
 protect_input(const struct request *request)
 {
    struct stat input, output;
-   if (request->output && stat(request->input, &input) == 0 && S_ISREG(input.st_mode) &&
+   if (request->output && stat(request->inputs[0], &input) == 0 && S_ISREG(input.st_mode) &&
        stat(request->output, &output) == 0 && input.st_dev == output.st_dev &&
        input.st_ino == output.st_ino)
-      give_up("-o would overwrite the input, %s", request->input);
+      give_up("-o would overwrite the input, %s", request->inputs[0]);
 }
 
 static void
@@ -77,7 +36,7 @@ print_code(const struct valk_binary *binary)
 {
    char *text = valk_binary_disassemble(binary);
    if (!text)
-      give_up("%s", strerror(ENOMEM));
+      run_out_of_memory();
    fputs(text, stdout);
    free(text);
 }
@@ -90,94 +49,86 @@ print_statistics(const struct valk_binary *binary)
       printf("%s: %.*f\n", statistic.name, statistic.is_integer ? 0 : 2, statistic.value);
 }
 
-static bool
-wants_binary(const struct request *request)
+/* Puts an empty line between the parts of the output. */
+static void
+begin_part(void)
 {
-   return request->output || request->prints_code || request->prints_statistics;
+   static bool has_begun;
+   if (has_begun)
+      printf("\n");
+   has_begun = true;
 }
 
-/* Stops at the step if it can, so that a shader can be seen up to the step that refuses it. */
-static int
-print_step(void *user, const char *step, const char *text)
+/* A report names its own file, and the rest needs a name only beside another shader's. */
+static void
+print_shader(const struct request *request, const struct shader *shader)
 {
-   const struct request *request = user;
-   if (!request->options.dump_step)
-      printf("==== %s ====\n", step);
-   fputs(text, stdout);
-   return request->options.dump_step && !wants_binary(request);
+   if (request->outputs & OUTPUT_REPORT) {
+      begin_part();
+      print_report(shader);
+   } else if (request->links) {
+      begin_part();
+      print_text(shader->name);
+      printf(": %s shader\n", stage_name(shader->options.stage));
+   }
+
+   if (shader->module && ((request->outputs & OUTPUT_CONSTANTS) ||
+                          ((request->outputs & OUTPUT_REPORT) && shader->module->constant_count))) {
+      begin_part();
+      print_constants(shader->module);
+   }
+   if (request->outputs & OUTPUT_LINES) {
+      begin_part();
+      print_lines(shader);
+   }
+   if (request->outputs & OUTPUT_ANNOTATED) {
+      begin_part();
+      print_annotated(shader);
+   }
+
+   if (request->outputs & (OUTPUT_CODE | OUTPUT_STATISTICS))
+      begin_part();
+   if (request->outputs & OUTPUT_CODE)
+      print_code(shader->binary);
+   if (request->outputs & OUTPUT_STATISTICS)
+      print_statistics(shader->binary);
 }
 
-static enum valk_status
-compile(struct request *request, struct bytes module, struct valk_binary **binary,
-        struct valk_diagnostic *diagnostic)
+static void
+write_outputs(const struct request *request, const struct shaders *shaders)
 {
-   struct valk_specialization *values = calloc(request->value_count + 1, sizeof(*values));
-   if (!values)
-      give_up("%s", strerror(ENOMEM));
+   if (request->is_json) {
+      print_json(request, shaders);
+   } else if (request->outputs != 0) {
+      for (size_t i = 0; i < shaders->count; i++)
+         print_shader(request, &shaders->each[i]);
+      if (request->outputs & OUTPUT_REPORT) {
+         begin_part();
+         print_notes(request, shaders);
+      }
+   }
 
-   struct valk_compile_options options = request->options;
-   options.specializations = values;
-   options.specialization_count = request->value_count;
-   options.dump = request->dumps ? print_step : NULL;
-   options.dump_user = request;
-
-   enum valk_status status = VALK_OK;
-   for (size_t i = 0; status == VALK_OK && i < request->value_count; i++)
-      status = valk_parse_specialization(module.data, module.size_B, request->values[i].id,
-                                         request->values[i].text, &values[i], diagnostic);
-
-   const bool only_validates =
-      (options.flags & VALK_COMPILE_VALIDATE) && !wants_binary(request) && !request->dumps;
-   if (status == VALK_OK)
-      status = only_validates
-                  ? valk_validate(module.data, module.size_B, &options, diagnostic)
-                  : valk_compile(module.data, module.size_B, &options, binary, diagnostic);
-   free(values);
-   return status;
-}
-
-static enum valk_status
-load_binary(const struct request *request, struct bytes input, struct valk_binary **binary,
-            struct valk_diagnostic *diagnostic)
-{
-   const struct valk_compile_options *options = &request->options;
-   if (request->dumps || request->value_count || options->flags || options->entry_point ||
-       options->stage || options->binding_count)
-      give_up("%s is compiled already, so only --stats, --disasm and -o apply",
-              input_name(request));
-   return valk_binary_deserialize(input.data, input.size_B, binary, diagnostic);
+   if (request->output)
+      write_binary(request->output, shaders->each[0].binary);
 }
 
 int
 main(int argc, char **argv)
 {
-   /* A message is then one write, even where several compilers share a terminal. */
-   setvbuf(stderr, NULL, _IOLBF, 0);
+   set_up_text();
 
    struct request request;
    read_request(&request, argc, argv);
    protect_input(&request);
 
-   const struct bytes input = read_input(&request);
-   struct valk_binary *binary = NULL;
-   struct valk_diagnostic diagnostic;
-   const enum valk_status status = strcmp(input.data, VALK_BINARY_MAGIC) == 0
-                                      ? load_binary(&request, input, &binary, &diagnostic)
-                                      : compile(&request, input, &binary, &diagnostic);
-
-   if (binary && request.prints_code)
-      print_code(binary);
-   if (binary && request.prints_statistics)
-      print_statistics(binary);
-   if (binary && request.output)
-      write_binary(request.output, binary);
+   struct shaders shaders;
+   const enum valk_status status = make_shaders(&request, &shaders);
+   if (status == VALK_OK)
+      write_outputs(&request, &shaders);
    if (fflush(stdout) != 0 || ferror(stdout))
       give_up("cannot write standard output: %s", strerror(errno));
-   if (status != VALK_OK)
-      complain("%s: %s", input_name(&request), diagnostic.text);
 
-   valk_binary_destroy(binary);
-   free(input.data);
+   free_shaders(&shaders);
    finish_request(&request);
    return status == VALK_OK              ? EXIT_SUCCESS
           : status == VALK_ERROR_OPTIONS ? STATUS_USAGE

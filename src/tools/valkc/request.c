@@ -3,20 +3,25 @@
 #include "request.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <getopt.h>
-#include <limits.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
 static const char usage[] =
-   "Usage: valkc [--validate] [--stats] [--disasm] [--dump=STEP] [-o OUT] [OPTION...] FILE.spv\n"
+   "Usage: valkc [OPTION...] FILE.spv\n"
+   "       valkc --link [OPTION...] VERTEX.spv FRAGMENT.spv\n"
    "\n"
-   "Compiles a SPIR-V module for the Mali-G57. A FILE or OUT of - is standard input or output.\n"
-   "FILE may also be a binary that -o wrote, for --stats and --disasm.\n"
+   "Compiles a SPIR-V module for the Mali-G57, and reports what it costs. A FILE or OUT of - is\n"
+   "standard input or output. FILE may also be a binary that -o wrote.\n"
+   "\n"
+   "  --report          print cycles by unit, registers and so on; the default\n"
+   "  --lines           print the cycles of each source line\n"
+   "  --annotate        print the machine code with units, branch targets and source lines\n"
+   "  --constants       list the specialization constants; alone, compile nothing\n"
+   "  --json            print all that as JSON\n"
+   "  --standalone      report on code that needs no pilot, as the next options always do\n"
    "\n"
    "  --validate        enforce every rule; alone, check a module of any stage and compile nothing\n"
    "  --stats           print the code's size, registers and so on\n"
@@ -24,7 +29,8 @@ static const char usage[] =
    "  --dump=STEP       print the shader as STEP leaves it; `all` for each step, `help` for a list\n"
    "  -o, --output=OUT  write the binary\n"
    "\n"
-   "  --entry=NAME      choose among several entry points\n"
+   "  --link            compile a vertex and a fragment shader together, from one file or two\n"
+   "  --entry=NAME      choose among several entry points; with --link, vertex then fragment\n"
    "  --stage=STAGE     likewise: vertex, fragment, compute, ...\n"
    "  --spec=ID=VALUE   set a specialization constant: 64, -1, 0xff, 0.5 or true\n"
    "  --binding=SET:BINDING=TYPE[:COUNT][:update-after-bind]\n"
@@ -102,20 +108,13 @@ static const struct word robustness[] = {
    {0},
 };
 
-void
-complain(const char *format, ...)
+const char *
+stage_name(enum valk_stage stage)
 {
-   char text[2 * PATH_MAX];
-   va_list arguments;
-   va_start(arguments, format);
-   vsnprintf(text, sizeof(text), format, arguments);
-   va_end(arguments);
-
-   /* A file's name may hold anything. */
-   fputs("valkc: ", stderr);
-   for (const char *byte = text; *byte; byte++)
-      fprintf(stderr, iscntrl((unsigned char)*byte) ? "\\x%02x" : "%c", *byte);
-   fputc('\n', stderr);
+   const struct word *word = stages;
+   while (word->name && word->value != stage)
+      word++;
+   return word->name ?: "unknown";
 }
 
 /* Cuts off the text up to a separator, less the spaces around it. Gives "" after the end. */
@@ -199,7 +198,7 @@ static void
 choose_step(struct request *request, const char *wanted)
 {
    const char *name, *summary;
-   if (request->dumps)
+   if (request->outputs & OUTPUT_DUMP)
       give_up("--dump is given twice; --dump=all shows every step");
 
    if (strcmp(wanted, "help") == 0) {
@@ -214,7 +213,16 @@ choose_step(struct request *request, const char *wanted)
    }
    if (!request->options.dump_step && strcasecmp(wanted, "all") != 0)
       give_up("\"%s\" is not a step; --dump=help lists them", wanted);
-   request->dumps = true;
+   request->outputs |= OUTPUT_DUMP;
+}
+
+/* Without --link the last one counts. */
+static void
+add_entry(struct request *request, const char *name)
+{
+   if (request->entry_count < MOST_SHADERS)
+      request->entry_count++;
+   request->entries[request->entry_count - 1] = name;
 }
 
 static void
@@ -226,20 +234,24 @@ read_option(struct request *request, int option, char *argument)
    case 'V':
       options->flags |= VALK_COMPILE_VALIDATE;
       break;
-   case 's':
-      request->prints_statistics = true;
+   case 'j':
+      request->is_json = true;
       break;
-   case 'S':
-      request->prints_code = true;
+   case 'l':
+      request->links = true;
+      break;
+   case 'a':
+      request->is_standalone = true;
       break;
    case 'd':
       choose_step(request, argument);
       break;
    case 'o':
       request->output = argument;
+      request->outputs |= OUTPUT_BINARY;
       break;
    case 'e':
-      options->entry_point = argument;
+      add_entry(request, argument);
       break;
    case 't':
       options->stage = look_up(stages, take_field(&argument, ""), "a stage");
@@ -269,41 +281,88 @@ read_option(struct request *request, int option, char *argument)
    }
 }
 
-void
-read_request(struct request *request, int argc, char **argv)
+static void
+take_inputs(struct request *request, char **names, int count)
 {
-   static const struct option options[] = {
-      {"validate", no_argument, NULL, 'V'},      {"stats", no_argument, NULL, 's'},
-      {"disasm", no_argument, NULL, 'S'},        {"dump", required_argument, NULL, 'd'},
-      {"output", required_argument, NULL, 'o'},  {"entry", required_argument, NULL, 'e'},
-      {"stage", required_argument, NULL, 't'},   {"spec", required_argument, NULL, 'c'},
-      {"binding", required_argument, NULL, 'b'}, {"robust", required_argument, NULL, 'r'},
-      {"dispatch-base", no_argument, NULL, 'B'}, {"help", no_argument, NULL, 'h'},
-      {"version", no_argument, NULL, 'v'},       {0},
-   };
-
-   *request = (struct request){
-      .values = calloc(argc, sizeof(*request->values)),
-      .bindings = calloc(argc, sizeof(*request->bindings)),
-      .options = VALK_COMPILE_OPTIONS_INIT,
-   };
-   if (!request->values || !request->bindings)
-      give_up("%s", strerror(ENOMEM));
-   request->options.bindings = request->bindings;
-
-   for (int option; (option = getopt_long(argc, argv, "ho:", options, NULL)) != -1;)
-      read_option(request, option, optarg);
-
-   if (optind == argc) {
+   if (count == 0) {
       fputs(usage, stderr);
       exit(STATUS_USAGE);
    }
-   if (optind + 1 < argc)
-      give_up("give one file at a time, not both %s and %s", argv[optind], argv[optind + 1]);
+   if (count > 1 && !request->links)
+      give_up("give one file at a time, not both %s and %s; --link takes a vertex and a fragment "
+              "shader",
+              names[0], names[1]);
+   if (count > MOST_SHADERS)
+      give_up("--link takes a vertex and a fragment shader, not %d files", count);
+   if (count > 1 && strcmp(names[0], "-") == 0 && strcmp(names[1], "-") == 0)
+      give_up("only one file can be standard input");
+
+   request->input_count = count;
+   memcpy(request->inputs, names, count * sizeof(*names));
+}
+
+static void
+settle_outputs(struct request *request)
+{
+   const unsigned asked = request->outputs;
+   if (request->is_json && (asked & (OUTPUT_STATISTICS | OUTPUT_CODE | OUTPUT_DUMP)))
+      give_up("--stats, --disasm and --dump have no JSON; --json has the figures, and with "
+              "--annotate the code");
+   if (request->links && ((asked & (OUTPUT_DUMP | OUTPUT_BINARY)) || request->options.stage))
+      give_up("--dump, -o and --stage are for one shader, so they do not go with --link");
    if (request->output && strcmp(request->output, "-") == 0 &&
-       (request->prints_code || request->prints_statistics || request->dumps))
+       (asked != OUTPUT_BINARY || request->is_json))
       give_up("the binary and text cannot both go to standard output");
-   request->input = argv[optind];
+
+   if (request->is_json ? asked != OUTPUT_CONSTANTS
+                        : asked == 0 && !(request->options.flags & VALK_COMPILE_VALIDATE))
+      request->outputs |= OUTPUT_REPORT;
+   request->is_standalone |= (asked & OUTPUTS_STANDALONE) != 0;
+}
+
+void
+read_request(struct request *request, int argc, char **argv)
+{
+   int output;
+   const struct option options[] = {
+      {"report", no_argument, &output, OUTPUT_REPORT},
+      {"lines", no_argument, &output, OUTPUT_LINES},
+      {"annotate", no_argument, &output, OUTPUT_ANNOTATED},
+      {"constants", no_argument, &output, OUTPUT_CONSTANTS},
+      {"stats", no_argument, &output, OUTPUT_STATISTICS},
+      {"disasm", no_argument, &output, OUTPUT_CODE},
+      {"json", no_argument, NULL, 'j'},
+      {"standalone", no_argument, NULL, 'a'},
+      {"validate", no_argument, NULL, 'V'},
+      {"dump", required_argument, NULL, 'd'},
+      {"output", required_argument, NULL, 'o'},
+      {"link", no_argument, NULL, 'l'},
+      {"entry", required_argument, NULL, 'e'},
+      {"stage", required_argument, NULL, 't'},
+      {"spec", required_argument, NULL, 'c'},
+      {"binding", required_argument, NULL, 'b'},
+      {"robust", required_argument, NULL, 'r'},
+      {"dispatch-base", no_argument, NULL, 'B'},
+      {"help", no_argument, NULL, 'h'},
+      {"version", no_argument, NULL, 'v'},
+      {0},
+   };
+
+   *request = (struct request){
+      .values = allocate(argc, sizeof(*request->values)),
+      .bindings = allocate(argc, sizeof(*request->bindings)),
+      .options = VALK_COMPILE_OPTIONS_INIT,
+   };
+   request->options.bindings = request->bindings;
+
+   for (int option; (option = getopt_long(argc, argv, "ho:", options, NULL)) != -1;) {
+      if (option == 0)
+         request->outputs |= output;
+      else
+         read_option(request, option, optarg);
+   }
+   take_inputs(request, &argv[optind], argc - optind);
+   settle_outputs(request);
 }
 
 void

@@ -25,22 +25,62 @@ describe(VkPipelineExecutablePropertiesKHR *executable, gl_shader_stage stage, b
                      : "Valhall code for the Mali-G57");
 }
 
-/* The compiler's statistics, and then the driver's. */
-static bool
-find_statistic(const struct vk_shader *shader, uint32_t executable, size_t index,
-               struct valk_statistic *found)
-{
-   const struct valk_binary *binary = binary_of(shader, executable);
-   if (valk_binary_statistic(binary, index, found))
-      return true;
-   if (!valk_binary_statistic(binary, index - 1, found))
-      return false;
+struct statistics_out {
+   uint32_t count, capacity;
+   VkPipelineExecutableStatisticKHR *each; /* or NULL */
+};
 
-   const struct valk_program *program = &container_of(shader, struct valk_shader, vk)->program;
-   *found = (struct valk_statistic){
-      "Copied rows", "Rows of 16 bytes that a job copies from uniform buffers before it runs",
-      executable == 0 ? program->vec4_count : program->input_vec4_count, true};
-   return true;
+static void
+add_statistic(struct statistics_out *out, struct valk_statistic found)
+{
+   if (out->count++ >= out->capacity)
+      return;
+
+   VkPipelineExecutableStatisticKHR *statistic = &out->each[out->count - 1];
+   SET_TEXT(statistic->name, found.name);
+   SET_TEXT(statistic->description, found.description);
+   if (found.is_integer) {
+      statistic->format = VK_PIPELINE_EXECUTABLE_STATISTIC_FORMAT_UINT64_KHR;
+      statistic->value.u64 = (uint64_t)found.value;
+   } else {
+      statistic->format = VK_PIPELINE_EXECUTABLE_STATISTIC_FORMAT_FLOAT64_KHR;
+      statistic->value.f64 = found.value;
+   }
+}
+
+static double
+bound_of(const struct valk_cost *cost)
+{
+   return cost->bound != VALK_UNIT_NONE ? cost->cycles[cost->bound] : 0;
+}
+
+/* A vertex shader's two programs are added up. Any other shader's second is zeros. */
+static void
+add_report(struct statistics_out *out, const struct valk_report *report)
+{
+   static const char *const names[VALK_UNIT_NONE] = {
+      "FMA cycles",        "CVT cycles",     "SFU cycles",
+      "Load/store cycles", "Varying cycles", "Texture cycles",
+   };
+   const struct valk_program_report *a = &report->programs[0], *b = &report->programs[1];
+   for (unsigned unit = 0; unit < VALK_UNIT_NONE; unit++)
+      add_statistic(out, (struct valk_statistic){names[unit],
+                                                 "For each thread, with each instruction run once",
+                                                 a->total.cycles[unit] + b->total.cycles[unit]});
+
+   const struct valk_statistic others[] = {
+      {"Shortest path cycles", "Of the busiest unit, with each loop left as soon as it can be",
+       bound_of(&a->shortest_path) + bound_of(&b->shortest_path)},
+      {"Longest path cycles", "Of the busiest unit, with one turn of each loop",
+       bound_of(&a->longest_path) + bound_of(&b->longest_path)},
+      {"Registers used", "Those that the code reads or writes",
+       MAX2(a->registers_used, b->registers_used), true},
+      {"16-bit arithmetic", "The percentage of arithmetic instructions of 16 bits or fewer",
+       100.0 * (a->narrow_arithmetic + b->narrow_arithmetic) /
+          MAX2(a->arithmetic + b->arithmetic, 1)},
+   };
+   for (size_t i = 0; i < ARRAY_SIZE(others); i++)
+      add_statistic(out, others[i]);
 }
 
 VkResult
@@ -59,24 +99,24 @@ VkResult
 valk_get_statistics(struct vk_device *device, const struct vk_shader *shader, uint32_t executable,
                     uint32_t *count, VkPipelineExecutableStatisticKHR *statistics)
 {
-   VK_OUTARRAY_MAKE_TYPED(VkPipelineExecutableStatisticKHR, out, statistics, count);
-   struct valk_statistic found;
+   const struct valk_program *program = &container_of(shader, struct valk_shader, vk)->program;
+   const struct valk_binary *binary = binary_of(shader, executable);
+   struct valk_report report;
+   if (valk_binary_report(binary, &report) != VALK_OK)
+      return VK_ERROR_OUT_OF_HOST_MEMORY;
 
-   for (size_t i = 0; find_statistic(shader, executable, i, &found); i++) {
-      vk_outarray_append_typed(VkPipelineExecutableStatisticKHR, &out, statistic)
-      {
-         SET_TEXT(statistic->name, found.name);
-         SET_TEXT(statistic->description, found.description);
-         if (found.is_integer) {
-            statistic->format = VK_PIPELINE_EXECUTABLE_STATISTIC_FORMAT_UINT64_KHR;
-            statistic->value.u64 = (uint64_t)found.value;
-         } else {
-            statistic->format = VK_PIPELINE_EXECUTABLE_STATISTIC_FORMAT_FLOAT64_KHR;
-            statistic->value.f64 = found.value;
-         }
-      }
-   }
-   return vk_outarray_status(&out);
+   struct statistics_out out = {0, statistics != NULL ? *count : 0, statistics};
+   struct valk_statistic found;
+   for (size_t i = 0; valk_binary_statistic(binary, i, &found); i++)
+      add_statistic(&out, found);
+   add_statistic(&out, (struct valk_statistic){
+                          "Copied rows",
+                          "Rows of 16 bytes that a job copies from uniform buffers before it runs",
+                          executable == 0 ? program->vec4_count : program->input_vec4_count, true});
+   add_report(&out, &report);
+
+   *count = statistics != NULL ? MIN2(out.count, out.capacity) : out.count;
+   return *count < out.count ? VK_INCOMPLETE : VK_SUCCESS;
 }
 
 VkResult
