@@ -21,6 +21,7 @@ emulator_env = {
 }
 
 subdir('backend')
+subdir('bench/frames')
 subdir('clients')
 subdir('compiler')
 subdir('harness')

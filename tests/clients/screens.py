@@ -93,14 +93,14 @@ def xvfb(folder, options=()):
 
 
 @contextmanager
-def weston(folder, launcher=(), renderer="pixman", log=None):
+def weston(folder, launcher=(), renderer="pixman", log=None, size=(SIZE_PX, SIZE_PX)):
     # With no panel, a window of the screen's size lies at its corner. --debug allows screenshots.
     config = folder / "weston.ini"
     config.write_text("[shell]\npanel-position=none\nstartup-animation=none\n"
                       f"background-color=0xff{bytes(BACKGROUND).hex()}\n")
     with running([*launcher, "weston", "--backend=headless-backend.so", f"--use-{renderer}",
                   f"--config={config}", "--debug", "--idle-time=0", "--socket=screen",
-                  f"--width={SIZE_PX}", f"--height={SIZE_PX}"], env=Screen(folder).env, stderr=log):
+                  f"--width={size[0]}", f"--height={size[1]}"], env=Screen(folder).env, stderr=log):
         wait_until((folder / "screen").exists)
         yield WaylandScreen(folder, WAYLAND_DISPLAY="screen")
 

@@ -66,6 +66,17 @@ model_start(void)
    pthread_once(&once, start_once);
 }
 
+/* For tests/bench/frames, which counts a program's frames one by one. */
+PUBLIC void valk_model_print_total(void);
+
+void
+valk_model_print_total(void)
+{
+   lock();
+   model_stats_print_total();
+   unlock();
+}
+
 static void
 close_and_flush(struct model_file *file)
 {
