@@ -48,7 +48,24 @@ struct vh_intervals {
 
 struct vh_intervals vh_find_intervals(struct vh_shader *shader);
 
+/* Lets the values that loops carry end where the next ones start. It adds phis and moves blocks. */
+void vh_shorten_intervals(struct vh_shader *shader);
+
+/* Returns the intervals as they are afterwards. */
+struct vh_intervals vh_hoist_invariants(struct vh_shader *shader, struct vh_intervals intervals);
+
+/* Gives another order of a block's instructions, and the pressure before each and after the last.
+ */
+struct vh_eager_order *vh_begin_eager_orders(struct vh_shader *shader,
+                                             struct vh_intervals intervals);
+void vh_order_eagerly(struct vh_eager_order *pass, struct vh_instr *const *instrs, uint32_t count,
+                      struct vh_instr **order, uint32_t *pressures);
+
+/* Runs all of those as well. */
 void vh_schedule(struct vh_shader *shader);
+
+/* The last step of vh_schedule, for messages that were added since. */
+void vh_raise_messages(struct vh_shader *shader, struct vh_intervals intervals);
 
 /* Fills each block's `code`. With `forces_spills` it has only 16 registers. */
 void vh_allocate(struct vh_shader *shader, bool forces_spills);

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * Orders each block in two steps. One that needs many registers is rebuilt from its end, greedily,
- * to need fewer. Then each message rises, with the arithmetic that feeds it, for as far as
- * registers are to spare, so that the instructions that it passes run while it is in flight.
+ * to need fewer; schedule_eagerly.c has another order for one that still does not fit. Then each
+ * message rises, with the arithmetic that feeds it, for as far as registers are to spare, so that
+ * the instructions that it passes run while it is in flight.
  */
 
 #include "hw/g57/limits.h"
@@ -10,6 +11,8 @@
 
 /* Left free for bringing staging words together. */
 #define SPARE_REGISTERS 5
+#define ROOM_IN_HALF    (G57_FULL_OCCUPANCY_REGISTERS - SPARE_REGISTERS)
+#define ROOM_IN_ALL     (G57_REGISTERS - SPARE_REGISTERS)
 
 /* These keep the time linear: how many ready instructions are weighed, and how far one rises. */
 #define MOST_WEIGHED 32
@@ -31,6 +34,9 @@ struct scheduler {
    /* By position: the users and the ordered successor that an instruction still waits for. */
    uint32_t *blockers;
    struct vh_instr **ordered_before;
+
+   /* NULL until a block needs it. */
+   struct vh_eager_order *eager;
 
    /* By value: a stamp of the last walk that met it. */
    uint32_t *stamps, stamp;
@@ -127,7 +133,7 @@ highest(const uint32_t *pressures, uint32_t count)
 }
 
 static void
-lower_pressure(struct scheduler *pass)
+order_backwards(struct scheduler *pass)
 {
    uint32_t ready_count = find_blockers(pass);
    pass->stamp++;
@@ -143,11 +149,6 @@ lower_pressure(struct scheduler *pass)
          pass->stamps[source->index] = pass->stamp;
          unblock(pass, vh_definition(pass->shader, source->index), &ready_count);
       }
-   }
-
-   if (highest(pass->other_pressures, pass->count) < highest(pass->pressures, pass->count)) {
-      memcpy(pass->instrs, pass->other_instrs, pass->count * sizeof(struct vh_instr *));
-      memcpy(pass->pressures, pass->other_pressures, pass->count * sizeof(uint32_t));
    }
 }
 
@@ -224,43 +225,121 @@ list_movable(struct scheduler *pass, struct vh_block *block)
 }
 
 static void
-schedule_block(struct scheduler *pass, struct vh_block *block)
+put_back(const struct scheduler *pass, struct vh_instr *const *order, struct vh_block *block)
 {
-   list_movable(pass, block);
-   uint32_t limit = G57_FULL_OCCUPANCY_REGISTERS - SPARE_REGISTERS;
-   if (highest(pass->pressures, pass->count) > limit)
-      lower_pressure(pass);
-   if (highest(pass->pressures, pass->count) > 3 * G57_FULL_OCCUPANCY_REGISTERS / 2)
-      limit = G57_REGISTERS - SPARE_REGISTERS;
-
-   /* What reads or writes the tile waits for other warps, and so had better stay late. */
-   for (uint32_t i = 0; i < pass->count; i++) {
-      const struct vh_instr *instr = pass->instrs[i];
-      if (vh_is_message(instr) && instr->dest_count > 0 && vh_ops[instr->op].unit != VH_UNIT_NONE)
-         raise_message(pass, i, limit);
-   }
-
    struct list_head *end = block->successors[1] != NULL ? block->instrs.prev : &block->instrs;
    for (uint32_t i = 0; i < pass->count; i++) {
-      list_del(&pass->instrs[i]->link);
-      list_addtail(&pass->instrs[i]->link, end);
+      list_del(&order[i]->link);
+      list_addtail(&order[i]->link, end);
    }
+}
+
+static struct scheduler
+begin_scheduler(struct vh_shader *shader, struct vh_intervals intervals)
+{
+   const uint32_t positions = shader->blocks[shader->block_count - 1]->end;
+   return (struct scheduler){
+      shader,
+      intervals,
+      .instrs = vh_array(shader, struct vh_instr *, positions),
+      .pressures = vh_array(shader, uint32_t, positions),
+      .other_instrs = vh_array(shader, struct vh_instr *, positions),
+      .other_pressures = vh_array(shader, uint32_t, positions),
+      .stamps = vh_array(shader, uint32_t, vh_value_count(shader)),
+   };
+}
+
+/* Takes the other order if it needs fewer registers than *needed. */
+static bool
+keep_better(struct scheduler *pass, struct vh_block *block, uint32_t *needed)
+{
+   const uint32_t other = highest(pass->other_pressures, pass->count);
+   if (other >= *needed)
+      return false;
+
+   *needed = other;
+   put_back(pass, pass->other_instrs, block);
+   return true;
+}
+
+static bool
+lower_pressure(struct scheduler *pass, struct vh_block *block)
+{
+   uint32_t needed = highest(pass->pressures, pass->count);
+   if (needed <= ROOM_IN_HALF || pass->count < 2)
+      return false;
+
+   order_backwards(pass);
+   bool progress = keep_better(pass, block, &needed);
+   if (needed > ROOM_IN_ALL) {
+      pass->eager = pass->eager ?: vh_begin_eager_orders(pass->shader, pass->intervals);
+      vh_order_eagerly(pass->eager, pass->instrs, pass->count, pass->other_instrs,
+                       pass->other_pressures);
+      progress |= keep_better(pass, block, &needed);
+   }
+   return progress;
+}
+
+/* Returns the intervals as they are afterwards. */
+static struct vh_intervals
+lower_pressures(struct vh_shader *shader, struct vh_intervals intervals)
+{
+   const uint32_t positions = shader->blocks[shader->block_count - 1]->end;
+   if (highest(intervals.pressures, positions) <= ROOM_IN_HALF)
+      return intervals;
+
+   struct scheduler pass = begin_scheduler(shader, intervals);
+   pass.ready = vh_array(shader, struct vh_instr *, positions);
+   pass.ordered_before = vh_array(shader, struct vh_instr *, positions);
+   pass.blockers = vh_array(shader, uint32_t, positions);
+
+   bool progress = false;
+   vh_foreach_block(block, shader) {
+      list_movable(&pass, block);
+      progress |= lower_pressure(&pass, block);
+   }
+   return progress ? vh_find_intervals(shader) : intervals;
+}
+
+void
+vh_raise_messages(struct vh_shader *shader, struct vh_intervals intervals)
+{
+   struct scheduler pass = begin_scheduler(shader, intervals);
+   vh_foreach_block(block, shader) {
+      list_movable(&pass, block);
+      const bool takes_all =
+         highest(pass.pressures, pass.count) > 3 * G57_FULL_OCCUPANCY_REGISTERS / 2;
+
+      /* What reads or writes the tile waits for other warps, and so had better stay late. */
+      for (uint32_t i = 0; i < pass.count; i++) {
+         const struct vh_instr *instr = pass.instrs[i];
+         if (vh_is_message(instr) && instr->dest_count > 0 &&
+             vh_ops[instr->op].unit != VH_UNIT_NONE)
+            raise_message(&pass, i, takes_all ? ROOM_IN_ALL : ROOM_IN_HALF);
+      }
+      put_back(&pass, pass.instrs, block);
+   }
+}
+
+static bool
+has_loop(const struct vh_shader *shader)
+{
+   vh_foreach_block(block, shader) {
+      if (block->loop != NULL)
+         return true;
+   }
+   return false;
 }
 
 void
 vh_schedule(struct vh_shader *shader)
 {
-   struct scheduler pass = {shader, vh_find_intervals(shader)};
-   const uint32_t positions = shader->blocks[shader->block_count - 1]->end;
-   pass.instrs = vh_array(shader, struct vh_instr *, positions);
-   pass.other_instrs = vh_array(shader, struct vh_instr *, positions);
-   pass.ready = vh_array(shader, struct vh_instr *, positions);
-   pass.ordered_before = vh_array(shader, struct vh_instr *, positions);
-   pass.pressures = vh_array(shader, uint32_t, positions);
-   pass.other_pressures = vh_array(shader, uint32_t, positions);
-   pass.blockers = vh_array(shader, uint32_t, positions);
-   pass.stamps = vh_array(shader, uint32_t, vh_value_count(shader));
+   const bool loops = has_loop(shader);
+   if (loops)
+      vh_shorten_intervals(shader);
 
-   vh_foreach_block(block, shader)
-      schedule_block(&pass, block);
+   struct vh_intervals intervals = lower_pressures(shader, vh_find_intervals(shader));
+   if (loops)
+      intervals = vh_hoist_invariants(shader, intervals);
+   vh_raise_messages(shader, intervals);
 }

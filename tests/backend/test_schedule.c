@@ -14,6 +14,19 @@ static const struct change orders[] = {
     "block 1 -> 3; STORE.i32 %1 u0 u1; block 2 -> 3; block 3",
     "block 0 -> 1 -> 2; %1 = LOAD.i32 u0 u1; %0 = CLZ.u32 u0; BRANCHZ %0; block 1 -> 3; "
     "STORE.i32 %1 u0 u1; block 2 -> 3; block 3"},
+   {"a loop's phi is read afterwards through one at the exit",
+    "block 0 -> 1; block 1 -> 2 -> 3; %0 = PHI u0 %1; BRANCHZ %0; block 2 -> 4; "
+    "block 3 -> 1; %1 = CLZ.u32 %0; block 4; STORE.i32 %0 u0 u1",
+    "block 0 -> 1; block 1 -> 2 -> 3; %0 = PHI u0 %1; BRANCHZ %0; block 2 -> 4; "
+    "block 3 -> 1; %1 = CLZ.u32 %0; block 4; %2 = PHI %0; STORE.i32 %2 u0 u1"},
+   {"an invariant leaves its loop, once",
+    "block 0 -> 1; block 1 -> 2 -> 3; %0 = PHI u0 %3; %1 = CLZ.u32 u1; BRANCHZ %1; block 2 -> 4; "
+    "block 3 -> 1; %2 = CLZ.u32 u1; %3 = IADD.u32 %0 %2; STORE.i32 %3 u0 u1; block 4",
+    "block 0 -> 1; %4 = CLZ.u32 u1; block 1 -> 2 -> 3; %0 = PHI u0 %3; BRANCHZ %4; block 2 -> 4; "
+    "block 3 -> 1; %3 = IADD.u32 %0 %4; STORE.i32 %3 u0 u1; block 4"},
+   {"a load stays in its loop",
+    "block 0 -> 1; block 1 -> 2 -> 3; %0 = LOAD.i32 u0 u1; BRANCHZ %0; block 2 -> 4; "
+    "block 3 -> 1; block 4"},
 };
 
 TEST_EACH(scheduling, orders)
@@ -53,4 +66,18 @@ TEST(loads_rise_only_within_half_the_registers)
    check_sound(vh_check_ir(shader, VH_LEGAL));
    const uint32_t needed = vh_find_intervals(shader).most_needed;
    CHECK_MSG(needed > 4 && needed <= 32, "it needs %u registers", needed);
+}
+
+TEST(invariants_leave_a_loop_only_within_half_the_registers)
+{
+   char *text = begin_text("block 0 -> 1; %0 = PRELOAD r60; block 1 -> 2 -> 3;");
+   for (unsigned i = 1; i <= 50; i++)
+      ralloc_asprintf_append(&text, "%%%u = IMUL.i32 %%0 u%u; STORE.i32 %%%u u0 u1;", i, i, i);
+   ralloc_strcat(&text, "BRANCHZ u0; block 2 -> 4; block 3 -> 1; block 4");
+
+   struct vh_shader *shader = parse_shader(text, false);
+   vh_schedule(shader);
+   check_sound(vh_check_ir(shader, VH_LEGAL));
+   const uint32_t needed = vh_find_intervals(shader).most_needed;
+   CHECK_MSG(needed > 24 && needed <= 32, "it needs %u registers", needed);
 }

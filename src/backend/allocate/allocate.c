@@ -85,13 +85,26 @@ place_phi(struct vh_allocator *ra, const struct vh_instr *phi, unsigned reg)
    ra->locked |= BITFIELD64_BIT(reg);
 }
 
+/* With one way in, the best register is that in which its source arrives. */
+static int
+hint_for_phi(const struct vh_allocator *ra, const struct vh_block *block,
+             const struct vh_instr *phi)
+{
+   const int8_t hint = ra->values[phi->dest].hint;
+   if (hint != VH_NO_REGISTER && vh_predecessor_count(block) > 1)
+      return hint;
+
+   const int reg = vh_find_value(&ra->exits[vh_predecessor(block, 0)->index], phi->sources[0]);
+   return reg != VH_NO_REGISTER ? reg : hint;
+}
+
 /* Those with a hint go first, so that the others do not take their registers. */
 static void
 place_phis(struct vh_allocator *ra, const struct vh_block *block)
 {
    ra->locked = 0;
    vh_foreach_phi(phi, block) {
-      const int8_t hint = ra->values[phi->dest].hint;
+      const int hint = hint_for_phi(ra, block, phi);
       if (hint != VH_NO_REGISTER && (vh_free_registers(ra) & BITFIELD64_BIT(hint)))
          place_phi(ra, phi, hint);
    }
@@ -184,16 +197,45 @@ try_registers(struct vh_shader *shader, struct vh_intervals intervals, uint64_t 
    return ra.fills.size == 0 || may_spill;
 }
 
+static bool
+is_crowded(const struct vh_shader *shader, struct vh_intervals intervals, uint32_t registers)
+{
+   vh_foreach_block(block, shader) {
+      uint32_t phis = 0;
+      vh_foreach_phi(phi, block)
+         phis++;
+      if (phis > vh_most_phis(registers))
+         return true;
+   }
+   return intervals.most_needed > registers;
+}
+
+/* Returns the intervals as they are afterwards. */
+static struct vh_intervals
+spill_beforehand(struct vh_shader *shader, struct vh_intervals intervals, uint32_t registers)
+{
+   if (vh_demote_phis(shader, intervals, registers))
+      intervals = vh_find_intervals(shader);
+   if (vh_spill_rows(shader, intervals, registers))
+      intervals = vh_find_intervals(shader);
+   if (shader->fills == 0 || registers < G57_REGISTERS)
+      return intervals;
+
+   vh_raise_messages(shader, intervals);
+   return vh_find_intervals(shader);
+}
+
 /* Half the file lets twice as many threads run, which is worth some copies but no spill. */
 void
 vh_allocate(struct vh_shader *shader, bool forces_spills)
 {
    const uint64_t most = forces_spills ? QUARTER_FILE : UINT64_MAX;
-   vh_demote_phis(shader, util_bitcount64(most) * 3 / 4);
-
-   const struct vh_intervals intervals = vh_find_intervals(shader);
-   if (forces_spills || shader->needs_all_registers ||
-       intervals.most_needed > G57_FULL_OCCUPANCY_REGISTERS ||
-       !try_registers(shader, intervals, VH_HALF_FILE, false))
+   struct vh_intervals intervals = vh_find_intervals(shader);
+   if (is_crowded(shader, intervals, util_bitcount64(most))) {
+      try_registers(shader, spill_beforehand(shader, intervals, util_bitcount64(most)), most, true);
+   } else if (forces_spills || shader->needs_all_registers ||
+              intervals.most_needed > G57_FULL_OCCUPANCY_REGISTERS ||
+              !try_registers(shader, intervals, VH_HALF_FILE, false)) {
       try_registers(shader, intervals, most, true);
+   }
 }

@@ -9,7 +9,11 @@
 
 #include "src/backend/passes.h"
 
-#define VH_NO_REGISTER (-1)
+#define VH_NO_REGISTER    (-1)
+#define VH_EVEN_REGISTERS UINT64_C(0x5555555555555555)
+
+/* The most that one message moves. */
+#define VH_ROW_WORDS 4
 
 struct vh_file {
    /* A free register may still hold an immediate or a word of the FAU. */
@@ -26,6 +30,9 @@ struct vh_value {
    /* The first instruction that wants it among neighbours, and as which source. */
    uint8_t group_source;
    const struct vh_instr *group_user;
+
+   /* One more than the source whose register it should take over, or 0. */
+   uint8_t tied_source;
 
    /* The first phi that takes it, or NULL. */
    const struct vh_instr *phi;
@@ -81,7 +88,7 @@ vh_free_registers(const struct vh_allocator *ra)
 static inline uint64_t
 vh_starts_of(uint64_t mask, unsigned count)
 {
-   uint64_t starts = count > 1 ? mask & UINT64_C(0x5555555555555555) : mask;
+   uint64_t starts = count > 1 ? mask & VH_EVEN_REGISTERS : mask;
    for (unsigned i = 1; i < count; i++)
       starts &= mask >> i;
    return starts;
@@ -114,17 +121,34 @@ vh_release(struct vh_allocator *ra, unsigned reg)
 unsigned vh_find_groups(const struct vh_instr *instr, struct vh_group *groups);
 void vh_find_affinities(struct vh_allocator *ra);
 
+/* Free registers that still hold the upper word of an address whose lower one is alive. */
+uint64_t vh_find_upper_words(const struct vh_allocator *ra);
+
 /* Free registers for a row of values, or VH_NO_REGISTER. */
 int vh_choose_registers(struct vh_allocator *ra, uint32_t first_value, unsigned count,
                         uint64_t free);
 
+/* The register of a result that is tied to a source, if it is free; or VH_NO_REGISTER. */
+int vh_tied_register(struct vh_allocator *ra, const struct vh_instr *code);
+
 /* Passes on to a new value's neighbours and phi where it has landed. */
 void vh_spread_hints(struct vh_allocator *ra, uint32_t value);
 
+/* All of a block's phis are in registers at its start, so any more go through memory. */
+static inline uint32_t
+vh_most_phis(uint32_t registers)
+{
+   return registers * 3 / 4;
+}
+
+/* demote_phis.c and spill_rows.c. Both run before the walk, and return whether they spilled. */
+bool vh_demote_phis(struct vh_shader *shader, struct vh_intervals intervals, uint32_t registers);
+bool vh_spill_rows(struct vh_shader *shader, struct vh_intervals intervals, uint32_t registers);
+
 /* allocate_spills.c */
 
-/* Replaces the phis that registers could not hold by stores and loads. */
-void vh_demote_phis(struct vh_shader *shader, uint32_t most_phis);
+/* Returns the first of VH_ROW_WORDS new slots, which one message can reach. */
+uint32_t vh_reserve_row(struct vh_shader *shader);
 
 /* UINT32_MAX if there is none from this position on. */
 uint32_t vh_next_use(struct vh_allocator *ra, uint32_t value, uint32_t position);
@@ -141,7 +165,12 @@ struct vh_instr *vh_create_fill(struct vh_allocator *ra, uint32_t value);
 /* Gives slots to the values that were filled, and stores them. */
 void vh_insert_spills(struct vh_allocator *ra);
 
-/* allocate_copies.c: appends what gives the busy registers of `to` their words. */
+/* allocate_copies.c */
+
+/* Where the file has it, or VH_NO_REGISTER. */
+int vh_find_value(const struct vh_file *file, struct vh_operand word);
+
+/* Appends what gives the busy registers of `to` their words. */
 void vh_append_copies(struct vh_allocator *ra, struct vh_block *block, const struct vh_file *from,
                       struct vh_file *to);
 

@@ -73,8 +73,8 @@ unwind_cycle(struct shuffle *shuffle, unsigned first, int spare)
       append_move(shuffle, reg, spare);
 }
 
-static int
-find_value(const struct vh_file *file, struct vh_operand word)
+int
+vh_find_value(const struct vh_file *file, struct vh_operand word)
 {
    u_foreach_bit64(reg, word.kind == VH_VALUE ? file->busy : 0) {
       if (vh_same_word(file->words[reg], word))
@@ -93,7 +93,7 @@ vh_append_copies(struct vh_allocator *ra, struct vh_block *block, const struct v
       if (vh_same_word(from->words[reg], to->words[reg]))
          continue;
 
-      const int source = find_value(from, to->words[reg]);
+      const int source = vh_find_value(from, to->words[reg]);
       if (source == VH_NO_REGISTER) {
          absent |= BITFIELD64_BIT(reg);
       } else {

@@ -3,6 +3,9 @@
  * Coalescing, by choosing well. The first word of a group to be defined reserves registers for all
  * of it, and the first source of a phi names the register of the others. Groups fill the file from
  * the bottom and single values from the top, so that neither breaks up the other's room.
+ *
+ * A sum that a loop carries, or that is filled and then spilled again, keeps one register through
+ * all the instructions that add to it. In a full file no other might be free at the end.
  */
 
 #include "src/backend/allocate/allocate.h"
@@ -45,13 +48,74 @@ note_groups(struct vh_allocator *ra, const struct vh_instr *instr)
    }
 }
 
+/* Where a value comes from, by way of instructions at each of which the one before it ends. */
+struct descent {
+   const struct vh_instr *root; /* a loop's phi or a fill, or NULL */
+   uint8_t source;
+};
+
+static struct descent
+descent_of(const struct vh_allocator *ra, const struct descent *descents,
+           const struct vh_block *block, const struct vh_instr *instr)
+{
+   if (instr->op == VH_PHI || vh_is_message(instr)) {
+      const bool is_root =
+         instr->op == VH_PHI ? block->loop == block : vh_is_spill(ra->shader, instr);
+      return (struct descent){is_root ? instr : NULL};
+   }
+
+   /* The sum is the last source of a product. */
+   for (unsigned s = instr->source_count; s-- > 0;) {
+      const struct vh_operand source = instr->sources[s];
+      if (source.kind == VH_VALUE && descents[source.index].root != NULL &&
+          ra->intervals.ends[source.index] == instr->position)
+         return (struct descent){descents[source.index].root, s};
+   }
+   return (struct descent){0};
+}
+
+static void
+tie_to_root(struct vh_allocator *ra, const struct descent *descents, uint32_t value)
+{
+   for (;;) {
+      const struct vh_instr *instr = vh_definition(ra->shader, value);
+      if (instr == descents[value].root || ra->values[value].tied_source != 0)
+         return;
+
+      ra->values[value].tied_source = descents[value].source + 1;
+      value = instr->sources[descents[value].source].index;
+   }
+}
+
+static void
+tie_sums(struct vh_allocator *ra)
+{
+   struct descent *descents = vh_array(ra->shader, struct descent, vh_value_count(ra->shader));
+   vh_foreach_block(block, ra->shader) {
+      vh_foreach_instr(instr, &block->instrs) {
+         vh_foreach_dest(value, instr)
+            descents[value] = descent_of(ra, descents, block, instr);
+      }
+   }
+
+   for (uint32_t index = 0; index < vh_value_count(ra->shader); index++) {
+      const struct vh_value *value = &ra->values[index];
+      const struct vh_instr *root = descents[index].root;
+      if (root != NULL && (root == value->phi || (value->group_user != NULL &&
+                                                  vh_is_spill(ra->shader, value->group_user))))
+         tie_to_root(ra, descents, index);
+   }
+}
+
 void
 vh_find_affinities(struct vh_allocator *ra)
 {
    for (uint32_t value = 0; value < vh_value_count(ra->shader); value++)
       ra->values[value] = (struct vh_value){VH_NO_REGISTER, VH_NO_REGISTER};
 
+   bool has_sums = ra->shader->fills > 0;
    vh_foreach_block(block, ra->shader) {
+      has_sums |= block->loop != NULL;
       vh_foreach_instr(instr, &block->instrs) {
          if (vh_is_message(instr)) {
             note_groups(ra, instr);
@@ -61,6 +125,8 @@ vh_find_affinities(struct vh_allocator *ra)
          }
       }
    }
+   if (has_sums)
+      tie_sums(ra);
 }
 
 static struct vh_group
@@ -127,6 +193,15 @@ choose_single(const struct vh_allocator *ra, uint64_t free)
    return util_last_bit64(free) - 1;
 }
 
+uint64_t
+vh_find_upper_words(const struct vh_allocator *ra)
+{
+   uint64_t found = 0;
+   u_foreach_bit64(reg, (ra->file.busy & VH_EVEN_REGISTERS) << 1 & ~ra->file.busy)
+      found |= (uint64_t)(ra->file.words[reg].kind != VH_NOTHING) << reg;
+   return found;
+}
+
 int
 vh_choose_registers(struct vh_allocator *ra, uint32_t first_value, unsigned count, uint64_t free)
 {
@@ -137,10 +212,29 @@ vh_choose_registers(struct vh_allocator *ra, uint32_t first_value, unsigned coun
          return start;
    }
 
-   const uint64_t best = vh_starts_of(free & ~ra->reserved, count) ?: starts;
+   const uint64_t spared = ra->reserved | (count > 1 ? vh_find_upper_words(ra) : 0);
+   const uint64_t best =
+      vh_starts_of(free & ~spared, count) ?: vh_starts_of(free & ~ra->reserved, count) ?: starts;
    return best == 0    ? VH_NO_REGISTER
           : count == 1 ? (int)choose_single(ra, best)
                        : __builtin_ctzll(best);
+}
+
+int
+vh_tied_register(struct vh_allocator *ra, const struct vh_instr *code)
+{
+   const struct vh_value *value = &ra->values[code->dest];
+   if (value->tied_source == 0)
+      return VH_NO_REGISTER;
+
+   const uint64_t free = vh_free_registers(ra);
+   const int choices[] = {hint_for(ra, code->dest, free, false),
+                          (int)code->sources[value->tied_source - 1].index};
+   for (size_t i = 0; i < ARRAY_SIZE(choices); i++) {
+      if (choices[i] != VH_NO_REGISTER && (free & BITFIELD64_BIT(choices[i])))
+         return choices[i];
+   }
+   return VH_NO_REGISTER;
 }
 
 void

@@ -206,9 +206,12 @@ vacate(struct vh_allocator *ra, uint64_t range)
 static unsigned
 emptiest_start(const struct vh_allocator *ra, unsigned count)
 {
+   const uint64_t upper_words = vh_find_upper_words(ra), addresses = upper_words | upper_words >> 1;
    unsigned best = 0, least = UINT32_MAX;
    u_foreach_bit64(start, vh_starts_of(ra->shader->registers, count)) {
-      const unsigned taken = util_bitcount64(ra->file.busy & BITFIELD64_RANGE(start, count));
+      const uint64_t range = BITFIELD64_RANGE(start, count);
+      const unsigned taken =
+         util_bitcount64(ra->file.busy & range) + util_bitcount64(addresses & range);
       best = taken < least ? start : best;
       least = MIN2(least, taken);
    }
@@ -222,7 +225,11 @@ choose_results(struct vh_allocator *ra, const struct vh_instr *code)
       return VH_COVERAGE_REGISTER;
    if (vh_replaces_data(code->op))
       return (int)code->sources[0].index;
-   return vh_choose_registers(ra, code->dest, code->dest_count, vh_free_registers(ra));
+
+   const int tied = vh_tied_register(ra, code);
+   return tied != VH_NO_REGISTER
+             ? tied
+             : vh_choose_registers(ra, code->dest, code->dest_count, vh_free_registers(ra));
 }
 
 static unsigned

@@ -16,44 +16,14 @@ struct fill {
    uint32_t value;
 };
 
-/* Each phi has a slot to itself, which its load reads before any edge writes it again. */
-static void
-demote_phi(struct vh_shader *shader, struct vh_block *block, struct vh_instr *phi,
-           struct list_head *loads)
+uint32_t
+vh_reserve_row(struct vh_shader *shader)
 {
-   const uint32_t slot = shader->spill_size_B / sizeof(uint32_t);
-   shader->spill_size_B += sizeof(uint32_t);
-   for (uint32_t i = 0; i < phi->source_count; i++)
-      list_addtail(&vh_create_spill(shader, &phi->sources[i], 1, slot)->link,
-                   &vh_predecessor(block, i)->instrs);
-
-   struct vh_instr *load = vh_create_spill(shader, NULL, 1, slot);
-   load->dest = phi->dest;
-   load->dest_count = 1;
-   *util_dynarray_element(&shader->definitions, struct vh_instr *, phi->dest) = load;
-   list_del(&phi->link);
-   list_addtail(&load->link, loads);
-   shader->spills += phi->source_count;
-   shader->fills++;
-}
-
-void
-vh_demote_phis(struct vh_shader *shader, uint32_t most_phis)
-{
-   vh_foreach_block(block, shader) {
-      struct list_head loads, *last_phi = &block->instrs;
-      list_inithead(&loads);
-      for (uint32_t count = 0; last_phi->next != &block->instrs;) {
-         struct vh_instr *phi = list_entry(last_phi->next, struct vh_instr, link);
-         if (phi->op != VH_PHI)
-            break;
-         if (count++ < most_phis)
-            last_phi = &phi->link;
-         else
-            demote_phi(shader, block, phi, &loads);
-      }
-      list_splice(&loads, last_phi);
-   }
+   const uint32_t row_B = VH_ROW_WORDS * sizeof(uint32_t);
+   const uint32_t start_B =
+      align(shader->spill_offset_B + shader->spill_size_B, row_B) - shader->spill_offset_B;
+   shader->spill_size_B = start_B + row_B;
+   return start_B / sizeof(uint32_t);
 }
 
 /* Counts uses in `cursors`, and also lists them if there is room for that. */

@@ -39,8 +39,7 @@ find_ends(const struct vh_shader *shader, uint32_t *ends)
             ends[value] = MAX2(ends[value], instr->position);
 
          vh_foreach_source_of_kind(source, instr, VH_VALUE) {
-            const struct vh_block *user =
-               instr->op == VH_PHI ? vh_predecessor(block, source - instr->sources) : block;
+            const struct vh_block *user = vh_user_block(block, instr, source);
             note_use(shader, ends, source->index, user,
                      instr->op == VH_PHI ? user->end : instr->position);
          }

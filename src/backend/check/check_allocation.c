@@ -49,13 +49,10 @@ supply(struct checker *checker, uint32_t place, struct vh_operand word)
 static uint32_t
 spill_place(const struct checker *checker, const struct vh_instr *instr)
 {
-   if ((instr->op != VH_LOAD_I32 && instr->op != VH_STORE_I32) ||
-       !vh_same_word(instr->sources[instr->staging_count], vh_special(1, THREAD_LOCAL_POINTER, 0)))
-      return NO_PLACE;
-
    const struct vh_shader *shader = checker->check.shader;
-   const uint32_t offset_B = vh_get(instr, VH_FIELD_OFFSET) - shader->spill_offset_B;
-   return offset_B < shader->spill_size_B ? VH_REGISTERS + offset_B / 4 : NO_PLACE;
+   if (!vh_is_spill(shader, instr))
+      return NO_PLACE;
+   return VH_REGISTERS + (vh_get(instr, VH_FIELD_OFFSET) - shader->spill_offset_B) / 4;
 }
 
 static bool
@@ -89,8 +86,9 @@ undo_original(struct checker *checker, const struct vh_instr *code)
 
    for (unsigned i = 0; i < code->dest_count; i++)
       supply(checker, code->dest + i, vh_operand(VH_VALUE, code->origin->dest + i));
-   if (code->op == VH_STORE_I32 && spill_place(checker, code) != NO_PLACE)
-      supply(checker, spill_place(checker, code), (struct vh_operand){0});
+   const uint32_t slot = spill_place(checker, code);
+   for (unsigned i = 0; i < code->staging_count && slot != NO_PLACE; i++)
+      supply(checker, slot + i, (struct vh_operand){0});
    vh_foreach_source_of_kind(source, code, VH_REGISTER)
       demand(checker, source->index, code->origin->sources[source - code->sources]);
 }
@@ -198,10 +196,7 @@ static void
 undo_edge(struct checker *checker, const struct vh_block *from, const struct vh_block *to,
           const struct vh_block *const *phi_homes)
 {
-   uint32_t edge = 0;
-   while (vh_predecessor(to, edge) != from)
-      edge++;
-
+   const uint32_t edge = vh_edge_index(from, to);
    for (uint32_t place = 0; place < checker->place_count; place++) {
       struct vh_operand word = entry_of(checker, to)[place];
       if (word.kind == VH_VALUE && phi_homes[word.index] == to)
