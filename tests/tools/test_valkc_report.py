@@ -2,14 +2,17 @@
 """valkc's report, its JSON, linked pairs, specialization constants and source lines."""
 
 import json
+import random
 import re
 import struct
 import subprocess
+import zlib
 from collections import Counter
 
 import pytest
 
 from tests.bench import assembly
+from tests.bench.reflect import describe_pipeline
 from tests.vulkan.programs.gpu import Descriptor, open_valk
 
 UNITS = {"fma": "FMA", "cvt": "CVT", "sfu": "SFU", "load_store": "LS", "varying": "V",
@@ -57,12 +60,18 @@ SOURCES = {
     "plain.frag": fragment("c = texture(image, uv) * tint + inversesqrt(c);"),
     "straight.comp": COMPUTE + "void main() { v[ID] = sin(v[ID]) * v[ID + 16] + float(ID * ID); }",
     "halves.comp": COMPUTE + """layout(binding = 1) buffer Halves { f16vec4 h[]; };
-        void main() { f16vec4 x = h[0]; for (int i = 0; i < 9; i++) x = x * x + h[1]; h[2] = x; }""",
-    "crowded.comp": COMPUTE + "void main() { vec4 x[40];"
-        "[[unroll]] for (int i = 0; i < 40; i++) x[i] = v[ID + 16 * i];"
-        "[[dont_unroll]] while (x[0].x < 9) [[unroll]] for (int i = 0; i < 40; i++)"
-        " x[i] = x[i] * x[(i + 1) % 40].yzwx + 1;"
-        "[[unroll]] for (int i = 0; i < 40; i++) v[ID + 16 * i] = x[i]; }",
+        void main() {
+           f16vec4 x = h[0];
+           for (int i = 0; i < 9; i++) x = x * x + h[1];
+           h[2] = x;
+        }""",
+    "crowded.comp": COMPUTE + """#define EACH [[unroll]] for (int i = 0; i < 40; i++)
+        void main() {
+           vec4 x[40];
+           EACH x[i] = v[ID + 16 * i];
+           while (x[0].x < 9) EACH x[i] = x[i] * x[(i + 1) % 40].yzwx + 1;
+           EACH v[ID + 16 * i] = x[i];
+        }""",
     "choice.frag": fragment(f"{samples(1)} if (c.z > 0) {{ {samples(2)} }} "
                             f"else {{ c = c.wzyx * 3; {samples(5)} }} c *= c;"),
     "while.frag": fragment(f"{samples(1)} while (c.z > 0) {{ {samples(3)} }} {samples(2)}"),
@@ -187,6 +196,21 @@ def test_a_binary_of_version_2_has_a_report(stage, root, valkc, shaders):
     assert "Longest path" in valkc(path) and "shader:\n" in valkc("--annotate", path)
 
 
+def test_code_that_makes_no_sense_still_has_ordered_paths(spirv, build, shaders, tmp_path):
+    binary = subprocess.check_output([build / "valkc", "-o-", spirv("nested.frag")])
+    chance, code = random.Random(1), binary.index(b"IMAG") + 8
+    for _ in range(20):
+        damaged = bytearray(binary)
+        for at in chance.sample(range(code, len(binary)), 100):
+            damaged[at] ^= 1 << chance.randrange(8)
+        struct.pack_into("<I", damaged, 12, zlib.crc32(damaged[16:]) ^ 0xffffffff)
+        (tmp_path / "damaged").write_bytes(damaged)
+        program, = shaders(tmp_path / "damaged")[0]["programs"]
+        for unit in UNITS:
+            cycles = [program[path][unit] for path in PATHS]
+            assert cycles == sorted(cycles)
+
+
 @pytest.mark.parametrize("name, counts, loops", [
     ("choice.frag", (3, 6, 8), 0), ("while.frag", (3, 6, 6), 1), ("do.frag", (5, 5, 5), 1),
     ("nested.frag", (0, 3, 5), 2),
@@ -240,7 +264,18 @@ def test_linking_drops_what_the_fragment_shader_does_not_read(spirv, shaders):
     assert pair == shaders("--link", spirv("plain.frag"), spirv("mesh.vert"))
 
 
-def test_a_pair_may_be_one_module_and_share_constants(spirv, valkc, shaders, khronos_tool, tmp_path):
+def test_a_pair_has_the_instructions_of_the_drivers_pipeline(spirv, shaders):
+    files = spirv("mesh.vert"), spirv("plain.frag")
+    with open_valk() as gpu:
+        listings = gpu.assembly(describe_pipeline(*(path.read_bytes() for path in files)))
+
+    ours = [[each["text"] for program in binary["programs"] for each in program["code"]]
+            for shader in shaders("--link", "--annotate", *files)
+            for binary in (shader, shader["pilot"]) if binary]
+    assert ours == [re.findall(r"^   (\S.*)", text, flags=re.M) for _, text in listings]
+
+
+def test_a_pair_may_be_one_module_with_constants(spirv, valkc, shaders, khronos_tool, tmp_path):
     files, both = (spirv("mesh.vert"), spirv("plain.frag")), tmp_path / "both.spv"
     subprocess.run([khronos_tool("spirv-link"), *files, "-o", both], check=True)
     apart, joined = shaders("--link", "--spec=1=7", *files), shaders("--link", "--spec=1=7", both)

@@ -9,7 +9,7 @@
 /* How far an instruction with no line looks for one. */
 #define MOST_STEPS 12
 
-_Thread_local struct valk_trace *valk_current_trace;
+__THREAD_INITIAL_EXEC struct valk_trace *valk_current_trace;
 
 struct valk_trace *
 valk_create_trace(void *mem_ctx)

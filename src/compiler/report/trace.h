@@ -12,6 +12,7 @@
 
 #include "compiler/nir/nir.h"
 #include "src/spirv/lines.h"
+#include "util/u_thread.h"
 
 struct valk_trace {
    struct util_dynarray lines; /* struct vspv_line, from index 1 */
@@ -28,7 +29,7 @@ struct valk_trace {
 };
 
 /* This thread's, or NULL. */
-extern _Thread_local struct valk_trace *valk_current_trace;
+extern __THREAD_INITIAL_EXEC struct valk_trace *valk_current_trace;
 
 struct valk_trace *valk_create_trace(void *mem_ctx);
 
