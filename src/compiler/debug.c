@@ -25,6 +25,7 @@ static const struct {
    {"no-merge", VALK_DEBUG_NO_MERGE, "keep neighbouring loads and stores apart"},
    {"no-pilot", VALK_DEBUG_NO_PILOT, "leave uniform loads and arithmetic in each shader"},
    {"no-push", VALK_DEBUG_NO_PUSH, "read descriptors from memory, never from the FAU"},
+   {"highp", VALK_DEBUG_HIGHP, "ignore RelaxedPrecision, and compute in 32 bits"},
    {"spill", VALK_DEBUG_SPILL, "allocate only 16 registers"},
    {"wait", VALK_DEBUG_WAIT, "wait for each message at once"},
    {"no-cached", VALK_DEBUG_NO_CACHED, "offer only coherent memory"},

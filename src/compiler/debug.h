@@ -23,12 +23,13 @@ enum valk_debug_flag {
    VALK_DEBUG_IR = 1 << 12,
    VALK_DEBUG_CUT = 1 << 13,
    VALK_DEBUG_CLAIM_CONFORMANCE = 1 << 14,
+   VALK_DEBUG_HIGHP = 1 << 15,
 };
 
 /* Those that change what a module compiles to, and so belong in a cache's key. */
 #define VALK_DEBUG_CODE_FLAGS                                                                   \
    (VALK_DEBUG_VALIDATE | VALK_DEBUG_MESA_FRONTEND | VALK_DEBUG_NO_MERGE | VALK_DEBUG_NO_PUSH | \
-    VALK_DEBUG_NO_PILOT | VALK_DEBUG_SPILL | VALK_DEBUG_WAIT)
+    VALK_DEBUG_NO_PILOT | VALK_DEBUG_SPILL | VALK_DEBUG_WAIT | VALK_DEBUG_HIGHP)
 
 /* Those that print while compiling, which a cache on disk would keep from happening. */
 #define VALK_DEBUG_PRINT_FLAGS (VALK_DEBUG_NIR | VALK_DEBUG_IR | VALK_DEBUG_ASM)

@@ -121,6 +121,7 @@ translate(const struct valk_spirv_source *source, const struct vspv_module *modu
       .ssbo_alignment_B = G57_SSBO_ALIGNMENT_B,
       .checked_access = VALK_ACCESS_CHECKED,
       .subgroup_size = SUBGROUP_SIZE_REQUIRE_16,
+      .narrows_relaxed = !(valk_debug_flags() & VALK_DEBUG_HIGHP),
       .drops_names = source->is_unread && !(valk_debug_flags() & VALK_DEBUG_NIR),
       .nir_options = valk_nir_options(),
       .watch = valk_current_trace != NULL ? valk_trace_translation : NULL,

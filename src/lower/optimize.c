@@ -4,7 +4,7 @@
  * them moves a memory access, or drops one that has an effect.
  */
 
-#include "src/lower/lower.h"
+#include "src/lower/narrow/narrow.h"
 
 /* As in Mesa's back end: a branch costs the G57 more than this many arithmetic instructions. */
 #define LONGEST_FLATTENED_BRANCH 64
@@ -246,6 +246,7 @@ valk_optimize(nir_shader *nir, struct valk_lowering *state)
     * and in a kernel which of its accesses are neighbours.
     */
    if (nir->info.stage == MESA_SHADER_COMPUTE ? loop_depth(nir) > 0 : has_obscure_exit(nir)) {
+      valk_relax_phis(nir);
       NIR_PASS(_, nir, nir_opt_algebraic);
       simplify(nir);
       valk_scalarize(nir);

@@ -74,6 +74,7 @@ spirv_files = files(
   'translate/pointers.c',
   'translate/raw_chains.c',
   'translate/rays.c',
+  'translate/relaxed.c',
   'translate/slots.c',
   'translate/subgroups.c',
   'translate/tables.c',

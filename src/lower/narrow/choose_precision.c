@@ -396,21 +396,35 @@ narrow_before_loops(nir_builder *b, nir_alu_instr *alu, void *data)
           nir_instr_move(nir_after_block_before_jump(outside), &alu->instr);
 }
 
-static bool
-widen_after_loops(nir_builder *b, nir_alu_instr *alu, void *data)
+static void
+repeat_after_loops(nir_shader *nir, nir_alu_instr *alu)
 {
-   if (alu->op != nir_op_f2f32)
-      return false;
-
    nir_foreach_use_safe(use, &alu->def) {
-      b->cursor = nir_before_src(use);
-      if (valk_block_weight(nir_cursor_current_block(b->cursor)) <
-          valk_block_weight(alu->instr.block))
-         nir_src_rewrite(use, nir_f2f32(b, nir_ssa_for_alu_src(b, alu, 0)));
+      const nir_cursor cursor = nir_before_src(use);
+      if (valk_block_weight(nir_cursor_current_block(cursor)) <
+          valk_block_weight(alu->instr.block)) {
+         nir_alu_instr *copy = nir_alu_instr_clone(nir, alu);
+         nir_instr_insert(cursor, &copy->instr);
+         nir_src_rewrite(use, &copy->def);
+      }
    }
    if (nir_def_is_unused(&alu->def))
       nir_instr_remove(&alu->instr);
-   return true;
+}
+
+/* A vector is free wherever it is, but would hold its components' conversions in the loop. */
+static void
+widen_after_loops(nir_shader *nir)
+{
+   nir_foreach_block_reverse(block, nir_shader_get_entrypoint(nir)) {
+      nir_foreach_instr_reverse_safe(instr, block) {
+         nir_alu_instr *alu = instr->type == nir_instr_type_alu ? nir_instr_as_alu(instr) : NULL;
+         if (alu != NULL && alu->def.bit_size == 32 &&
+             (alu->op == nir_op_f2f32 || nir_op_is_vec(alu->op)))
+            repeat_after_loops(nir, alu);
+      }
+   }
+   valk_tidy(nir);
 }
 
 static bool
@@ -432,6 +446,21 @@ remove_mark(nir_builder *b, nir_alu_instr *alu, void *data)
    return true;
 }
 
+static bool
+has_relaxed(nir_shader *nir)
+{
+   bool has_marks = false;
+   nir_shader_alu_pass(nir, note_mark, nir_metadata_all, &has_marks);
+   return has_marks;
+}
+
+void
+valk_relax_phis(nir_shader *nir)
+{
+   if (has_relaxed(nir))
+      valk_narrow_carriers(nir);
+}
+
 /* A main part hands its colours over as words, for an epilog that it does not know. */
 void
 valk_choose_precision(nir_shader *nir, const struct valk_lowering *state)
@@ -439,16 +468,13 @@ valk_choose_precision(nir_shader *nir, const struct valk_lowering *state)
    const unsigned modes = nir->info.float_controls_execution_mode;
    const bool can_blend_halves =
       nir->info.stage == MESA_SHADER_FRAGMENT && state->key->fragment.part != VALK_PART_MAIN;
-   bool has_marks = false;
-   nir_shader_alu_pass(nir, note_mark, nir_metadata_all, &has_marks);
+   const bool has_marks = has_relaxed(nir);
 
    if (has_marks) {
       nir_metadata_require(nir_shader_get_entrypoint(nir), nir_metadata_block_index);
       nir_shader_alu_pass(nir, narrow_before_loops, nir_metadata_control_flow, NULL);
-      valk_cancel_conversions(nir, nir_op_f2fmp, nir_op_f2f32);
       valk_narrow_carriers(nir);
-      nir_shader_alu_pass(nir, widen_after_loops, nir_metadata_control_flow, NULL);
-      valk_tidy(nir);
+      widen_after_loops(nir);
       valk_narrow_loads(nir, nir_op_f2fmp);
    }
    if (has_marks || can_blend_halves)

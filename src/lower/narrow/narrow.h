@@ -77,6 +77,12 @@ bool valk_mask_choices(nir_shader *nir);
 /* Builds packHalf2x16 and its inverse from conversions. */
 bool valk_lower_half_packing(nir_shader *nir);
 
+/* split_sums.c */
+
+/* Adds up a lone sum of products of halves in both lanes of a word. It runs on what no group took.
+ */
+bool valk_split_sums(nir_shader *nir);
+
 /* widths.c */
 
 /* Gives a float operation, a phi or a load another width, with conversions around it. */
@@ -95,6 +101,11 @@ bool valk_is_float_load(const nir_instr *instr);
 /* Whether it stores a colour of nothing but widened halves, and so can store those instead. */
 bool valk_stores_halves(const nir_instr *instr);
 void valk_narrow_store(nir_intrinsic_instr *store);
+
+/* choose_precision.c */
+
+/* Runs before nir_opt_algebraic, which would remove what says that a phi may be a half. */
+void valk_relax_phis(nir_shader *nir);
 
 /* Decides which relaxed operations are done on halves, and leaves no conversion marked as such. */
 void valk_choose_precision(nir_shader *nir, const struct valk_lowering *state);

@@ -231,6 +231,7 @@ narrow_carriers(nir_shader *nir, uint8_t (*judge)(nir_instr *), uint8_t (*then)(
 void
 valk_narrow_carriers(nir_shader *nir)
 {
+   valk_cancel_conversions(nir, nir_op_f2fmp, nir_op_f2f32);
    narrow_carriers(nir, judge_by_uses, confirm);
    narrow_carriers(nir, judge_by_sources, confirm_by_sources);
 }

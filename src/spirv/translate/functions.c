@@ -48,10 +48,10 @@ struct switch_literal {
 };
 
 static bool (*const families[])(struct translator *t) = {
-   tr_emit_memory,   tr_emit_pointer, tr_emit_composite, tr_emit_cooperative,
-   tr_emit_alu,      tr_emit_glsl,    tr_emit_matrix,    tr_emit_image,
-   tr_emit_texture,  tr_emit_atomic,  tr_emit_barrier,   tr_emit_subgroup,
-   tr_emit_fragment, tr_emit_dot,     tr_emit_ray,       tr_emit_geometry,
+   tr_emit_relaxed, tr_emit_memory,   tr_emit_pointer,  tr_emit_composite, tr_emit_cooperative,
+   tr_emit_alu,     tr_emit_glsl,     tr_emit_matrix,   tr_emit_image,     tr_emit_texture,
+   tr_emit_atomic,  tr_emit_barrier,  tr_emit_subgroup, tr_emit_fragment,  tr_emit_dot,
+   tr_emit_ray,     tr_emit_geometry,
 };
 
 static bool emit_function(struct translator *t, const struct vspv_function *function,
@@ -111,6 +111,7 @@ phi_variable(struct translator *t, const struct frame *frame, struct phi *phi)
    if (phi->call != frame->call) {
       phi->call = frame->call;
       phi->variable = tr_temporary(t, tr_type_of(t, phi->inst->words[1]), "phi");
+      tr_relax_variable(t, phi->variable->variable, phi->inst->words[2]);
    }
    return phi->variable;
 }
@@ -250,8 +251,10 @@ emit_terminator(struct translator *t, struct frame *frame, const struct vspv_blo
    t->inst = terminator_of(block);
 
    /* A phi reads its variable at once, so it does no harm to write that on the other edges too. */
-   for (const struct copy *copy = frame->blocks[block->index].copies; copy; copy = copy->next)
-      tr_store(t, phi_variable(t, frame, copy->phi), tr_value(t, copy->id));
+   for (const struct copy *copy = frame->blocks[block->index].copies; copy; copy = copy->next) {
+      struct tr_pointer *variable = phi_variable(t, frame, copy->phi);
+      tr_store(t, variable, tr_relax_stored(t, variable, tr_value(t, copy->id)));
+   }
 
    switch (t->inst->opcode) {
    case SpvOpBranch:

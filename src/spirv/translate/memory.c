@@ -207,7 +207,7 @@ static void
 store_through(struct translator *t, uint32_t id, struct tr_access access, struct tr_value *value)
 {
    struct tr_pointer *pointer = tr_accessed_pointer(t, id, access);
-   tr_store(t, pointer, value);
+   tr_store(t, pointer, tr_relax_stored(t, pointer, value));
    tr_make_available(t, access.available, pointer->mode);
 }
 

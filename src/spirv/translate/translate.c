@@ -248,6 +248,7 @@ vspv_translate(const struct vspv_module *module, const struct vspv_entry_point *
       options->watch(module, &t.inst);
    begin_shader(&t);
    tr_apply_modes(&t);
+   t.narrows = tr_may_narrow(&t);
    tr_declare_interface(&t);
    tr_emit_entry_point(&t);
    if (options->watch)

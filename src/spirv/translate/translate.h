@@ -32,6 +32,9 @@ struct vspv_translate_options {
 
    enum gl_subgroup_size subgroup_size;
 
+   /* Float arithmetic that is RelaxedPrecision is done on halves, between f2fmp and f2f32. */
+   bool narrows_relaxed;
+
    /* Nobody will read the NIR, so its variables and types need not have the module's names. */
    bool drops_names;
 

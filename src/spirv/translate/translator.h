@@ -119,6 +119,7 @@ struct translator {
    uint64_t steps; /* calls of tr_may_continue() */
 
    bool has_exact_default[3]; /* for floats of 16, 32 and 64 bits */
+   bool narrows;              /* see relaxed.c */
    bool has_invariant_outputs;
    bool has_aliased_resources;
    uint32_t distance_counts[2]; /* clip and cull together: of outputs, and of inputs */
@@ -407,6 +408,17 @@ void tr_order_atomic(struct translator *t, mesa_scope scope, SpvMemorySemanticsM
 nir_op tr_alu_op(SpvOp opcode, const struct vspv_type *operand, const struct vspv_type *result);
 nir_def *tr_is_infinite(nir_builder *b, nir_def *x);
 
+/* relaxed.c */
+
+bool tr_may_narrow(const struct translator *t);
+
+/* Gives a private variable the precision of the id that it stands for. */
+void tr_relax_variable(struct translator *t, nir_variable *variable, uint32_t id);
+
+/* What to store through the pointer in the place of `value`. */
+struct tr_value *tr_relax_stored(struct translator *t, const struct tr_pointer *pointer,
+                                 struct tr_value *value);
+
 /* matrices.c */
 
 nir_def *tr_determinant(struct translator *t, struct tr_value *matrix, uint32_t size);
@@ -478,6 +490,7 @@ struct tr_value *tr_cooperative_insert(struct translator *t, struct tr_value *ma
 
 /* Each translates t->inst if that is of its family, and says whether it was. */
 
+bool tr_emit_relaxed(struct translator *t);
 bool tr_emit_memory(struct translator *t);
 bool tr_emit_pointer(struct translator *t);
 bool tr_emit_composite(struct translator *t);
