@@ -9,6 +9,9 @@
 /* Adding it leaves sixteenths in a float's low bits, which index the tables of sines. */
 #define SIXTEENTHS_BIAS 786432.0f
 
+/* Enough for a dot product of four. More would keep too many factors alive. */
+#define DEEPEST_SUM 3
+
 struct vh_instr *
 vh_rounded(const struct vh_selector *sel, struct vh_instr *instr, unsigned bits)
 {
@@ -79,6 +82,38 @@ product_in(struct vh_selector *sel, const nir_alu_instr *user, unsigned s)
    return low;
 }
 
+/* Whether a source adds up a few products and nothing else, and only for this user. */
+static bool
+is_sum_of_products(struct vh_selector *sel, const nir_alu_instr *user, unsigned s, unsigned depth)
+{
+   if (product_in(sel, user, s).def != NULL)
+      return true;
+
+   const nir_alu_instr *sum = vh_parent(user, s);
+   if (sum == NULL || sum->exact || user->exact || sum->instr.block != user->instr.block ||
+       !list_is_singular(&sum->def.uses) || depth == DEEPEST_SUM)
+      return false;
+   if (sum->op == nir_op_ffma)
+      return is_sum_of_products(sel, sum, 2, depth + 1);
+   return sum->op == nir_op_fadd && is_sum_of_products(sel, sum, 0, depth + 1) &&
+          is_sum_of_products(sel, sum, 1, depth + 1);
+}
+
+static struct vh_operand
+add_products(struct vh_selector *sel, const nir_alu_instr *user, unsigned s,
+             struct vh_operand total)
+{
+   const struct product product = product_in(sel, user, s);
+   if (product.def != NULL)
+      return multiply_add(sel, 32, product.factors[0], product.factors[1], total);
+
+   const nir_alu_instr *sum = vh_parent(user, s);
+   if (sum->op == nir_op_fadd)
+      return add_products(sel, sum, 1, add_products(sel, sum, 0, total));
+   return multiply_add(sel, 32, vh_alu_source(sel, sum, 0), vh_alu_source(sel, sum, 1),
+                       add_products(sel, sum, 2, total));
+}
+
 /* A multiplication takes an FMA anyway, so fusing never costs an instruction. */
 static struct vh_operand
 select_sum(struct vh_selector *sel, const nir_alu_instr *alu)
@@ -91,6 +126,12 @@ select_sum(struct vh_selector *sel, const nir_alu_instr *alu)
    const struct vh_operand other = vh_float_lanes(sel, alu, !s);
    if (product.def != NULL)
       return multiply_add(sel, bits, product.factors[0], product.factors[1], other);
+
+   /* So the first product of a dot product can take in what that is added to. */
+   for (unsigned dot = 2; bits == 32 && dot-- > 0;) {
+      if (is_sum_of_products(sel, alu, dot, 0))
+         return add_products(sel, alu, dot, vh_alu_source(sel, alu, !dot));
+   }
 
    struct vh_instr *sum =
       vh_begin(sel, bits == 16 ? VH_FADD_V2F16 : VH_FADD_F32, other, vh_float_lanes(sel, alu, s));
