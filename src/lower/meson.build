@@ -8,6 +8,8 @@ shallow_rules = custom_target(
 )
 
 lower_files = files(
+  'algebra/chain_matrices.c',
+  'algebra/regroup.c',
   'check_interface.c',
   'check_lowered.c',
   'lower_arithmetic.c',
@@ -58,6 +60,7 @@ lower_files = files(
   'pilot/lower_pilot.c',
   'pilot/pack_uniforms.c',
   'pilot/plan_pilot.c',
+  'pilot/weigh_pilot.c',
   'stages/advanced_blend.c',
   'stages/fold_workgroup.c',
   'stages/handover.c',

@@ -6,6 +6,7 @@ unit_tests += executable(
     'describe.c',
     'fixture.c',
     'test_accesses.c',
+    'test_algebra.c',
     'test_arithmetic.c',
     'test_buffers.c',
     'test_checks.c',

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* plan_pilot.c, build_pilot.c and lower_pilot.c. */
 
+#include "src/lower/stages/io.h"
 #include "tests/lower/fixture.h"
 
 /* Enough arithmetic for a pilot, in any stage. */
@@ -121,7 +122,8 @@ TEST(a_pilot_takes_uniform_arithmetic_and_what_only_that_reads)
 TEST(a_pilot_does_a_load_whose_offset_is_uniform)
 {
    struct shader *s = begin_piloted(MESA_SHADER_VERTEX);
-   nir_use(s->b, load(s, 2, handle_of(s, FOUR_BUFFERS), push_constant(s, 0)));
+   nir_def *offset = chain(s, push_constant(s, 0), LONG_CHAIN);
+   nir_use(s->b, load(s, 2, handle_of(s, FOUR_BUFFERS), offset));
    CHECK_AFTER(s, valk_lower_pilot, "use(vec2(fau_g57[0], fau_g57[1]))\n");
 
    const struct valk_uniform address = {VALK_UNIFORM_TABLE, VALK_SET_TABLE(0),
@@ -137,6 +139,18 @@ TEST(a_little_arithmetic_is_not_worth_a_pilot)
    nir_use(s->b, chain(s, uniform(s, 1, 0), 1));
    CHECK_AFTER(s, valk_lower_pilot, "use(fsign(fau_g57[0]))\n");
    CHECK(s->state.pilot == NULL);
+}
+
+TEST(arithmetic_that_hides_behind_a_vertexs_stores_is_not_worth_a_pilot)
+{
+   for (unsigned stores = 0; stores <= 2; stores += 2) {
+      struct shader *s = begin_piloted(MESA_SHADER_VERTEX);
+      nir_use(s->b, chain(s, uniform(s, 1, 0), LONG_CHAIN));
+      for (unsigned i = 0; i < stores; i++)
+         valk_store_output(s->b, VARYING_SLOT_VAR0, s->lane, nir_type_uint32);
+      run_pass(s, valk_lower_pilot);
+      CHECK_EQ(s->state.pilot != NULL, stores == 0);
+   }
 }
 
 TEST(a_dispatch_must_save_more_messages_than_the_ubo_push_sends)

@@ -303,8 +303,9 @@ TEST(a_draw_sees_any_mixture_of_new_pipelines_offsets_and_push_constants)
 TEST(a_pilot_indexes_each_draws_buffer_and_stays_within_it)
 {
    const struct scene scene = begin_scene(6);
-   const struct gpu_painter *painter = painter_of(&scene, VERTEX("pushed < 4 ? rows[pushed].y : 7"),
-                                                  FRAGMENT("value + rows[rows[0].x % 4].z"));
+   const struct gpu_painter *painter =
+      painter_of(&scene, VERTEX("mixed(pushed < 4 ? rows[pushed].y : 7)"),
+                 FRAGMENT("value + mixed(rows[rows[0].x % 4].z)"));
 
    VkCommandBuffer cmd = gpu_begin(scene.gpu);
    gpu_begin_pass(cmd, scene.canvas, GPU_CLEAR);
@@ -313,7 +314,7 @@ TEST(a_pilot_indexes_each_draws_buffer_and_stays_within_it)
       const uint32_t(*rows)[ROW_WORDS] = (const void *)&scene.uniforms->words[i * ROW_WORDS];
       use(cmd, &scene, painter, i, i < 5 ? i : 1 << 26);
       vkCmdDraw(cmd, 1, 1, i, 0);
-      expected[i] = (i < 4 ? rows[i][1] : 7) + rows[rows[0][0] % 4][2];
+      expected[i] = mixed(i < 4 ? rows[i][1] : 7) + mixed(rows[rows[0][0] % 4][2]);
    }
    vkCmdEndRendering(cmd);
    gpu_finish_canvas(scene.gpu, cmd, scene.canvas);

@@ -8,6 +8,7 @@
  * variables until then.
  */
 
+#include "src/lower/algebra/algebra.h"
 #include "src/lower/memory/bindings.h"
 #include "src/lower/memory/copies.h"
 
@@ -134,6 +135,7 @@ valk_promote_variables(nir_shader *nir)
    NIR_PASS(_, nir, nir_opt_dce);
    if (has_locals)
       NIR_PASS(_, nir, nir_remove_dead_variables, nir_var_function_temp, NULL);
+   valk_rearrange(nir);
    nir->info.var_copies_lowered = true;
 }
 

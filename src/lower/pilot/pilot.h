@@ -32,6 +32,15 @@ struct valk_pilot_plan {
 bool valk_plan_pilot(nir_shader *nir, const struct valk_lowering *state,
                      struct valk_pilot_plan *plan);
 
+/* For a shader whose instructions have their roles: by how many FMAs a thread gets faster. */
+uint32_t valk_time_saved(nir_function_impl *impl);
+
+/* Whether it is a modifier, a copy or an address's immediate once the shader has its sources. */
+bool valk_is_free(const nir_alu_instr *alu);
+
+/* How often a block is taken to run. */
+uint32_t valk_weight_of(const nir_block *block);
+
 /* Makes state->pilot and state->pilot_inputs. The results are stored in the shader's order. */
 void valk_build_pilot(nir_shader *nir, struct valk_lowering *state,
                       const struct valk_pilot_plan *plan);

@@ -2,7 +2,7 @@
 /*
  * Chooses what leaves a shader for its FAU. A load from a uniform buffer costs as much as 64
  * multiplications, and the UBO push needs no compiling, so every vec4 that fits is copied.
- * Arithmetic needs a pilot of its own, and gets one if that takes enough out of the shader.
+ * Arithmetic needs a pilot of its own, and gets one if that makes the shader faster by enough.
  *
  * The driver checks each vec4 against its descriptor, a pilot checks the loads that it indexes, and
  * arithmetic cannot fault. So what is under a branch moves like anything else.
@@ -15,14 +15,11 @@
 /* How often an instruction in a loop is taken to run. */
 #define LOOP_WEIGHT 8
 
-/* In instructions. Less than it costs, since a pilot that is there for its sake loads as well. */
-#define INDEXED_LOAD_WORTH 16
-
 /*
- * The instructions that a pilot must save. A draw has far more fragments than vertices. A batch's
+ * The time that a pilot must save, in FMAs. A draw has far more fragments than vertices. A batch's
  * draws share their pilots' jobs, but a dispatch waits for jobs of its own.
  */
-static const uint8_t least_saved_instructions[] = {
+static const uint8_t least_saved_time[] = {
    [MESA_SHADER_VERTEX] = 16,
    [MESA_SHADER_FRAGMENT] = 8,
    [MESA_SHADER_COMPUTE] = 32,
@@ -42,7 +39,7 @@ struct choice {
    /* What the driver supplies to the shader, besides vec4s. */
    struct valk_uniform_map shader_words;
 
-   uint32_t saved_instructions, saved_messages;
+   uint32_t saved_messages;
    uint32_t left_messages; /* for lack of room */
 };
 
@@ -128,9 +125,8 @@ is_uniform(const nir_instr *instr, const struct valk_lowering *state)
    }
 }
 
-/* Whether it is a modifier, a copy or an address's immediate once the shader has its sources. */
-static bool
-is_free(const nir_alu_instr *alu)
+bool
+valk_is_free(const nir_alu_instr *alu)
 {
    return nir_op_is_vec_or_mov(alu->op) || alu->op == nir_op_fneg || alu->op == nir_op_fabs ||
           alu->op == nir_op_pack_64_2x32_split || alu->op == nir_op_unpack_32_2x16 ||
@@ -138,23 +134,8 @@ is_free(const nir_alu_instr *alu)
            (nir_src_is_const(alu->src[0].src) || nir_src_is_const(alu->src[1].src)));
 }
 
-static uint32_t
-count_instructions(const nir_alu_instr *alu)
-{
-   switch (alu->op) {
-   case nir_op_fsin:
-   case nir_op_fcos:
-   case nir_op_fexp2:
-   case nir_op_flog2:
-   case nir_op_fpow:
-      return 6;
-   default:
-      return !is_free(alu);
-   }
-}
-
-static uint32_t
-weight_of(const nir_block *block)
+uint32_t
+valk_weight_of(const nir_block *block)
 {
    for (const nir_cf_node *node = block->cf_node.parent; node != NULL; node = node->parent) {
       if (node->type == nir_cf_node_loop)
@@ -195,10 +176,8 @@ try_as_result(struct choice *choice, nir_def *def)
 static void
 choose_for_alu(struct choice *choice, nir_alu_instr *alu)
 {
-   if ((alu->def.bit_size == 32 || alu->def.bit_size == 16) && !is_free(alu))
+   if ((alu->def.bit_size == 32 || alu->def.bit_size == 16) && !valk_is_free(alu))
       try_as_result(choice, &alu->def);
-   if (!(alu->instr.pass_flags & VALK_ROLE_IN_SHADER))
-      choice->saved_instructions += count_instructions(alu) * weight_of(alu->instr.block);
 }
 
 static void
@@ -206,9 +185,7 @@ choose_for_indexed_load(struct choice *choice, nir_intrinsic_instr *load)
 {
    try_as_result(choice, &load->def);
    if (load->instr.pass_flags & VALK_ROLE_IN_SHADER)
-      choice->left_messages += weight_of(load->instr.block);
-   else
-      choice->saved_instructions += INDEXED_LOAD_WORTH * weight_of(load->instr.block);
+      choice->left_messages += valk_weight_of(load->instr.block);
 
    if (load->instr.pass_flags & VALK_ROLE_IN_PILOT) {
       struct valk_uniform_map *words = &choice->plan->pilot_words;
@@ -292,9 +269,9 @@ choose_vec4s(struct choice *choice, nir_function_impl *impl)
 
          if (!(instr->pass_flags & VALK_ROLE_IN_SHADER) ||
              add_vec4s(&plan->shader_vec4s, load, shader_room))
-            choice->saved_messages += weight_of(block);
+            choice->saved_messages += valk_weight_of(block);
          else
-            choice->left_messages += weight_of(block);
+            choice->left_messages += valk_weight_of(block);
       }
    }
    return shader_room >= 0 && pilot_room >= 0;
@@ -306,7 +283,7 @@ choose(struct choice *choice, nir_function_impl *impl, uint32_t most_results)
    struct valk_pilot_plan *plan = choice->plan;
    plan->shader_vec4s.count = plan->pilot_vec4s.count = plan->pilot_words.count = 0;
    plan->result_count = choice->shader_words.count = 0;
-   choice->saved_instructions = choice->saved_messages = choice->left_messages = 0;
+   choice->saved_messages = choice->left_messages = 0;
 
    choice->most_results = most_results;
    choose_roles(choice, impl);
@@ -317,7 +294,8 @@ choose(struct choice *choice, nir_function_impl *impl, uint32_t most_results)
 static bool
 choose_with_pilot(struct choice *choice, nir_function_impl *impl, uint32_t least_saved)
 {
-   if (!choose(choice, impl, MOST_RESULTS) || choice->saved_instructions < least_saved)
+   if (!choose(choice, impl, MOST_RESULTS) || choice->plan->result_count == 0 ||
+       valk_time_saved(impl) < least_saved)
       return false;
    if (choice->left_messages == 0)
       return true;
@@ -343,7 +321,7 @@ valk_plan_pilot(nir_shader *nir, const struct valk_lowering *state, struct valk_
 
    const bool is_dispatch = nir->info.stage == MESA_SHADER_COMPUTE;
    struct choice choice = {plan, state->fau_words};
-   if (choose_with_pilot(&choice, impl, least_saved_instructions[nir->info.stage]))
+   if (choose_with_pilot(&choice, impl, least_saved_time[nir->info.stage]))
       return true;
 
    if (plan->result_count > 0)

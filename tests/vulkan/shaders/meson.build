@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: MIT
 
 foreach name : [
+  'algebra',
   'atomics',
   'doubles',
   'large_workgroups',

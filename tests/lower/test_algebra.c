@@ -1,0 +1,139 @@
+/* SPDX-License-Identifier: MIT */
+/* chain_matrices.c and regroup.c. tests/vulkan/test_algebra.c checks the values. */
+
+#include "src/lower/algebra/algebra.h"
+#include "tests/lower/fixture.h"
+
+struct matrix {
+   nir_def *columns[4];
+};
+
+static nir_def *
+unknown(struct shader *s, unsigned components)
+{
+   return nir_load_global(s->b, nir_imm_int64(s->b, 16 * s->b->impl->ssa_alloc), 16, components,
+                          32);
+}
+
+static struct matrix
+unknown_matrix(struct shader *s)
+{
+   return (struct matrix){{unknown(s, 4), unknown(s, 4), unknown(s, 4), unknown(s, 4)}};
+}
+
+static nir_def *
+transform(nir_builder *b, struct matrix matrix, nir_def *vector)
+{
+   nir_def *sum = nir_fmul(b, matrix.columns[0], nir_channel(b, vector, 0));
+   for (unsigned i = 1; i < 4; i++)
+      sum = nir_fadd(b, sum, nir_fmul(b, matrix.columns[i], nir_channel(b, vector, i)));
+   return sum;
+}
+
+static struct matrix
+multiply(nir_builder *b, struct matrix left, struct matrix right)
+{
+   for (unsigned i = 0; i < 4; i++)
+      right.columns[i] = transform(b, left, right.columns[i]);
+   return right;
+}
+
+static bool
+rearrange(nir_shader *nir, struct valk_lowering *state)
+{
+   nir_copy_prop(nir);
+   nir_opt_dce(nir);
+   valk_rearrange(nir);
+   return true;
+}
+
+static unsigned
+count_products(struct shader *s)
+{
+   run_pass(s, rearrange);
+   valk_scalarize(s->nir);
+   valk_tidy(s->nir);
+
+   unsigned count = 0;
+   nir_foreach_block(block, s->b->impl) {
+      nir_foreach_instr(instr, block) {
+         const nir_op op = instr->type == nir_instr_type_alu ? nir_instr_as_alu(instr)->op : 0;
+         count += op == nir_op_fmul || op == nir_op_ffma;
+      }
+   }
+   return count;
+}
+
+static const struct {
+   const char *name;
+   gl_shader_stage stage;
+   bool is_exact, is_used_in_loop;
+   unsigned products;
+} chains[] = {
+   {"are_applied_in_turn", MESA_SHADER_VERTEX, false, false, 3 * 16},
+   {"keep_their_order_if_exact", MESA_SHADER_VERTEX, true, false, 2 * 64 + 16},
+   {"stay_outside_a_loop", MESA_SHADER_VERTEX, false, true, 2 * 64 + 16},
+   {"are_left_for_a_fragments_pilot", MESA_SHADER_FRAGMENT, false, false, 2 * 64 + 16},
+};
+
+TEST_EACH(three_matrices, chains)
+{
+   struct shader *s = begin_stage(row->stage);
+   s->b->exact = row->is_exact;
+   struct matrix product = multiply(s->b, unknown_matrix(s), unknown_matrix(s));
+   product = multiply(s->b, product, unknown_matrix(s));
+   if (row->is_used_in_loop)
+      nir_push_loop(s->b);
+   nir_use(s->b, transform(s->b, product, unknown(s, 4)));
+   if (row->is_used_in_loop)
+      nir_pop_loop(s->b, NULL);
+   CHECK_EQ(count_products(s), row->products);
+}
+
+TEST(scales_are_multiplied_first)
+{
+   struct shader *s = begin_shader();
+   nir_def *value = nir_fmul(s->b, nir_fmul(s->b, unknown(s, 4), unknown(s, 1)), unknown(s, 4));
+   nir_use(s->b, nir_fmul(s->b, value, unknown(s, 1)));
+   CHECK_EQ(count_products(s), 4 + 1 + 4);
+}
+
+TEST(a_scale_comes_out_of_dot_products_unless_the_vector_is_needed)
+{
+   for (unsigned is_needed = 0; is_needed < 2; is_needed++) {
+      struct shader *s = begin_shader();
+      nir_def *scaled = nir_fmul(s->b, unknown(s, 3), unknown(s, 1)), *other = unknown(s, 3);
+      nir_use(s->b, nir_fdot(s->b, scaled, other));
+      nir_use(s->b, nir_fdot(s->b, nir_fneg(s->b, other), scaled));
+      if (is_needed)
+         nir_use(s->b, scaled);
+      CHECK_EQ(count_products(s), is_needed ? 3 + 3 : 3 + 1);
+   }
+}
+
+TEST(a_sum_starts_with_what_is_no_product)
+{
+   struct shader *s = begin_shader();
+   nir_def *x = s->lane, *y = s->group;
+   nir_use(s->b, nir_fsub(s->b, x, nir_fsub(s->b, nir_fmul(s->b, x, y), nir_fmul(s->b, x, x))));
+   CHECK_AFTER(s, rearrange,
+               "use(fadd(fadd(lane, fneg(fmul(lane, workgroup_id.x))), fmul(lane, lane)))\n");
+}
+
+TEST(a_sum_that_is_stored_negated_is_made_so)
+{
+   struct shader *s = begin_shader();
+   nir_use(s->b, nir_fneg(s->b, nir_fsub(s->b, s->lane, s->group)));
+   CHECK_AFTER(s, rearrange, "use(fneg(fneg(fadd(fneg(lane), workgroup_id.x))))\n");
+}
+
+TEST(a_small_whole_power_is_multiplied_out)
+{
+   static const float exponents[] = {5, 16, 128, 127, 2.5f};
+   static const unsigned products[] = {3, 4, 7, 0, 0};
+   for (size_t i = 0; i < ARRAY_SIZE(exponents); i++) {
+      struct shader *s = begin_shader();
+      nir_use(s->b, nir_fpow(s->b, s->lane, nir_imm_float(s->b, exponents[i])));
+      CHECK_EQ(count_products(s), products[i]);
+   }
+}
