@@ -280,6 +280,7 @@ valk_compile_stages(const struct valk_stage_source *vertex,
    writer.varyings.builtins_follow = true;
 
    if (fragment->nir != NULL) {
+      valk_link_constants(vertex->nir, fragment->nir);
       struct valk_lowering reader = valk_begin_lowering(fragment->key);
       if (fragment->key->fragment.part == VALK_PART_WHOLE)
          reader.clip_distances = vertex->nir->info.clip_distance_array_size;

@@ -15,5 +15,8 @@ enum valk_status valk_run_steps(nir_shader *nir, struct valk_lowering *state,
                                 const struct valk_dump *dump, struct valk_binary **binary,
                                 struct valk_diagnostic *diagnostic);
 
+/* link.c: before any pass has run on either. */
+void valk_link_constants(nir_shader *vertex, nir_shader *fragment);
+
 /* source.c: before any pass has run. The caller frees it. */
 struct valk_source *valk_keep_source(const nir_shader *nir, const struct valk_lowering *state);

@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Stages that have the fixed layout of records or varyings take a vector for each location. Where
- * two will only ever run together, their locations can be chosen anew, so that they take fewer.
+ * What two stages that will only ever run together gain from knowing each other. Those that have
+ * the fixed layout of records or varyings take a vector for each location, so their locations are
+ * chosen anew. And a fragment shader need not interpolate what its vertex shader sets to a
+ * constant.
  */
 
 #include "src/compiler/compile.h"
@@ -67,4 +69,99 @@ valk_link_varyings(nir_shader *producer, nir_shader *consumer)
       NIR_PASS(_, consumer, nir_lower_io_to_vector, nir_var_shader_in);
       drop_unused(consumer, nir_var_shader_in);
    }
+}
+
+/* By location, from VARYING_SLOT_VAR0. What is never set is zero. */
+struct constants {
+   uint8_t varying_components[VALK_MAX_VARYINGS];
+   uint32_t values[VALK_MAX_VARYINGS][4];
+};
+
+static bool
+is_plain(const nir_deref_instr *deref)
+{
+   return deref->deref_type == nir_deref_type_var && glsl_type_is_vector_or_scalar(deref->type) &&
+          glsl_type_is_32bit(deref->type) &&
+          deref->var->data.location_frac + glsl_get_vector_elements(deref->type) <= 4;
+}
+
+static void
+note_store(struct constants *known, const nir_intrinsic_instr *store, const nir_variable *output)
+{
+   const unsigned index = output->data.location - VARYING_SLOT_VAR0;
+   if (index >= VALK_MAX_VARYINGS)
+      return;
+   if (!is_plain(nir_src_as_deref(store->src[0]))) {
+      memset(&known->varying_components[index], 0xf,
+             MIN2(glsl_count_attribute_slots(output->type, false), VALK_MAX_VARYINGS - index));
+      return;
+   }
+
+   u_foreach_bit(c, nir_intrinsic_write_mask(store)) {
+      const nir_scalar value = nir_scalar_resolved(store->src[1].ssa, c);
+      const unsigned component = output->data.location_frac + c;
+      if (nir_scalar_is_const(value))
+         known->values[index][component] = nir_scalar_as_uint(value);
+      else if (!nir_scalar_is_undef(value))
+         known->varying_components[index] |= BITFIELD_BIT(component);
+   }
+}
+
+/* Without a position nothing is drawn, and no varying is stored: see lower_vertex_outputs.c. */
+static struct constants
+find_constants(nir_shader *vertex)
+{
+   struct constants known = {0};
+   bool has_position = false;
+   nir_foreach_instr(instr, nir_impl_last_block(nir_shader_get_entrypoint(vertex))) {
+      const nir_intrinsic_instr *store =
+         instr->type == nir_instr_type_intrinsic ? nir_instr_as_intrinsic(instr) : NULL;
+      if (store == NULL || store->intrinsic != nir_intrinsic_store_deref ||
+          nir_src_as_deref(store->src[0])->modes != nir_var_shader_out)
+         continue;
+
+      const nir_variable *output = nir_intrinsic_get_var(store, 0);
+      assert(output->num_members == 0);
+      has_position |= output->data.location == VARYING_SLOT_POS;
+      note_store(&known, store, output);
+   }
+   return has_position ? known : (struct constants){0};
+}
+
+static bool
+fold_load(nir_builder *b, nir_intrinsic_instr *load, void *data)
+{
+   const struct constants *known = data;
+   const nir_deref_instr *deref =
+      load->intrinsic == nir_intrinsic_load_deref ? nir_src_as_deref(load->src[0]) : NULL;
+   if (deref == NULL || deref->modes != nir_var_shader_in || !is_plain(deref))
+      return false;
+
+   const unsigned index = deref->var->data.location - VARYING_SLOT_VAR0;
+   const unsigned first = deref->var->data.location_frac, count = load->def.num_components;
+   if (index >= VALK_MAX_VARYINGS ||
+       (BITFIELD_RANGE(first, count) & ~known->varying_components[index]) == 0)
+      return false;
+
+   b->cursor = nir_after_instr(&load->instr);
+   nir_scalar components[4];
+   for (unsigned c = 0; c < count; c++) {
+      components[c] =
+         known->varying_components[index] & BITFIELD_BIT(first + c)
+            ? nir_get_scalar(&load->def, c)
+            : nir_get_scalar(nir_imm_int(b, (int32_t)known->values[index][first + c]), 0);
+   }
+   nir_def *value = nir_vec_scalars(b, components, count);
+   nir_def_rewrite_uses_after(&load->def, value, value->parent_instr);
+   return true;
+}
+
+/* The fragment shader then reads fewer components, and so the vertex shader stores fewer. */
+void
+valk_link_constants(nir_shader *vertex, nir_shader *fragment)
+{
+   /* That leaves all stores of outputs in the last block. */
+   valk_promote_variables(vertex);
+   struct constants known = find_constants(vertex);
+   NIR_PASS(_, fragment, nir_shader_intrinsics_pass, fold_load, nir_metadata_control_flow, &known);
 }

@@ -93,7 +93,7 @@ valk_pass_fn valk_check_interface, valk_lower_coherence, valk_lower_variables,
 
 valk_pass_fn valk_clamp_offsets, valk_lower_float_atomics;
 
-valk_pass_fn valk_lower_shuffles, valk_lower_reductions;
+valk_pass_fn valk_select_from_tables, valk_lower_shuffles, valk_lower_reductions;
 
 /* Runs after every pass that makes arithmetic on doubles, and before the workload is weighed. */
 valk_pass_fn valk_lower_doubles;

@@ -10,6 +10,7 @@ shallow_rules = custom_target(
 lower_files = files(
   'algebra/chain_matrices.c',
   'algebra/regroup.c',
+  'algebra/select_tables.c',
   'check_interface.c',
   'check_lowered.c',
   'lower_arithmetic.c',

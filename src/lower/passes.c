@@ -29,6 +29,7 @@ const struct valk_pass valk_passes[] = {
    {"subgroups", "builds subgroup operations from ballots, shuffles and reductions",
     valk_lower_subgroups},
    {"optimize", "runs NIR's optimisations", valk_optimize},
+   {"tables", "takes the elements of small constant arrays by selects", valk_select_from_tables},
    {"shuffles", "gives each read of another lane a uniform index", valk_lower_shuffles},
    {"reductions", "builds reductions and scans from those reads", valk_lower_reductions},
    {"doubles", "builds arithmetic on doubles from integers", valk_lower_doubles},

@@ -111,9 +111,22 @@ TEST(vertex_outputs_store_what_the_fragment_shader_reads)
       nir_def *value = nir_iadd_imm(s->b, nir_imm_ivec4(s->b, 1, 2, 3, 4), 10 * i);
       valk_store_output(s->b, VARYING_SLOT_VAR0 + i, value, nir_type_uint32);
    }
-   CHECK_AFTER(s, valk_lower_vertex_outputs,
-               HIDDEN "store_output@VAR0(21:22:23:24, 0)\n"
-                      "store_output@VAR0[16](12:13:0, 0)\n");
+   store_floats(s, VARYING_SLOT_POS, 0, 0, 0, 1);
+   run_pass(s, valk_lower_vertex_outputs);
+   valk_tidy(s->nir);
+   CHECK_CONTAINS(describe_shader(s->nir), "store_output@VAR0(21:22:23:24, 0)\n"
+                                           "store_output@VAR0[16](12:13:0, 0)\n");
+   CHECK_EQ(count_intrinsics(s, nir_intrinsic_store_output), 3);
+}
+
+TEST(vertex_outputs_of_a_linked_shader_need_a_position)
+{
+   struct shader *s = begin_stage(MESA_SHADER_VERTEX);
+   s->state.is_linked = true;
+   s->state.varyings.components[VARYING_SLOT_VAR0] = 0xf;
+   valk_place_varyings(&s->state);
+   store_floats(s, VARYING_SLOT_VAR0, 1, 2, 3, 4);
+   CHECK_AFTER(s, valk_lower_vertex_outputs, "");
 }
 
 TEST(vertex_outputs_multiply_by_w_what_has_no_perspective)

@@ -244,6 +244,11 @@ valk_lower_vertex_outputs(nir_shader *nir, struct valk_lowering *state)
 
    struct valk_outputs outputs;
    nir_builder b = valk_take_outputs(nir, &outputs);
+
+   /* It can show nothing. The shader is left with no code, and the driver leaves its draws out. */
+   if (state->is_linked && valk_written_components(outputs.at[VARYING_SLOT_POS]) == 0)
+      return true;
+
    if (!state->is_linked)
       keep_all_varyings(&outputs, state);
    if (state->varyings.builtins_follow)

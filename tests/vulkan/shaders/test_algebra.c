@@ -1,8 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/*
- * Random expressions of vectors and matrices, each written once for src/lower/algebra/ to rearrange
- * and once as `precise`. All values are small multiples of a power of two, so that no order rounds.
- */
+/* What the compiler works out for itself: a shorter order for arithmetic, tables and varyings. */
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -86,6 +83,9 @@ add_copy(struct text *to, const struct text *from, char name)
       add(to, "%c", from->at[i] == '@' ? name : from->at[i]);
 }
 
+/* Each random expression is written twice, once as `precise`. All values are small multiples of a
+ * power of two, so that no order rounds.
+ */
 TEST(another_order_gives_the_same_values)
 {
    struct gpu *gpu = gpu_open(NULL);
@@ -123,5 +123,90 @@ TEST(another_order_gives_the_same_values)
       for (unsigned i = 0; i < POINTS; i++)
          CHECK_EQ(pixels->words[i], (1u << RESULTS) - 1);
    }
+   gpu_close(gpu);
+}
+
+static const struct {
+   const char *name, *table, *element;
+   unsigned length, loads;
+   uint32_t expected[6];
+} tables[] = {
+   {"of_corners_needs_no_load",
+    "uvec2 t[] = {{0, 0}, {7, 0}, {0, 5}, {0, 5}, {7, 0}, {7, 5}}",
+    "t[ID].x * 10 + t[ID].y",
+    6,
+    0,
+    {0, 70, 5, 5, 70, 75}},
+   {"that_is_read_from_its_second_element_needs_no_load",
+    "uvec3 t[] = {{1, 0, 0}, {0, 2, 0}, {0, 0, 3}, {1, 2, 4}}",
+    "t[ID + 1].x * 100 + t[ID + 1].y * 10 + t[ID + 1].z",
+    3,
+    0,
+    {20, 3, 124}},
+   {"of_structures_needs_no_load",
+    "struct S { uint a, b, c; } t[] = {{1, 2, 3}, {4, 5, 6}, {7, 8, 9}, {1, 1, 6}}",
+    "t[ID].c",
+    4,
+    0,
+    {3, 6, 9, 6}},
+   {"of_many_values_is_loaded",
+    "uvec4 t[] = {{1, 2, 3, 4}, {5, 6, 7, 8}, {9, 8, 6, 5}, {2, 3, 4, 9}}",
+    "uint(dot(t[ID], vec4(1)))",
+    4,
+    1,
+    {10, 26, 28, 18}},
+};
+
+TEST_EACH(a_table, tables)
+{
+   struct gpu *gpu = gpu_open(NULL);
+   char source[512];
+   snprintf(source, sizeof(source),
+            "THREADS(%u) WORDS(0, results) const %s; void main() { results[ID] = %s; }",
+            row->length, row->table, row->element);
+   const struct gpu_kernel *kernel = gpu_kernel(
+      gpu,
+      &(struct gpu_kernel_info){gpu_compile(gpu, source), 1, {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER}});
+   CHECK_EQ(gpu_statistic(gpu, kernel, "Load/store messages"), 1 + row->loads);
+
+   struct gpu_buffer *results = gpu_buffer(gpu, sizeof(row->expected));
+   gpu_run(gpu, kernel, &(struct gpu_bindings){{results}}, 1);
+   CHECK_BYTES(results->words, row->expected, row->length * sizeof(uint32_t));
+   gpu_close(gpu);
+}
+
+#define PASSED(way)                                                                               \
+   "layout(location = 0) flat " way " uvec3 mixed; layout(location = 0, component = 3) flat " way \
+   " uint last; layout(location = 1) flat " way " uint array[2]; layout(location = 3) flat " way  \
+   " uint unset;"
+#define SETS_THEM "mixed = uvec3(1, gl_VertexIndex, 3); last = 4; array = uint[](5, 6);"
+
+static const struct {
+   const char *name, *vertex;
+   uint32_t expected[2];
+} writers[] = {
+   {"passes_on_its_constants",
+    PASSED("out") "void main() { point(gl_VertexIndex, 0);" SETS_THEM "}",
+    {1034560, 1134560}},
+   {"draws_nothing_without_a_position", PASSED("out") "void main() {" SETS_THEM "}", {0, 0}},
+};
+
+TEST_EACH(a_linked_vertex_shader, writers)
+{
+   struct gpu *gpu = gpu_open(NULL);
+   const struct gpu_canvas *canvas = gpu_canvas(gpu, &(struct gpu_canvas_info){{2, 1}});
+   const struct gpu_painter_info info = {
+      row->vertex,
+      PASSED(
+         "in") "OUT(uint) void main() { color = 0;"
+               "   for (int i = 0; i < 3; i++) color = color * 10 + mixed[i];"
+               "   color = color * 10000 + last * 1000 + array[0] * 100 + array[1] * 10 + unset; }"};
+   VkCommandBuffer cmd = gpu_begin(gpu);
+   gpu_begin_pass(cmd, canvas, GPU_CLEAR);
+   gpu_use(cmd, gpu_painter(gpu, canvas, &info));
+   vkCmdDraw(cmd, 2, 1, 0, 0);
+   vkCmdEndRendering(cmd);
+   gpu_finish_canvas(gpu, cmd, canvas);
+   gpu_check_pixels(canvas, row->expected);
    gpu_close(gpu);
 }
