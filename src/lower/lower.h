@@ -19,6 +19,11 @@
 
 /* What passes from a vertex shader to a fragment shader, by location. */
 struct valk_varyings {
+   /* A bit for each location. The fragment shader loads all of the first kind that lie in one
+    * vector at once. Those of the second have a word at the end of each of several vectors.
+    */
+   uint64_t loaded_together, scattered;
+
    uint8_t components[VARYING_SLOT_MAX];          /* a mask; these lie side by side, a word each */
    uint8_t without_perspective[VARYING_SLOT_MAX]; /* a mask */
    uint16_t offset_B[VARYING_SLOT_MAX];

@@ -66,14 +66,35 @@ TEST(varyings_pack_the_components_in_use)
    nir_use(s->b, nir_channel(s->b, interpolate(s, VARYING_SLOT_VAR2, point), 2));
    nir_use(s->b, nir_channels(s->b, interpolate(s, VARYING_SLOT_VAR7, point), 0xe));
    CHECK_AFTER(s, valk_pack_varyings,
-               "use(interpolated_input@VAR0[12](barycentric_pixel, 0))\n"
-               "use(interpolated_input@VAR0[0](barycentric_pixel, 0))\n");
+               "use(interpolated_input@VAR0[0](barycentric_pixel, 0).w)\n"
+               "use(interpolated_input@VAR0[0](barycentric_pixel, 0).xyz)\n");
    CHECK_EQ(s->state.varyings.size_B, 16);
+}
+
+TEST(varyings_fill_the_fourth_words_if_they_are_loaded_together)
+{
+   for (unsigned has_centroid = 0; has_centroid < 2; has_centroid++) {
+      struct shader *s = begin_stage(MESA_SHADER_FRAGMENT);
+      nir_def *point = centre(s, INTERP_MODE_SMOOTH);
+      nir_use(s->b, nir_channels(s->b, interpolate(s, VARYING_SLOT_VAR0, point), 0x7));
+      nir_use(s->b, nir_channels(s->b, interpolate(s, VARYING_SLOT_VAR1, point), 0x7));
+      if (has_centroid)
+         point = nir_load_barycentric_centroid(s->b, 32, .interp_mode = INTERP_MODE_SMOOTH);
+      nir_use(s->b, nir_channels(s->b, interpolate(s, VARYING_SLOT_VAR2, point), 0x6));
+      run_pass(s, valk_pack_varyings);
+
+      CHECK_EQ(count_intrinsics(s, nir_intrinsic_load_interpolated_input), 2 + has_centroid);
+      CHECK_EQ(s->state.varyings.size_B, has_centroid ? 48 : 32);
+      CHECK_EQ(valk_varying_offset_B(&s->state.varyings, VARYING_SLOT_VAR2, 2),
+               has_centroid ? 36 : 28);
+   }
 }
 
 TEST(varyings_align_a_load_to_its_size)
 {
    struct shader *s = begin_stage(MESA_SHADER_FRAGMENT);
+   s->key.is_separate = true;
+   s->key.fragment.part = VALK_PART_MAIN;
    s->state.varyings.components[VARYING_SLOT_VAR0] = 0xf;
    nir_def *all = interpolate(s, VARYING_SLOT_VAR0, centre(s, INTERP_MODE_SMOOTH));
    nir_use(s->b, nir_channels(s->b, all, 0x6));
@@ -132,4 +153,26 @@ TEST(a_point_is_separated_for_a_load_in_another_block)
    CHECK(nir_instr_as_intrinsic(near->parent_instr)->src[0].ssa == point);
    CHECK(nir_instr_as_intrinsic(far->parent_instr)->src[0].ssa->parent_instr->block ==
          far->parent_instr->block);
+}
+
+TEST(scattered_locations_leave_no_word_taken_twice)
+{
+   for (uint64_t seed = 0; seed < 500; seed++) {
+      uint64_t random = seed, taken = 0;
+      struct valk_lowering state = {.key = &(struct valk_shader_key){.is_separate = false},
+                                    .varyings.loaded_together = UINT64_MAX};
+      struct valk_varyings *varyings = &state.varyings;
+      for (unsigned i = 0; i < 1 + seed % VALK_DIRECT_VECTORS; i++)
+         varyings->components[VARYING_SLOT_VAR0 + i] = check_random(&random) % 2 ? 7 : random % 16;
+      valk_place_varyings(&state);
+
+      for (unsigned location = 0; location < VARYING_SLOT_MAX; location++) {
+         u_foreach_bit(c, varyings->components[location]) {
+            const unsigned offset_B = valk_varying_offset_B(varyings, location, c);
+            CHECK(offset_B < varyings->size_B && !(taken & BITFIELD64_BIT(offset_B / 4)));
+            taken |= BITFIELD64_BIT(offset_B / 4);
+         }
+      }
+      CHECK(varyings->size_B < 4 * util_bitcount64(taken) + 2 * VALK_VARYING_VECTOR_B);
+   }
 }

@@ -131,6 +131,12 @@ transform(nir_builder *b, struct matrix *matrix, nir_def *vector, const nir_cf_n
 static bool
 chain(nir_builder *b, nir_alu_instr *sum)
 {
+   /* Most sums fail this, and it costs little. */
+   const nir_scalar last = source_of(nir_get_scalar(&sum->def, 0), 1);
+   if (!valk_loose_parent(last.def, nir_op_fmul) ||
+       !valk_loose_parent(source_of(last, 0).def, nir_op_fadd))
+      return false;
+
    struct matrix result = {.rows = sum->def.num_components, .columns = 1};
    for (unsigned row = 0; row < result.rows; row++)
       result.at[0][row] = nir_get_scalar(&sum->def, row);

@@ -77,6 +77,14 @@ name_location(nir_builder *b, nir_intrinsic_instr *intr, void *state)
    return true;
 }
 
+static bool
+note_sum(nir_builder *b, nir_intrinsic_instr *intr, void *has_sums)
+{
+   if (valk_is_input_load(intr) || intr->intrinsic == nir_intrinsic_store_output)
+      *(bool *)has_sums |= !nir_src_is_const(*nir_get_io_offset_src(intr));
+   return false;
+}
+
 bool
 valk_lower_io(nir_shader *nir, struct valk_lowering *state)
 {
@@ -93,7 +101,12 @@ valk_lower_io(nir_shader *nir, struct valk_lowering *state)
    NIR_PASS(_, nir, nir_lower_indirect_derefs, nir_var_shader_in, UINT32_MAX);
    NIR_PASS(_, nir, nir_lower_io, modes, count_locations,
             nir_lower_io_lower_64bit_to_32 | nir_lower_io_use_interpolated_input_intrinsics);
-   NIR_PASS(_, nir, nir_opt_constant_folding);
+
+   /* The offset into an array or a structure is a sum of constants. */
+   bool has_sums = false;
+   nir_shader_intrinsics_pass(nir, note_sum, nir_metadata_all, &has_sums);
+   if (has_sums)
+      NIR_PASS(_, nir, nir_opt_constant_folding);
    NIR_PASS(_, nir, nir_opt_dce);
    NIR_PASS(_, nir, nir_remove_dead_variables, modes, NULL);
    nir_shader_intrinsics_pass(nir, name_location, nir_metadata_control_flow, state);

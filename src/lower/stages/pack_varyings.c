@@ -10,12 +10,42 @@
 
 #include "src/lower/stages/io.h"
 
+struct packing {
+   struct valk_lowering *state;
+
+   /* The block of the first plain load, and the locations that have any other load. */
+   const nir_block *block;
+   uint64_t loaded_apart;
+
+   /* By vector: the words that are loaded together, and that load once it is there. */
+   uint8_t words[VALK_DIRECT_VECTORS];
+   nir_def *loads[VALK_DIRECT_VECTORS];
+};
+
 static bool
 lacks_perspective(const nir_intrinsic_instr *load)
 {
    return load->intrinsic == nir_intrinsic_load_interpolated_input &&
           nir_intrinsic_interp_mode(nir_src_as_intrinsic(load->src[0])) ==
              INTERP_MODE_NOPERSPECTIVE;
+}
+
+static bool
+is_plain(const nir_intrinsic_instr *load)
+{
+   return load->intrinsic == nir_intrinsic_load_interpolated_input && !lacks_perspective(load) &&
+          nir_src_as_intrinsic(load->src[0])->intrinsic == nir_intrinsic_load_barycentric_pixel;
+}
+
+static void
+note_company(struct packing *packing, const nir_intrinsic_instr *load)
+{
+   if (packing->block == NULL && is_plain(load))
+      packing->block = load->instr.block;
+   if (is_plain(load) && load->instr.block == packing->block)
+      packing->state->varyings.loaded_together |= BITFIELD64_BIT(valk_location(load));
+   else
+      packing->loaded_apart |= BITFIELD64_BIT(valk_location(load));
 }
 
 /* An enum valk_builtin_varying, or -1 if the load is of something that has an offset. */
@@ -28,7 +58,7 @@ following_builtin(const struct valk_varyings *varyings, const nir_intrinsic_inst
 static bool
 note_load(nir_builder *b, nir_intrinsic_instr *load, void *data)
 {
-   struct valk_lowering *state = data;
+   struct valk_lowering *state = ((struct packing *)data)->state;
    if (!valk_is_input_load(load))
       return false;
 
@@ -46,6 +76,7 @@ note_load(nir_builder *b, nir_intrinsic_instr *load, void *data)
       return false;
    }
 
+   note_company(data, load);
    state->varyings.components[location] |= valk_used_span(load);
    if (lacks_perspective(load))
       state->varyings.without_perspective[location] |= valk_used_span(load);
@@ -109,15 +140,54 @@ load_span(nir_builder *b, const nir_intrinsic_instr *load, const struct valk_var
              : value;
 }
 
-static bool
-place_load(nir_builder *b, nir_intrinsic_instr *load, void *varyings)
+static void
+find_shared_words(struct packing *packing)
 {
+   struct valk_varyings *varyings = &packing->state->varyings;
+   u_foreach_bit64(location, varyings->loaded_together) {
+      u_foreach_bit(c, varyings->components[location]) {
+         const unsigned word = valk_varying_offset_B(varyings, location, c) / 4;
+         if (word / 4 < VALK_DIRECT_VECTORS)
+            packing->words[word / 4] |= BITFIELD_BIT(word % 4);
+         else
+            varyings->loaded_together &= ~BITFIELD64_BIT(location);
+      }
+   }
+}
+
+static nir_def *
+load_together(nir_builder *b, const nir_intrinsic_instr *load, struct packing *packing,
+              unsigned first, unsigned count)
+{
+   nir_scalar components[4];
+   for (unsigned c = 0; c < count; c++) {
+      const unsigned word =
+         valk_varying_offset_B(&packing->state->varyings, valk_location(load), first + c) / 4;
+      const unsigned vector = word / 4, start = ffs(packing->words[vector]) - 1;
+      if (packing->loads[vector] == NULL) {
+         packing->loads[vector] =
+            load_aligned(b, load, util_last_bit(packing->words[vector]) - start,
+                         vector * VALK_VARYING_VECTOR_B + 4 * start);
+      }
+      components[c] = nir_get_scalar(packing->loads[vector], word % 4 - start);
+   }
+   return nir_vec_scalars(b, components, count);
+}
+
+static bool
+place_load(nir_builder *b, nir_intrinsic_instr *load, void *data)
+{
+   struct packing *packing = data;
+   const struct valk_varyings *varyings = &packing->state->varyings;
    if (!valk_is_input_load(load))
       return false;
 
    b->cursor = nir_before_instr(&load->instr);
    const unsigned span = valk_used_span(load), first = span ? ffs(span) - 1 : 0;
-   nir_def *value = span ? load_span(b, load, varyings, first, util_bitcount(span)) : NULL;
+   nir_def *value = span == 0 ? NULL
+                    : varyings->loaded_together & BITFIELD64_BIT(valk_location(load))
+                       ? load_together(b, load, packing, first, util_bitcount(span))
+                       : load_span(b, load, varyings, first, util_bitcount(span));
    valk_replace_load(b, load, value, first, NULL);
    return true;
 }
@@ -129,9 +199,12 @@ valk_pack_varyings(nir_shader *nir, struct valk_lowering *state)
       return false;
 
    state->varyings.builtins_follow = state->key->fragment.part != VALK_PART_WHOLE;
-   nir_shader_intrinsics_pass(nir, note_load, nir_metadata_all, state);
+   struct packing packing = {state};
+   nir_shader_intrinsics_pass(nir, note_load, nir_metadata_all, &packing);
+   state->varyings.loaded_together &= state->key->is_separate ? 0 : ~packing.loaded_apart;
    valk_place_varyings(state);
+   find_shared_words(&packing);
    state->demands.linkage.varyings_B = state->varyings.size_B;
    return state->status == VALK_OK &&
-          nir_shader_intrinsics_pass(nir, place_load, nir_metadata_control_flow, &state->varyings);
+          nir_shader_intrinsics_pass(nir, place_load, nir_metadata_control_flow, &packing);
 }

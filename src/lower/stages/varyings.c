@@ -29,16 +29,39 @@ valk_builtin_at(unsigned location)
    return -1;
 }
 
+/* Each location of three words leaves a fourth. Where those can take a whole location, a vertex
+ * stores one vector less, and a fragment loads one less.
+ */
+static uint64_t
+choose_scattered(const struct valk_varyings *varyings)
+{
+   uint64_t of_width[VECTOR_WORDS + 1] = {0}, scattered = 0;
+   for (unsigned location = 0; location < VARYING_SLOT_MAX; location++)
+      of_width[util_bitcount(varyings->components[location])] |= BITFIELD64_BIT(location);
+   if (((of_width[2] | of_width[3]) & ~varyings->loaded_together) != 0 ||
+       VARYING_SLOT_MAX - util_bitcount64(of_width[0]) > VALK_DIRECT_VECTORS)
+      return 0;
+
+   int gaps = (int)util_bitcount64(of_width[3]) - (int)util_bitcount64(of_width[1]);
+   for (; gaps >= 1 + 3; gaps -= 1 + 3)
+      scattered |= BITFIELD64_BIT(util_last_bit64(of_width[3] & ~scattered) - 1);
+   if (gaps >= 2 && util_bitcount64(of_width[2]) % 2 == 1)
+      scattered |= BITFIELD64_BIT(util_last_bit64(of_width[2]) - 1);
+   return scattered;
+}
+
 /* The widest go first, each into the first vector with room. That leaves each aligned to its size.
  */
 static void
 pack(struct valk_varyings *varyings)
 {
    uint8_t filled[VALK_MAX_VARYING_VECTORS] = {0};
+   varyings->scattered = choose_scattered(varyings);
 
    for (unsigned width = VECTOR_WORDS; width > 0; width--) {
       for (unsigned location = 0; location < VARYING_SLOT_MAX; location++) {
-         if (util_bitcount(varyings->components[location]) != width)
+         if (util_bitcount(varyings->components[location]) != width ||
+             (varyings->scattered & BITFIELD64_BIT(location)))
             continue;
 
          unsigned vector = 0;
@@ -49,6 +72,15 @@ pack(struct valk_varyings *varyings)
          varyings->size_B = MAX2(varyings->size_B, (vector + 1) * VALK_VARYING_VECTOR_B);
          filled[vector] += width;
       }
+   }
+
+   unsigned vector = 0;
+   u_foreach_bit64(location, varyings->scattered) {
+      while (filled[vector] == VECTOR_WORDS)
+         vector++;
+      varyings->offset_B[location] = (vector + 1) * VALK_VARYING_VECTOR_B - 4;
+      vector += util_bitcount(varyings->components[location]);
+      assert(filled[vector - 1] == VECTOR_WORDS - 1);
    }
 }
 
@@ -79,6 +111,8 @@ valk_place_varyings(struct valk_lowering *state)
 unsigned
 valk_varying_offset_B(const struct valk_varyings *varyings, unsigned location, unsigned component)
 {
+   const unsigned stride_B =
+      varyings->scattered & BITFIELD64_BIT(location) ? VALK_VARYING_VECTOR_B : 4;
    return varyings->offset_B[location] +
-          4 * util_bitcount(varyings->components[location] & BITFIELD_MASK(component));
+          stride_B * util_bitcount(varyings->components[location] & BITFIELD_MASK(component));
 }
