@@ -24,6 +24,9 @@ enum valk_debug_flag {
    VALK_DEBUG_CUT = 1 << 13,
    VALK_DEBUG_CLAIM_CONFORMANCE = 1 << 14,
    VALK_DEBUG_HIGHP = 1 << 15,
+   VALK_DEBUG_NO_AFBC = 1 << 16,
+   VALK_DEBUG_ALL_AFBC = 1 << 17,
+   VALK_DEBUG_NO_CRC = 1 << 18,
 };
 
 /* Those that change what a module compiles to, and so belong in a cache's key. */

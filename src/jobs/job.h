@@ -9,6 +9,7 @@
 
 #include "genxml/gen_macros.h"
 #include "src/abi/workload.h"
+#include "src/jobs/checksums.h"
 #include "src/kernel/kernel.h"
 #include "util/u_dynarray.h"
 
@@ -45,6 +46,9 @@ struct valk_dispatch {
 
    /* Its descriptors may lie in a buffer, where an earlier job may have written them. */
    bool has_descriptor_buffers;
+
+   /* Only a job that resets AFBC's headers has this, and is left out for as long as it is set. */
+   const atomic_bool *is_needless;
 };
 
 /* Between two batches of a render every attachment goes through memory. These bits say where. */
@@ -56,9 +60,12 @@ enum valk_batch_seams {
 
 struct valk_framebuffer {
    uint32_t first_word;
+   uint16_t word_count;
 
    /* What goes in the low bits of its address. */
-   uint32_t tag;
+   uint16_t tag;
+
+   struct valk_checksum_use checksums;
 };
 
 /* A run of draws, for one layer. It is one batch unless the tiler's heap or time runs out. */
@@ -86,7 +93,6 @@ struct valk_render {
 
    /* By enum valk_batch_seams. There is only the first unless it may be split. */
    bool may_split;
-   uint16_t framebuffer_words;
    struct valk_framebuffer framebuffers[VALK_SEAM_CASES];
 };
 

@@ -4,6 +4,7 @@ jobs_files = files(
   'arena.c',
   'array.c',
   'chain.c',
+  'checksums.c',
   'cutter.c',
   'draw_cursor.c',
   'estimate.c',

@@ -256,6 +256,9 @@ valk_plan_dispatch(struct valk_planner *planner, const struct valk_dispatch *dis
                    bool is_barrier)
 {
    if (!planner->progress.has_begun) {
+      if (dispatch->is_needless != NULL && atomic_load(dispatch->is_needless))
+         return VK_SUCCESS;
+
       bool runs;
       if (dispatch->predicate.value.bo != NULL && planner->hides_dispatch_counts)
          return VK_NOT_READY;

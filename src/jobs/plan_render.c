@@ -195,12 +195,13 @@ write_framebuffer(struct valk_planner *planner, const struct valk_render *render
 
    const struct valk_framebuffer *recorded = &render->framebuffers[seams];
    const struct valk_block copy =
-      valk_arena_take(&planner->chains.arena, render->framebuffer_words * sizeof(uint32_t));
+      valk_arena_take(&planner->chains.arena, recorded->word_count * sizeof(uint32_t));
    if (copy.map == NULL)
       return false;
 
    memcpy(copy.map, valk_words_at(valk_planned_list(planner), recorded->first_word), copy.size_B);
    ((uint32_t *)copy.map)[FRAMEBUFFER_TILER_WORD] = progress->batch.tiling_address;
+   valk_use_checksums(recorded->checksums, planner->inputs.turn, copy.map);
    progress->batch.framebuffer = copy.address | recorded->tag;
    return true;
 }

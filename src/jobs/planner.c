@@ -108,8 +108,9 @@ plan_job(struct valk_planner *planner, const struct valk_job *job)
 
    /* Pilots may read what a dispatch wrote, whichever access the barrier names. */
    planner->holds_tiling |= is_barrier && planner->has_dispatched;
-   planner->has_dispatched =
-      !is_render && (planner->has_dispatched || job->type == MALI_JOB_TYPE_COMPUTE);
+   const bool may_feed_pilots =
+      job->type == MALI_JOB_TYPE_COMPUTE && job->dispatch.is_needless == NULL;
+   planner->has_dispatched = !is_render && (planner->has_dispatched || may_feed_pilots);
 
    return is_render ? valk_plan_render(planner, &job->render)
           : job->type == MALI_JOB_TYPE_COMPUTE

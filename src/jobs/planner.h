@@ -51,6 +51,8 @@ struct valk_plan_inputs {
    /* The heap for a tiling chain that starts the submission. */
    unsigned first_heap;
 
+   struct valk_turn turn;
+
    /* robustBufferAccess2: an index beyond its buffer is 0. */
    bool pads_indices;
    bool cuts_smallest;

@@ -36,6 +36,7 @@ struct valk_gpu_info {
 
    /* Bit N is set if the texture unit decodes compressed format N of v9.xml. */
    uint32_t compressed_formats;
+   bool has_afbc;
 
    /* Whether a chain may set writes_timestamps. The rate is 0 if not, or if time stands still. */
    bool has_counters;

@@ -98,6 +98,9 @@ query_gpu(int fd, struct valk_gpu_info *gpu)
 
    gpu->revision = query(fd, DRM_PANFROST_PARAM_GPU_REVISION, &status);
    gpu->compressed_formats = query(fd, DRM_PANFROST_PARAM_TEXTURE_FEATURES0, &status);
+
+   /* Any feature says that the chip's maker has left it out (panfrost_query_afbc in Mesa). */
+   gpu->has_afbc = query(fd, DRM_PANFROST_PARAM_AFBC_FEATURES, &status) == 0;
    gpu->threads_per_core =
       query(fd, DRM_PANFROST_PARAM_MAX_THREADS, &status) ?: DEFAULT_THREADS_PER_CORE;
    gpu->scratch_threads_per_core =

@@ -13,9 +13,10 @@ import pytest
 @pytest.fixture
 def frame(on_model, build):
     """Runs a frame, and returns the sums of the model's counters for its jobs, also by type."""
-    def run(name, side=256):
+    def run(name, side=256, debug=""):
         done = on_model(build / "tests/vulkan/test_frames", "--no-fork", name, options=["--stats"],
-                        env={"FRAME_SIDE": str(side), "VALK_MODEL": "graded"})
+                        env={"FRAME_SIDE": str(side), "VALK_MODEL": "graded",
+                             "VALK_DEBUG": debug})
         assert done.returncode == 0, done.stdout + done.stderr
         jobs = re.search(r"# frame begins(.*)# frame ends", done.stderr, re.DOTALL)[1]
         sums = collections.Counter()
@@ -50,6 +51,29 @@ def test_a_frame_moves_only_its_picture(frame, name, pixel_B, side):
     moved_B = sums["bytes_read"] + sums["bytes_written"]
     assert 0.95 < report(name, "bytes", moved_B, side * side * pixel_B) < 1.1
     assert sums["fragment"] == 1
+
+
+@pytest.mark.parametrize("name", ["deferred_shading", "two_subpasses/four_samples",
+                                  "a_resolve_of/r11g11b10", "an_upload_of/rg8"])
+def test_a_picture_goes_through_afbc(frame, name):
+    sums = frame(name)
+    assert 0 < sums["fragment", "afbc_bytes_written"] == sums["fragment", "bytes_written"]
+
+
+@pytest.mark.parametrize("side", [256, 500])
+@pytest.mark.parametrize("name", ["cleared", "overdrawn", "loaded", "resolved"])
+def test_an_unchanged_frame_writes_no_tile(frame, name, side):
+    sums = frame(f"the_same_frame_again/{name}", side)
+    assert sums["fragment", "bytes_written"] == sums["compute"] == 0
+    assert sums["eliminated_bytes"] >= side * side * 4
+
+
+@pytest.mark.parametrize("flag, counter", [("no-afbc", "afbc_bytes_written"),
+                                           ("no-crc", "eliminated_bytes")])
+def test_a_flag_turns_each_off(frame, flag, counter):
+    name = "deferred_shading" if flag == "no-afbc" else "the_same_frame_again/cleared"
+    sums = frame(name, debug=flag)
+    assert sums[counter] == 0 and sums["fragment", "bytes_written"] == 256 * 256 * 4
 
 
 @pytest.mark.parametrize("name, texel_B", [("r8", 1), ("rg8", 2), ("rgba16", 8)])

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* Layouts mean nothing to the hardware, and the chains decide about the texture cache. */
+/* Layouts but the undefined one mean nothing, and the chains decide about the texture cache. */
 
 #include "src/vulkan/cmd/cmd_buffer.h"
+#include "src/vulkan/meta/afbc/cmd_headers.h"
 #include "src/vulkan/meta/cmd_decode.h"
 #include "src/vulkan/pass/cmd_rendering.h"
 #include "src/vulkan/pass/render_pass.h"
@@ -78,6 +79,7 @@ valk_CmdPipelineBarrier2(VkCommandBuffer handle, const VkDependencyInfo *depende
 {
    VK_FROM_HANDLE(valk_cmd_buffer, cmd, handle);
    valk_cmd_decode_for_barrier(cmd, dependency);
+   valk_cmd_reset_for_barrier(cmd, dependency);
 
    struct stages stages = {0};
    add_stages(stages, dependency->pMemoryBarriers, dependency->memoryBarrierCount);

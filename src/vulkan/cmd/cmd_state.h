@@ -9,6 +9,7 @@
 #include "src/vulkan/shader/shader.h"
 #include "vk_graphics_state.h"
 
+struct valk_tile_copy;
 struct vk_image_view;
 
 /* Mesa 26 pads the array to a multiple of this on v9 (MALI_RESOURCE_TABLE_SIZE_ALIGNMENT). */
@@ -66,6 +67,9 @@ struct valk_attachment {
 
    /* The program's view, if `view` has become a stand-in for it: see cmd_resolve.c. */
    const struct vk_image_view *origin;
+
+   /* Shaders may sample it at any pixel while it is drawn to. */
+   bool is_in_loop;
 };
 
 /* What an input attachment is, if not a render target. */
@@ -107,6 +111,9 @@ struct valk_rendering {
    uint32_t barriers;
 
    uint32_t first_draw, end_draw;
+
+   /* What the area starts with, if the pass is a copy of the driver's. */
+   const struct valk_tile_copy *copy;
 };
 
 /* Subpasses that share their tiles: see cmd_subpasses.c. Attachments are the render pass's. */
@@ -232,7 +239,7 @@ struct valk_cmd_state {
    /* The struct valk_jobs that were recorded in the pass, and run after it. */
    struct util_dynarray jobs_after_pass;
 
-   struct valk_block stand_in_memory;
+   struct valk_block stand_in_memory, twin_memory;
 
    /* The addresses of the bound descriptor buffers. */
    uint32_t descriptor_buffers[VALK_MAX_SETS];

@@ -5,6 +5,7 @@
  * ignores Z where only the target is 3D, but takes such a target's layer for a slice.
  */
 
+#include "src/vulkan/meta/afbc/cmd_copies.h"
 #include "src/vulkan/meta/cmd_decode.h"
 #include "src/vulkan/meta/cmd_meta.h"
 #include "src/vulkan/resource/image.h"
@@ -69,6 +70,41 @@ blit_layers(struct valk_cmd_buffer *cmd, struct vk_meta_device *meta, const VkBl
    }
 }
 
+/* With the texels that a filter may reach, and all the slices of a 3D image. */
+static struct valk_image_region
+region_around(VkImage handle, const VkImageSubresourceLayers *layers, const VkOffset3D corners[2])
+{
+   VK_FROM_HANDLE(valk_image, image, handle);
+   const VkOffset3D start = {MAX2(MIN2(corners[0].x, corners[1].x) - 1, 0),
+                             MAX2(MIN2(corners[0].y, corners[1].y) - 1, 0)};
+   const VkExtent3D extent = {abs(corners[1].x - corners[0].x) + 2,
+                              abs(corners[1].y - corners[0].y) + 2,
+                              u_minify(image->vk.extent.depth, layers->mipLevel)};
+   return valk_region_of(image, layers, start, extent);
+}
+
+static void
+blit_region(struct valk_cmd_buffer *cmd, struct vk_meta_device *meta, VkBlitImageInfo2 info,
+            const VkImageBlit2 *region)
+{
+   const struct valk_image_region to =
+      region_around(info.dstImage, &region->dstSubresource, region->dstOffsets);
+   const struct valk_image_region from =
+      region_around(info.srcImage, &region->srcSubresource, region->srcOffsets);
+
+   struct valk_image twin;
+   if (valk_share_superblocks(&to, &from)) {
+      valk_cmd_make_twin(cmd, &from, &(uint64_t){0}, &twin);
+      valk_cmd_copy_twin(cmd, &twin, &from);
+      info.srcImage = valk_image_to_handle(&twin);
+   }
+
+   if (from.image->vk.image_type == VK_IMAGE_TYPE_3D)
+      blit_slices(cmd, meta, &info, *region);
+   else
+      blit_layers(cmd, meta, &info, region);
+}
+
 VKAPI_ATTR void VKAPI_CALL
 valk_CmdBlitImage2(VkCommandBuffer handle, const VkBlitImageInfo2 *info)
 {
@@ -78,13 +114,8 @@ valk_CmdBlitImage2(VkCommandBuffer handle, const VkBlitImageInfo2 *info)
 
    for (uint32_t i = 0; i < info->regionCount; i++) {
       const VkImageBlit2 *region = &info->pRegions[i];
-      if (is_empty(region->srcOffsets) || is_empty(region->dstOffsets))
-         continue;
-
-      if (vk_image_from_handle(info->srcImage)->image_type == VK_IMAGE_TYPE_3D)
-         blit_slices(cmd, meta, info, *region);
-      else
-         blit_layers(cmd, meta, info, region);
+      if (!is_empty(region->srcOffsets) && !is_empty(region->dstOffsets))
+         blit_region(cmd, meta, *info, region);
    }
    valk_end_meta(cmd);
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * Clears of whole levels. The tile does a large one with no shader at all, but takes a chain for
- * each layer; a compute job does all the layers of a small one at once.
+ * each layer; a compute job does all the layers of a small one at once, if it can reach them.
  */
 
 #include <math.h>
@@ -113,7 +113,7 @@ suits_tile(const struct clear *clear)
 static void
 clear_level(const struct clear *clear)
 {
-   if (suits_tile(clear)) {
+   if (valk_is_only_drawn(clear->image) || suits_tile(clear)) {
       clear_on_tile(clear);
       return;
    }

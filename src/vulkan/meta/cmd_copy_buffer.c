@@ -2,7 +2,7 @@
 /* Transfers between buffers, as compute jobs. */
 
 #include "src/vulkan/cmd/cmd_buffer.h"
-#include "src/vulkan/meta/meta.h"
+#include "src/vulkan/meta/cmd_texels.h"
 #include "src/vulkan/resource/buffer.h"
 #include "valk_entrypoints.h"
 
@@ -20,8 +20,8 @@ dispatch_over(struct valk_cmd_buffer *cmd, enum valk_meta_shader shader, const v
                          (uint32_t[]){DIV_ROUND_UP(size_B, G57_MAX_ACCESS_B), 1, 1});
 }
 
-static void
-copy(struct valk_cmd_buffer *cmd, uint64_t to, uint64_t from, uint32_t size_B)
+void
+valk_cmd_copy_bytes(struct valk_cmd_buffer *cmd, uint64_t to, uint64_t from, uint32_t size_B)
 {
    dispatch_over(cmd, VALK_META_COPY_BYTES, &(struct valk_copy_bytes_arguments){to, from, size_B},
                  size_B);
@@ -87,7 +87,7 @@ valk_CmdCopyBuffer2(VkCommandBuffer handle, const VkCopyBufferInfo2 *info)
    for (uint32_t i = 0; i < info->regionCount; i++) {
       const struct valk_copy_bytes_arguments region = describe_region(info, i);
       if (count_pieces(info, i) == 0)
-         copy(cmd, region.to, region.from, region.size_B);
+         valk_cmd_copy_bytes(cmd, region.to, region.from, region.size_B);
    }
 }
 
@@ -97,7 +97,7 @@ valk_CmdUpdateBuffer(VkCommandBuffer handle, VkBuffer buffer, VkDeviceSize offse
 {
    VK_FROM_HANDLE(valk_cmd_buffer, cmd, handle);
    const struct valk_block source = valk_cmd_upload(cmd, data, size_B);
-   copy(cmd, valk_buffer_address(buffer, offset_B), source.address, source.size_B);
+   valk_cmd_copy_bytes(cmd, valk_buffer_address(buffer, offset_B), source.address, source.size_B);
 }
 
 VKAPI_ATTR void VKAPI_CALL

@@ -2,6 +2,7 @@
 /* Copies to, from and between images. */
 
 #include "src/vulkan/cmd/cmd_buffer.h"
+#include "src/vulkan/meta/afbc/cmd_copies.h"
 #include "src/vulkan/meta/cmd_decode.h"
 #include "src/vulkan/meta/cmd_texels.h"
 #include "src/vulkan/resource/buffer.h"
@@ -26,6 +27,15 @@ texels_in_buffer(VkBuffer buffer, VkImage image, const VkBufferImageCopy2 *copy)
    };
 }
 
+static void
+copy_out(struct valk_cmd_buffer *cmd, struct valk_texels to, const struct valk_image_region *from)
+{
+   if (valk_is_afbc(&from->image->planes[0]))
+      valk_cmd_unpack(cmd, to, from);
+   else
+      valk_cmd_copy_texels(cmd, to, valk_texels_of(from), from->count);
+}
+
 /* One barrier stands between all the copies of a command and all the decoding that they cause. */
 static bool
 begin_decoding(struct valk_cmd_buffer *cmd, VkImage image)
@@ -41,9 +51,12 @@ valk_CmdCopyBufferToImage2(VkCommandBuffer handle, const VkCopyBufferToImageInfo
    VK_FROM_HANDLE(valk_cmd_buffer, cmd, handle);
    for (uint32_t i = 0; i < info->regionCount; i++) {
       const struct valk_image_region to = region_in_image(info->dstImage, &info->pRegions[i]);
-      valk_cmd_copy_texels(cmd, valk_texels_of(&to),
-                           texels_in_buffer(info->srcBuffer, info->dstImage, &info->pRegions[i]),
-                           to.count);
+      const struct valk_texels from =
+         texels_in_buffer(info->srcBuffer, info->dstImage, &info->pRegions[i]);
+      if (valk_is_only_drawn(to.image))
+         valk_cmd_draw_texels(cmd, &to, from);
+      else
+         valk_cmd_copy_texels(cmd, valk_texels_of(&to), from, to.count);
    }
 
    if (!begin_decoding(cmd, info->dstImage))
@@ -77,7 +90,7 @@ valk_CmdCopyImageToBuffer2(VkCommandBuffer handle, const VkCopyImageToBufferInfo
       if (to.surface.address < written_end && end > written_start)
          valk_cmd_barrier(cmd);
 
-      valk_cmd_copy_texels(cmd, to, valk_texels_of(&from), from.count);
+      copy_out(cmd, to, &from);
       written_start = MIN2(written_start, to.surface.address);
       written_end = MAX2(written_end, end);
    }
@@ -93,8 +106,12 @@ valk_CmdCopyImage2(VkCommandBuffer handle, const VkCopyImageInfo2 *info)
 
    for (uint32_t i = 0; i < info->regionCount; i++) {
       for (uint32_t plane = 0; plane < source->plane_count; plane++) {
-         if (valk_split_image_copy(target, source, &info->pRegions[i], plane, &to, &from))
-            valk_cmd_copy_texels(cmd, valk_texels_of(&to), valk_texels_of(&from), from.count);
+         if (!valk_split_image_copy(target, source, &info->pRegions[i], plane, &to, &from))
+            continue;
+         if (valk_is_only_drawn(target))
+            valk_cmd_draw_region(cmd, &to, &from);
+         else
+            copy_out(cmd, valk_texels_of(&to), &from);
       }
    }
 

@@ -11,3 +11,6 @@
 /* Copies the smaller of the two parts. */
 void valk_cmd_copy_texels(struct valk_cmd_buffer *cmd, struct valk_texels to,
                           struct valk_texels from, struct valk_texel_count count);
+
+/* cmd_copy_buffer.c */
+void valk_cmd_copy_bytes(struct valk_cmd_buffer *cmd, uint64_t to, uint64_t from, uint32_t size_B);

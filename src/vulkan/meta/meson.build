@@ -38,3 +38,5 @@ foreach name : [
     command : [compile_glsl, '--vn', name, '-o', '@OUTPUT@', '@INPUT@'],
   )
 endforeach
+
+subdir('afbc')

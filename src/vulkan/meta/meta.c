@@ -19,6 +19,8 @@
 #include "src/vulkan/geometry/tally.spv.h"
 #include "src/vulkan/geometry/tessellate.spv.h"
 #include "src/vulkan/geometry/trace_lines.spv.h"
+#include "src/vulkan/meta/afbc/reset_headers.spv.h"
+#include "src/vulkan/meta/afbc/unpack.spv.h"
 #include "src/vulkan/meta/copy_bytes.spv.h"
 #include "src/vulkan/meta/copy_queries.spv.h"
 #include "src/vulkan/meta/copy_regions.spv.h"
@@ -59,6 +61,9 @@ static const struct {
    [VALK_META_FIND_RESTART] = {find_restart, sizeof(find_restart)},
    [VALK_META_GATHER_INDICES] = {gather_indices, sizeof(gather_indices)},
    [VALK_META_PATCH_DISPATCH] = {patch_dispatch, sizeof(patch_dispatch)},
+   [VALK_META_RESET_HEADERS] = {reset_headers, sizeof(reset_headers),
+                                sizeof(struct valk_reset_headers_arguments)},
+   [VALK_META_UNPACK] = {unpack, sizeof(unpack), sizeof(struct valk_copy_texels_arguments)},
    [VALK_META_ASSEMBLE] = {assemble, sizeof(assemble)},
    [VALK_META_CAPTURE] = {capture, sizeof(capture)},
    [VALK_META_COUNT_PRIMITIVES] = {count_primitives, sizeof(count_primitives)},
@@ -132,13 +137,13 @@ valk_meta_program(struct valk_cmd_buffer *cmd, enum valk_meta_shader shader)
              : NULL;
 }
 
-void
+struct valk_dispatch *
 valk_meta_dispatch(struct valk_cmd_buffer *cmd, enum valk_meta_shader shader, const void *arguments,
                    const uint32_t invocations[3])
 {
    const struct valk_program *program = valk_meta_program(cmd, shader);
    if (program == NULL)
-      return;
+      return NULL;
 
    uint32_t counts[3];
    for (unsigned axis = 0; axis < 3; axis++)
@@ -149,7 +154,7 @@ valk_meta_dispatch(struct valk_cmd_buffer *cmd, enum valk_meta_shader shader, co
    const struct valk_system_values system = {
       .constants_address = program->block.address + program->binary->info.constants_offset_B};
    const struct valk_uniform_values values = {.push_constants = push_constants, .system = &system};
-   valk_cmd_add_dispatch(cmd, program, &values, 0, counts);
+   return valk_cmd_add_dispatch(cmd, program, &values, 0, counts);
 }
 
 static VkResult

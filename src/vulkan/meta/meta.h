@@ -10,6 +10,7 @@
 
 struct valk_cmd_buffer;
 struct valk_device;
+struct valk_dispatch;
 struct valk_shader;
 
 enum valk_meta_shader {
@@ -26,6 +27,10 @@ enum valk_meta_shader {
    VALK_META_FIND_RESTART,
    VALK_META_GATHER_INDICES,
    VALK_META_PATCH_DISPATCH,
+
+   /* These are in afbc/. */
+   VALK_META_RESET_HEADERS,
+   VALK_META_UNPACK,
 
    /* These are in geometry/. */
    VALK_META_ASSEMBLE,
@@ -64,7 +69,7 @@ struct valk_surface {
    uint32_t address, element_B, row_stride_B, slice_stride_B, tile_log2, x, y;
 };
 
-/* Also those of VALK_META_COPY_SQUARES and of the decoders. */
+/* Also those of VALK_META_COPY_SQUARES, VALK_META_UNPACK and the decoders. */
 struct valk_copy_texels_arguments {
    struct valk_surface to, from;
    uint32_t width, height;
@@ -75,6 +80,10 @@ struct valk_copy_texels_arguments {
 
 struct valk_fill_arguments {
    uint32_t to, size_B, value;
+};
+
+struct valk_reset_headers_arguments {
+   uint32_t headers, layer_stride_B, count, body_offset_B, payload_B;
 };
 
 struct valk_meta {
@@ -98,9 +107,9 @@ bool valk_meta_prepare(struct valk_cmd_buffer *cmd, enum valk_meta_shader shader
 const struct valk_program *valk_meta_program(struct valk_cmd_buffer *cmd,
                                              enum valk_meta_shader shader);
 
-/* Runs at least this many invocations. Leaves an error in `cmd` if it cannot. */
-void valk_meta_dispatch(struct valk_cmd_buffer *cmd, enum valk_meta_shader shader,
-                        const void *arguments, const uint32_t invocations[3]);
+/* Runs at least this many invocations. Leaves an error in `cmd`, and returns NULL, if it cannot. */
+struct valk_dispatch *valk_meta_dispatch(struct valk_cmd_buffer *cmd, enum valk_meta_shader shader,
+                                         const void *arguments, const uint32_t invocations[3]);
 
 /* These leave an error in `cmd`, and return NULL or 0, if memory runs out. */
 const struct valk_program *valk_get_preload_shader(struct valk_cmd_buffer *cmd,

@@ -67,19 +67,28 @@ texels_in_plane(const struct pan_image *plane, const struct valk_image_region *r
                                layout->slices[region->level].surface_stride};
 }
 
+struct valk_texel_part
+valk_part_of_texel(const struct valk_image_region *region)
+{
+   const enum pipe_format format = valk_image_plane(region->image, region->aspects)->layout.format;
+   if (format != PIPE_FORMAT_Z24_UNORM_S8_UINT || region->aspects == region->image->vk.aspects)
+      return (struct valk_texel_part){0, util_format_get_blocksize(format)};
+   return region->aspects == VK_IMAGE_ASPECT_STENCIL_BIT
+             ? (struct valk_texel_part){PACKED_DEPTH_B, 1}
+             : (struct valk_texel_part){0, PACKED_DEPTH_B};
+}
+
 struct valk_texels
 valk_texels_of(const struct valk_image_region *region)
 {
-   const struct vk_image *image = &region->image->vk;
    const struct pan_image *plane = valk_image_plane(region->image, region->aspects);
-   struct valk_texels texels =
-      texels_in_plane(plane, region, vk_image_offset_to_elements(image, region->offset));
+   assert(!valk_is_afbc(plane));
 
-   if (plane->layout.format == PIPE_FORMAT_Z24_UNORM_S8_UINT && region->aspects != image->aspects) {
-      const bool is_stencil = region->aspects == VK_IMAGE_ASPECT_STENCIL_BIT;
-      texels.surface.address += is_stencil ? PACKED_DEPTH_B : 0;
-      texels.size_B = is_stencil ? 1 : PACKED_DEPTH_B;
-   }
+   const struct valk_texel_part part = valk_part_of_texel(region);
+   struct valk_texels texels = texels_in_plane(
+      plane, region, vk_image_offset_to_elements(&region->image->vk, region->offset));
+   texels.surface.address += part.first_B;
+   texels.size_B = part.size_B;
    return texels;
 }
 

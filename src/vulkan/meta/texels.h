@@ -42,6 +42,14 @@ bool valk_split_image_copy(const struct valk_image *target, const struct valk_im
                            const VkImageCopy2 *copy, uint32_t plane, struct valk_image_region *to,
                            struct valk_image_region *from);
 
+/* The bytes of each texel that hold a region's aspects. */
+struct valk_texel_part {
+   uint32_t first_B, size_B;
+};
+
+struct valk_texel_part valk_part_of_texel(const struct valk_image_region *region);
+
+/* The image is not in AFBC, whose texels have no address. */
 struct valk_texels valk_texels_of(const struct valk_image_region *region);
 
 /* The texels that the region's blocks stand for, in one of its image's hidden planes. */

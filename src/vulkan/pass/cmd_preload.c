@@ -5,6 +5,7 @@
 #include "src/vulkan/meta/meta.h"
 #include "src/vulkan/pass/cmd_rendering.h"
 #include "src/vulkan/pass/preload_shader.h"
+#include "src/vulkan/resource/image.h"
 #include "src/vulkan/resource/sampler.h"
 #include "src/vulkan/resource/view.h"
 
@@ -20,6 +21,7 @@ struct preload {
    const struct valk_load *loads;
    const struct pan_fb_info *framebuffer;
    uint32_t layer;
+   const struct valk_tile_copy *copy;
 };
 
 static enum valk_load_type
@@ -32,32 +34,37 @@ load_type_of(const struct pan_image_view *view, unsigned load)
                                                    : VALK_LOAD_FLOAT;
 }
 
-/* Describes the one surface as an image of its own, which suits a slice of a 3D image too. */
-static void
-pack_texture(const struct preload *preload, const struct pan_image_view *attachment,
-             struct mali_texture_packed *out)
+void
+valk_cmd_pack_layers(struct valk_cmd_buffer *cmd, const struct pan_image_view *view, uint32_t layer,
+                     uint32_t count, struct mali_texture_packed *out)
 {
-   struct pan_surface surface;
-   pan_iview_get_surface(attachment, 0, preload->layer, 0, &surface);
-
-   const struct pan_image_layout *whole = &attachment->planes[0]->layout;
-   struct pan_image image = {.data.base = surface.data, .layout = *whole};
-   image.layout.dim = MALI_TEXTURE_DIMENSION_2D;
-   image.layout.width = u_minify(whole->width, attachment->first_level);
-   image.layout.height = u_minify(whole->height, attachment->first_level);
-   image.layout.depth = image.layout.array_size = image.layout.nr_slices = 1;
-   image.layout.slices[0] = whole->slices[attachment->first_level];
-   image.layout.slices[0].offset = 0;
-   image.layout.data_size = (uint64_t)image.layout.slices[0].surface_stride * whole->nr_samples;
-
-   struct pan_image_view view = *attachment;
-   view.planes[0] = &image;
-   view.first_level = view.last_level = view.first_layer = view.last_layer = 0;
-
+   struct pan_image image;
+   const struct pan_image_view isolated = valk_isolate_layers(view, layer, count, &image);
    const struct valk_block planes =
-      valk_cmd_alloc(preload->cmd, GENX(panfrost_estimate_texture_payload_size)(&view));
+      valk_cmd_alloc(cmd, GENX(panfrost_estimate_texture_payload_size)(&isolated));
    if (planes.map != NULL)
-      valk_pack_texture(&view, planes, out);
+      valk_pack_texture(&isolated, planes, out);
+}
+
+uint32_t
+valk_cmd_upload_textures(struct valk_cmd_buffer *cmd, const struct mali_texture_packed *textures,
+                         uint32_t count)
+{
+   struct mali_sampler_packed sampler;
+   valk_pack_fetch_sampler(&sampler);
+   const struct valk_block tables[] = {
+      [VALK_DRIVER_TABLE] = valk_cmd_upload(cmd, &sampler, sizeof(sampler)),
+      [VALK_SET_TABLE(0)] = valk_cmd_upload(cmd, textures, count * sizeof(textures[0])),
+   };
+   struct mali_resource_packed resources[VALK_TABLE_GROUP] = {0};
+   for (unsigned table = 0; table < ARRAY_SIZE(tables); table++) {
+      pan_pack(&resources[table], RESOURCE, cfg)
+      {
+         cfg.address = tables[table].address;
+         cfg.size = tables[table].size_B;
+      }
+   }
+   return valk_cmd_upload(cmd, resources, sizeof(resources)).address | VALK_TABLE_GROUP;
 }
 
 static bool
@@ -89,6 +96,10 @@ upload_uniforms(const struct preload *preload, const struct valk_program *progra
          pushed.arguments.inside[load][c] = inside[c];
    }
    pushed.arguments.inside[VALK_LOAD_STENCIL][0] &= UINT8_MAX;
+   if (preload->copy != NULL) {
+      pushed.arguments.copy = preload->copy->arguments;
+      pushed.arguments.copy.address += preload->layer * preload->copy->layer_stride_B;
+   }
 
    const struct valk_block fau =
       valk_cmd_alloc(preload->cmd, align(map->count, 2) * sizeof(uint32_t));
@@ -96,6 +107,22 @@ upload_uniforms(const struct preload *preload, const struct valk_program *progra
       valk_write_uniforms(&program->fau_writer, &(struct valk_uniform_values){pushed.bytes},
                           fau.map);
    return fau.address;
+}
+
+/* Returns how many textures there now are. */
+static uint32_t
+add_copy(const struct preload *preload, struct valk_preload_shader_key *key,
+         struct mali_texture_packed *textures)
+{
+   const struct valk_tile_copy *copy = preload->copy;
+   key->skips_area[0] = true;
+   key->copied_element_B = copy->element_B;
+   key->copies_texture = copy->texture != NULL;
+   key->merges = copy->merges;
+   if (copy->texture != NULL)
+      valk_cmd_pack_layers(preload->cmd, copy->texture, preload->layer, 1,
+                           &textures[VALK_COPIED_TEXTURE_SLOT]);
+   return VALK_COPIED_TEXTURE_SLOT + 1;
 }
 
 static struct MALI_SHADER_ENVIRONMENT
@@ -111,35 +138,21 @@ upload_environment(const struct preload *preload, unsigned first_load, unsigned 
          key.types[load] = load_type_of(view, load);
          key.has_one_sample[load] = view->nr_samples == 1;
          key.skips_area[load] = preload->loads[load].inside != NULL;
-         pack_texture(preload, view, &textures[load]);
+         valk_cmd_pack_layers(cmd, view, preload->layer, 1, &textures[load]);
       }
    }
+   const uint32_t texture_count = preload->copy != NULL ? add_copy(preload, &key, textures) : end;
 
    const struct valk_program *program = valk_get_preload_shader(cmd, &key);
    if (program == NULL)
       return (struct MALI_SHADER_ENVIRONMENT){0};
    assert(program->words.piloted == NULL && program->binary->info.code.scratch_B == 0);
 
-   struct mali_sampler_packed sampler;
-   valk_pack_fetch_sampler(&sampler);
-   const struct valk_block tables[] = {
-      [VALK_DRIVER_TABLE] = valk_cmd_upload(cmd, &sampler, sizeof(sampler)),
-      [VALK_SET_TABLE(0)] = valk_cmd_upload(cmd, textures, end * sizeof(textures[0])),
-   };
-   struct mali_resource_packed resources[VALK_TABLE_GROUP] = {0};
-   for (unsigned table = 0; table < ARRAY_SIZE(tables); table++) {
-      pan_pack(&resources[table], RESOURCE, cfg)
-      {
-         cfg.address = tables[table].address;
-         cfg.size = tables[table].size_B;
-      }
-   }
-
    struct mali_local_storage_packed storage;
    GENX(pan_emit_tls)(&(struct pan_tls_info){0}, &storage);
    return (struct MALI_SHADER_ENVIRONMENT){
       .shader = program->descriptor_address,
-      .resources = valk_cmd_upload(cmd, resources, sizeof(resources)).address | VALK_TABLE_GROUP,
+      .resources = valk_cmd_upload_textures(cmd, textures, texture_count),
       .thread_storage = valk_cmd_upload(cmd, &storage, sizeof(storage)).address,
       .fau = upload_uniforms(preload, program),
       .fau_count = DIV_ROUND_UP(program->words.count, 2),
@@ -235,7 +248,7 @@ void
 valk_cmd_preload(struct valk_cmd_buffer *cmd, const struct valk_loads *loads, uint32_t layer,
                  struct pan_fb_info *framebuffer)
 {
-   const struct preload preload = {cmd, loads->planes, framebuffer, layer};
+   const struct preload preload = {cmd, loads->planes, framebuffer, layer, loads->copy};
    const bool loads_depth_stencil =
       loads->planes[VALK_LOAD_DEPTH].view != NULL || loads->planes[VALK_LOAD_STENCIL].view != NULL;
    uint32_t colour_mask = 0;

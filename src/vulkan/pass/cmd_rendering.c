@@ -8,6 +8,7 @@
 
 #include "src/vulkan/pass/cmd_rendering.h"
 
+#include "src/vulkan/meta/afbc/cmd_headers.h"
 #include "src/vulkan/meta/cmd_decode.h"
 #include "src/vulkan/pass/render_pass.h"
 #include "valk_entrypoints.h"
@@ -128,6 +129,8 @@ attach(struct valk_rendering *rendering, struct valk_attachment *attachment,
    VK_FROM_HANDLE(vk_image_view, view, info->imageView);
    *attachment = (struct valk_attachment){view, info->loadOp, info->storeOp, info->clearValue,
                                           .resolve_mode = info->resolveMode};
+   attachment->is_in_loop =
+      info->imageLayout == VK_IMAGE_LAYOUT_ATTACHMENT_FEEDBACK_LOOP_OPTIMAL_EXT;
    if (flags & VK_RENDERING_RESUMING_BIT)
       attachment->load_op = VK_ATTACHMENT_LOAD_OP_LOAD;
 
@@ -216,6 +219,7 @@ continue_attachment(struct valk_attachment *attachment, const struct valk_attach
    } else if (earlier->view != NULL) {
       attachment->load_op = earlier->load_op;
       attachment->clear_value = earlier->clear_value;
+      attachment->is_in_loop |= earlier->is_in_loop;
    }
 }
 
@@ -243,6 +247,11 @@ valk_CmdBeginRendering(VkCommandBuffer handle, const VkRenderingInfo *info)
    struct valk_rendering *rendering = &cmd->state->rendering;
 
    describe_pass(rendering, info);
+   for (uint32_t i = 0; i < info->colorAttachmentCount; i++)
+      valk_cmd_reset_for_pass(cmd, &info->pColorAttachments[i], VK_IMAGE_ASPECT_COLOR_BIT);
+   valk_cmd_reset_for_pass(cmd, info->pDepthAttachment, VK_IMAGE_ASPECT_DEPTH_BIT);
+   valk_cmd_reset_for_pass(cmd, info->pStencilAttachment, VK_IMAGE_ASPECT_STENCIL_BIT);
+
    rendering->first_draw = util_dynarray_num_elements(&cmd->list.draws, struct valk_draw);
    cmd->barriers &= ~VALK_BARRIERS_IN_PASS;
    cmd->state->graphics.dirty |= VALK_DIRTY_RENDERING;

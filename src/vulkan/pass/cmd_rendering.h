@@ -26,6 +26,14 @@ valk_may_sample(const struct vk_image_view *view)
                            (view->image->create_flags & VK_IMAGE_CREATE_ALIAS_BIT));
 }
 
+/* `view` may be NULL. */
+static inline bool
+valk_is_as_large(const struct vk_image_view *view, const struct valk_rendering *rendering)
+{
+   return view != NULL && view->extent.width == rendering->extent.width &&
+          view->extent.height == rendering->extent.height;
+}
+
 bool valk_may_sample_attachments(const struct valk_rendering *rendering);
 
 /* cmd_subpasses.c: whether VALK_BARRIER_PIXEL is enough for a dependency within a pass. */
@@ -58,11 +66,28 @@ struct valk_load {
    const uint32_t *inside;
 };
 
+/* The source of a copy to a pass's one attachment, which is of unsigned integers. */
+struct valk_tile_copy {
+   const struct pan_image_view *texture; /* or NULL, for elements in memory */
+   uint32_t element_B, layer_stride_B;
+   bool merges;
+   struct valk_tile_copy_arguments arguments;
+};
+
 /* The planes that a batch's tiles start from. */
 struct valk_loads {
    struct valk_load planes[VALK_LOAD_COUNT];
+   const struct valk_tile_copy *copy; /* or NULL */
 };
 
 /* cmd_preload.c: gives the framebuffer the preload shaders that load this layer. */
 void valk_cmd_preload(struct valk_cmd_buffer *cmd, const struct valk_loads *loads, uint32_t layer,
                       struct pan_fb_info *framebuffer);
+
+/* Packs a 2D texture of the view's first level, from its `layer` on. */
+void valk_cmd_pack_layers(struct valk_cmd_buffer *cmd, const struct pan_image_view *view,
+                          uint32_t layer, uint32_t count, struct mali_texture_packed *out);
+
+/* Returns the resources of a shader of the driver's that fetches from these, as set 0. */
+uint32_t valk_cmd_upload_textures(struct valk_cmd_buffer *cmd,
+                                  const struct mali_texture_packed *textures, uint32_t count);

@@ -9,8 +9,11 @@
 #include "pan_util.h"
 #include "src/compiler/debug.h"
 #include "src/vulkan/device.h"
+#include "src/vulkan/pass/cmd_guards.h"
 #include "src/vulkan/pass/cmd_rendering.h"
 #include "src/vulkan/pass/layer_framebuffer.h"
+#include "src/vulkan/pass/superblocks.h"
+#include "src/vulkan/pass/target_checksums.h"
 #include "src/vulkan/pass/tile_format.h"
 #include "src/vulkan/resource/image.h"
 #include "vk_format.h"
@@ -41,13 +44,12 @@ struct batch {
 struct target_set {
    struct pan_fb_info info;
    struct valk_loads loads;
+   struct valk_checksum_use checksums;
    bool has_clear_or_resolve;
 
    /* What is written back, and what is loaded. */
    struct pan_image_view colours[VALK_MAX_RENDER_TARGETS], depth, stencil;
    struct pan_image_view old_colours[VALK_MAX_RENDER_TARGETS], old_depth, old_stencil;
-
-   bool crc_is_valid;
 };
 
 static bool
@@ -135,11 +137,13 @@ may_split(const struct batch *batch)
           batch->has_geometry || (batch->draw_count > 0 && (valk_debug_flags() & VALK_DEBUG_CUT));
 }
 
+/* A copy draws to any aspect as a colour. */
 static struct pan_image_view
 view_of(const struct vk_image_view *view, VkImageAspectFlags aspect, uint32_t layer_count)
 {
    const struct pan_image *plane =
-      valk_image_plane(container_of(view->image, struct valk_image, vk), aspect);
+      valk_image_plane(container_of(view->image, struct valk_image, vk),
+                       aspect == VK_IMAGE_ASPECT_COLOR_BIT ? view->aspects : aspect);
    return (struct pan_image_view){
       .planes[0] = plane,
       .format = aspect == VK_IMAGE_ASPECT_COLOR_BIT ? vk_format_to_pipe_format(view->format)
@@ -226,9 +230,7 @@ resolves_on_tile(const struct valk_rendering *rendering, const struct valk_attac
           attachment->store_op != VK_ATTACHMENT_STORE_OP_STORE &&
           attachment->resolve_mode == VK_RESOLVE_MODE_AVERAGE_BIT &&
           to->format == attachment->view->format &&
-          valk_tile_blends(vk_format_to_pipe_format(to->format)) &&
-          to->extent.width == rendering->extent.width &&
-          to->extent.height == rendering->extent.height;
+          valk_tile_blends(vk_format_to_pipe_format(to->format)) && valk_is_as_large(to, rendering);
 }
 
 static void
@@ -237,7 +239,6 @@ add_colour(struct target_set *set, const struct valk_rendering *rendering,
 {
    const struct valk_attachment *attachment = &rendering->colours[i];
    struct pan_fb_color_attachment *target = &set->info.rts[i];
-   target->crc_valid = &set->crc_is_valid;
    if (attachment->view == NULL)
       return;
 
@@ -264,7 +265,7 @@ add_colour(struct target_set *set, const struct valk_rendering *rendering,
    }
 
    /* That is how Mesa is told to write tiles that nothing has touched. */
-   target->clear |= resolves || is_filled(attachment, batch);
+   target->clear |= resolves || is_filled(attachment, batch) || rendering->copy != NULL;
    set->has_clear_or_resolve |= target->clear && !target->discard;
 }
 
@@ -362,11 +363,13 @@ describe_targets(struct target_set *set, struct valk_cmd_buffer *cmd,
 {
    const VkRect2D area = rendering->area;
    const uint32_t samples = rendering->samples ?: batch->samples;
+   const VkExtent2D extent = valk_framebuffer_extent(rendering);
    *set = (struct target_set){
+      .loads.copy = rendering->copy,
       .info =
          {
-            .width = rendering->extent.width,
-            .height = rendering->extent.height,
+            .width = extent.width,
+            .height = extent.height,
             .extent = {area.offset.x, area.offset.y,
                        MIN2(area.offset.x + area.extent.width, rendering->extent.width) - 1,
                        MIN2(area.offset.y + area.extent.height, rendering->extent.height) - 1},
@@ -383,6 +386,12 @@ describe_targets(struct target_set *set, struct valk_cmd_buffer *cmd,
       add_colour(set, rendering, batch, i);
    add_depth_stencil(set, rendering, batch);
    GENX(pan_select_tile_size)(&set->info);
+   valk_complete_superblocks(&set->info);
+   set->checksums = valk_choose_checksums(rendering, &set->info);
+
+   /* A tile that starts with anything at all would seldom match its checksum. */
+   if (set->checksums.checksums != NULL && set->loads.planes[set->checksums.target].view == NULL)
+      set->info.rts[set->checksums.target].clear = true;
 
    /* A target that is absent is described as RGBA8, and Mesa 26 gives that room. */
    set->info.cbuf_allocation = MAX2(set->info.cbuf_allocation, 4 * samples * set->info.tile_size);
@@ -413,20 +422,19 @@ add_framebuffer(struct valk_cmd_buffer *cmd, struct target_set *set, struct valk
                 enum valk_batch_seams seams)
 {
    const struct pan_fb_info *info = &set->info;
-   const bool has_extension = info->zs.view.zs != NULL || info->zs.view.s != NULL;
-   const uint32_t targets_B =
-      pan_size(FRAMEBUFFER) + (has_extension ? pan_size(ZS_CRC_EXTENSION) : 0);
+   const uint32_t targets_B = valk_targets_offset_B(info, set->checksums);
 
    struct valk_framebuffer *framebuffer = &render->framebuffers[seams];
    framebuffer->first_word = util_dynarray_num_elements(&cmd->list.words, uint32_t);
-   render->framebuffer_words =
+   framebuffer->checksums = set->checksums;
+   framebuffer->word_count =
       (targets_B + MAX2(info->rt_count, 1) * pan_size(RENDER_TARGET)) / sizeof(uint32_t);
-   uint32_t *words = valk_cmd_grow(cmd, &cmd->list.words, uint32_t, render->framebuffer_words);
+   uint32_t *words = valk_cmd_grow(cmd, &cmd->list.words, uint32_t, framebuffer->word_count);
    if (words == NULL)
       return;
 
    valk_cmd_preload(cmd, &set->loads, render->layer, &set->info);
-   framebuffer->tag = valk_pack_layer_framebuffer(info, render->layer, words);
+   framebuffer->tag = valk_pack_layer_framebuffer(info, set->checksums, render->layer, words);
    place_targets(info, (void *)((uint8_t *)words + targets_B));
 }
 
@@ -471,12 +479,11 @@ add_render(struct valk_cmd_buffer *cmd, const struct valk_rendering *rendering,
       .width = info->width,
       .height = info->height,
       .pixel_B = pixel_B(rendering),
-      .min_x = info->extent.minx,
       .min_y = info->extent.miny,
-      .max_x = info->extent.maxx,
       .max_y = info->extent.maxy,
       .may_split = has_draws && may_split(batch),
    };
+   valk_bound_superblocks(info, &job->render.min_x, &job->render.max_x);
    cmd->barriers &= ~VALK_BARRIER_TILING;
    cmd->list.needs.tiler_heaps |= has_draws;
 
@@ -508,10 +515,12 @@ add_renders(struct valk_cmd_buffer *cmd, const struct valk_rendering *rendering,
 
 /* The resolves that the tile does are taken off the attachments. */
 static void
-add_batches(struct valk_cmd_buffer *cmd, struct valk_rendering *rendering, struct batch batch)
+add_batches(struct valk_cmd_buffer *cmd, struct valk_rendering *rendering, struct batch batch,
+            const struct valk_guards *guards)
 {
    bool wrote_memory = false;
    add_renders(cmd, rendering, &batch);
+   valk_cmd_apply_guards(cmd, guards);
    while (!batch.is_last) {
       if (batch.precedes_reads)
          valk_cmd_resolve(cmd, rendering, false);
@@ -524,6 +533,7 @@ add_batches(struct valk_cmd_buffer *cmd, struct valk_rendering *rendering, struc
 
       batch = find_batch(&cmd->list, rendering, next, false);
       add_renders(cmd, rendering, &batch);
+      valk_cmd_apply_guards(cmd, guards);
    }
 
    for (uint32_t i = 0; i < rendering->colour_count; i++) {
@@ -540,9 +550,12 @@ valk_cmd_add_renders(struct valk_cmd_buffer *cmd, struct valk_rendering *renderi
 
    struct valk_stand_ins stand_ins;
    valk_cmd_add_stand_ins(cmd, rendering, !first.is_last || may_split(&first), &stand_ins);
+   struct valk_guards guards;
+   valk_cmd_begin_guards(cmd, rendering, &guards);
    if (!vk_command_buffer_has_error(&cmd->vk)) {
-      add_batches(cmd, rendering, first);
+      add_batches(cmd, rendering, first, &guards);
       valk_cmd_resolve(cmd, rendering, true);
    }
+   valk_cmd_end_guards(cmd, &guards);
    valk_cmd_drop_stand_ins(cmd, &stand_ins);
 }

@@ -2,6 +2,7 @@
 
 driver_files += files(
   'cmd_clear_attachments.c',
+  'cmd_guards.c',
   'cmd_preload.c',
   'cmd_rendering.c',
   'cmd_renders.c',
@@ -9,5 +10,7 @@ driver_files += files(
   'cmd_subpasses.c',
   'layer_framebuffer.c',
   'preload_shader.c',
+  'superblocks.c',
+  'target_checksums.c',
   'tile_format.c',
 )

@@ -43,6 +43,9 @@ struct valk_queue {
    /* The heap that the submission which was planned last is likely to leave free. */
    unsigned free_heap;
 
+   /* That submission's. */
+   struct valk_turn turn;
+
    struct list_head prepared;     /* the runtime has yet to let them run */
    struct list_head only_waiting; /* likewise, but each is a null job that any submit can use */
    struct list_head running;      /* yet to be checked for faults */

@@ -37,8 +37,8 @@ valk_destroy_submissions(struct valk_queue *queue, struct list_head *list)
 }
 
 /* Creating a buffer means clearing and mapping its pages, which a large frame should not repeat. */
-void
-valk_drop_submission(struct valk_queue *queue, struct valk_submission *submission)
+static void
+recycle(struct valk_queue *queue, struct valk_submission *submission)
 {
    uint64_t idle_B = valk_planner_size_B(&submission->planner);
    list_for_each_entry(struct valk_submission, idle, &queue->idle, link)
@@ -49,6 +49,15 @@ valk_drop_submission(struct valk_queue *queue, struct valk_submission *submissio
       list_move_to(&submission->link, &queue->idle);
    else
       destroy(device_of(queue), submission);
+}
+
+/* Its plan may have counted on filling checksums. */
+void
+valk_drop_submission(struct valk_queue *queue, struct valk_submission *submission)
+{
+   if (submission->planner.inputs.list_count > 0)
+      queue->turn.first_certain = queue->turn.number + 1;
+   recycle(queue, submission);
 }
 
 static VkResult
@@ -80,7 +89,7 @@ valk_retire_submissions(struct valk_queue *queue)
          return vk_device_set_lost(&device->vk, "cannot look for faults: %s", strerror(-status));
       if (check_jobs(queue, submission, true) != VK_SUCCESS)
          return VK_ERROR_DEVICE_LOST;
-      valk_drop_submission(queue, submission);
+      recycle(queue, submission);
    }
    return VK_SUCCESS;
 }
@@ -176,6 +185,10 @@ begin_plan(struct valk_queue *queue, const VkSubmitInfo2 *info, struct valk_subm
       .first_heap = follows_work(queue) ? queue->free_heap : 0,
       .cuts_smallest = valk_debug_flags() & VALK_DEBUG_CUT,
    };
+   if (queue->vk.queue_family_index == 0) {
+      queue->turn.number++;
+      inputs.turn = queue->turn;
+   }
    if (!gather_lists(device, info, submission, &inputs))
       return vk_error(queue, VK_ERROR_OUT_OF_HOST_MEMORY);
 

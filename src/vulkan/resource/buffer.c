@@ -46,6 +46,7 @@ valk_BindBufferMemory2(VkDevice device, uint32_t count, const VkBindBufferMemory
    for (uint32_t i = 0; i < count; i++) {
       VK_FROM_HANDLE(valk_buffer, buffer, binds[i].buffer);
       VK_FROM_HANDLE(valk_device_memory, memory, binds[i].memory);
+      valk_expose_memory(memory);
       buffer->memory = memory;
       buffer->address = memory->bo.address + binds[i].memoryOffset;
       valk_set_bind_status(binds[i].pNext, VK_SUCCESS);

@@ -113,6 +113,7 @@ valk_AllocateMemory(VkDevice device_handle, const VkMemoryAllocateInfo *info,
       return result;
    }
 
+   atomic_store(&memory->is_private, true);
    *handle = valk_device_memory_to_handle(memory);
    return VK_SUCCESS;
 }
@@ -128,6 +129,7 @@ valk_FreeMemory(VkDevice device_handle, VkDeviceMemory handle,
 
    if (memory->programs_map != NULL)
       munmap(memory->programs_map, memory->vk.size);
+   valk_heap_free(&device->heap, &memory->checksums.block);
    valk_report_release(device, memory);
    valk_release_memory(device, memory);
    vk_device_memory_destroy(&device->vk, allocator, &memory->vk);
@@ -169,6 +171,7 @@ valk_MapMemory2KHR(VkDevice device_handle, const VkMemoryMapInfoKHR *info, void 
    if (status != 0)
       return vk_errorf(device, VK_ERROR_MEMORY_MAP_FAILED, "%s", strerror(-status));
 
+   valk_expose_memory(memory);
    *data = (uint8_t *)(memory->programs_map ?: memory->bo.map) + info->offset;
    return VK_SUCCESS;
 }

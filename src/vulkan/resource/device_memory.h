@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "src/jobs/checksums.h"
 #include "src/kernel/kernel.h"
 #include "util/list.h"
 #include "vk_device_memory.h"
@@ -38,15 +39,30 @@ struct valk_device_memory {
 
    /* It has its pages, or an image has been bound to it. */
    bool may_be_touched;
+
+   /*
+    * Nothing but one image has ever been able to write to it. Such an image keeps its bytes through
+    * the undefined layout, so its AFBC headers stay sound and its checksums right.
+    */
+   atomic_bool is_private, has_image;
+   struct valk_checksums checksums;
 };
 
 VK_DEFINE_NONDISP_HANDLE_CASTS(valk_device_memory, vk.base, VkDeviceMemory,
                                VK_OBJECT_TYPE_DEVICE_MEMORY)
 
+/* For good, since the program can now write to it in some other way. */
+static inline void
+valk_expose_memory(struct valk_device_memory *memory)
+{
+   atomic_store(&memory->is_private, false);
+   atomic_store(&memory->checksums.are_spoilt, true);
+}
+
 /* As valk_bo_map, from any thread. The mapping lasts as long as the memory. */
 int valk_map_memory(struct valk_device *device, struct valk_device_memory *memory);
 
-/* Buffers and images all need the same of their memory, but for its size. */
+/* What buffers and most images need of their memory. */
 void valk_get_memory_requirements(VkDevice device, uint64_t size_B,
                                   VkMemoryRequirements2 *requirements);
 

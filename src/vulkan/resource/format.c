@@ -201,10 +201,19 @@ buffer_features(const struct valk_gpu_info *gpu, VkFormat format)
    return features;
 }
 
-/* Fills either kind of list, or only counts. Every modifier has the same planes and features. */
-#define list_modifiers(list, format, features)                                        \
+static VkFormatFeatureFlags2
+features_with(uint64_t modifier, VkFormatFeatureFlags2 features)
+{
+   const VkFormatFeatureFlags2 by_address =
+      VK_FORMAT_FEATURE_2_STORAGE_IMAGE_BIT | VK_FORMAT_FEATURE_2_STORAGE_IMAGE_ATOMIC_BIT |
+      STORAGE_WITHOUT_FORMAT | VK_FORMAT_FEATURE_2_HOST_IMAGE_TRANSFER_BIT;
+   return drm_is_afbc(modifier) ? features & ~by_address : features;
+}
+
+/* Fills either kind of list, or only counts. Every modifier has the same planes. */
+#define list_modifiers(list, gpu, format, features)                                   \
    do {                                                                               \
-      const struct valk_modifiers offered = valk_modifiers_of(format);                \
+      const struct valk_modifiers offered = valk_modifiers_of(gpu, format, 0);        \
       const bool only_counts = (list)->pDrmFormatModifierProperties == NULL;          \
       const uint32_t count = (features) != 0 ? offered.count : 0;                     \
       if (only_counts || (list)->drmFormatModifierCount > count)                      \
@@ -212,7 +221,8 @@ buffer_features(const struct valk_gpu_info *gpu, VkFormat format)
       for (uint32_t i = 0; !only_counts && i < (list)->drmFormatModifierCount; i++) { \
          (list)->pDrmFormatModifierProperties[i] =                                    \
             (__typeof__(*(list)->pDrmFormatModifierProperties)){                      \
-               offered.values[i], vk_format_get_plane_count(format), features};       \
+               offered.values[i], vk_format_get_plane_count(format),                  \
+               features_with(offered.values[i], features)};                           \
       }                                                                               \
    } while (0)
 
@@ -243,12 +253,12 @@ valk_GetPhysicalDeviceFormatProperties2(VkPhysicalDevice handle, VkFormat format
    VkDrmFormatModifierPropertiesListEXT *modifiers =
       vk_find_struct(properties->pNext, DRM_FORMAT_MODIFIER_PROPERTIES_LIST_EXT);
    if (modifiers != NULL)
-      list_modifiers(modifiers, format, vk_format_features2_to_features(shared));
+      list_modifiers(modifiers, gpu, format, vk_format_features2_to_features(shared));
 
    VkDrmFormatModifierPropertiesList2EXT *wide_modifiers =
       vk_find_struct(properties->pNext, DRM_FORMAT_MODIFIER_PROPERTIES_LIST_2_EXT);
    if (wide_modifiers != NULL)
-      list_modifiers(wide_modifiers, format, shared);
+      list_modifiers(wide_modifiers, gpu, format, shared);
 
    VkSubpassResolvePerformanceQueryEXT *resolve =
       vk_find_struct(properties->pNext, SUBPASS_RESOLVE_PERFORMANCE_QUERY_EXT);

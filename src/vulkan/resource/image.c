@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Images are linear or in 16x16 U-interleaved tiles, whatever their Vulkan layout. */
+/* Images are linear, in 16x16 U-interleaved tiles or in AFBC, whatever their Vulkan layout. */
 
 #include "src/vulkan/resource/image.h"
 
+#include "src/compiler/debug.h"
 #include "src/vulkan/device.h"
 #include "src/vulkan/driver_limits.h"
 #include "src/vulkan/resource/device_memory.h"
@@ -15,11 +16,64 @@
 #include "vk_log.h"
 #include "vk_util.h"
 
+#define TILE_SIDE_PX 16
+#define CHECKSUM_B   8
+
+/* The GPU fetches checksums for 32x32 pixels at once (panfrost_compute_checksum_size). */
+#define CHECKSUM_REGION_PX 32
+
+/* An attachment of this size gains more from memory of its own than the allocation costs. */
+#define LEAST_DEDICATED_PX (256 * 256)
+
+#define ATTACHMENT_USAGE \
+   (VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT)
+
+static const struct valk_gpu_info *
+gpu_of(const struct valk_image *image)
+{
+   return &valk_device_from_vk(image->vk.base.device)->kernel.gpu;
+}
+
 void
 valk_lay_out_plane(struct pan_image *plane)
 {
    ASSERTED const bool laid_out = pan_image_layout_init(PAN_ARCH, &plane->layout, NULL);
    assert(laid_out);
+   if (valk_is_afbc(plane) && plane->layout.dim == MALI_TEXTURE_DIMENSION_3D)
+      valk_separate_afbc_slices(&plane->layout);
+}
+
+struct pan_image_view
+valk_isolate_layers(const struct pan_image_view *view, uint32_t layer, uint32_t count,
+                    struct pan_image *image)
+{
+   const struct pan_image_layout *whole = &view->planes[0]->layout;
+   const uint32_t level = view->first_level;
+   *image = (struct pan_image){
+      .data.base = valk_surface_address(view->planes[0], level, view->first_layer + layer),
+      .layout =
+         {
+            .modifier = whole->modifier,
+            .format = whole->format,
+            .dim = MALI_TEXTURE_DIMENSION_2D,
+            .width = u_minify(whole->width, level),
+            .height = u_minify(whole->height, level),
+            .depth = 1,
+            .nr_samples = whole->nr_samples,
+            .nr_slices = 1,
+            .array_size = count,
+            .array_stride = panfrost_get_layer_stride(whole, level),
+            .slices[0] = whole->slices[level],
+         },
+   };
+   image->layout.slices[0].offset = 0;
+
+   struct pan_image_view isolated = *view;
+   isolated.planes[0] = image;
+   isolated.dim = MALI_TEXTURE_DIMENSION_2D;
+   isolated.first_level = isolated.last_level = isolated.first_layer = 0;
+   isolated.last_layer = count - 1;
+   return isolated;
 }
 
 static void
@@ -90,7 +144,7 @@ may_be_viewed_as(const VkImageCreateInfo *info, VkFormat format)
 static void
 add_decoded_planes(struct valk_image *image, const VkImageCreateInfo *info)
 {
-   const struct valk_gpu_info *gpu = &valk_device_from_vk(image->vk.base.device)->kernel.gpu;
+   const struct valk_gpu_info *gpu = gpu_of(image);
    if (valk_decoded_format(gpu, info->format) == PIPE_FORMAT_NONE ||
        !(info->usage & (VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT)))
       return;
@@ -162,7 +216,8 @@ lay_out_image(struct valk_image *image, const VkImageCreateInfo *info)
 {
    image->format = info->format;
    vk_image_set_format(&image->vk, valk_without_hdr(info->format));
-   VkResult result = valk_choose_modifier(&image->vk, info);
+   image->is_presented = vk_find_struct_const(info->pNext, WSI_IMAGE_CREATE_INFO_MESA) != NULL;
+   VkResult result = valk_choose_modifier(gpu_of(image), image, info);
    if (result != VK_SUCCESS)
       return result;
 
@@ -218,16 +273,58 @@ valk_DestroyImage(VkDevice device, VkImage handle, const VkAllocationCallbacks *
       vk_image_destroy(vk_device_from_handle(device), allocator, &image->vk);
 }
 
+/* As panfrost_should_checksum. A copy to such an image rewrites whole tiles, as to one in AFBC. */
+static bool
+can_have_checksums(const struct valk_image *image)
+{
+   const struct vk_image *vk = &image->vk;
+   const uint32_t texel_B = vk_format_get_blocksize(vk->format);
+   return (vk->usage & VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT) &&
+          (vk->tiling == VK_IMAGE_TILING_OPTIMAL || image->is_presented) &&
+          vk->image_type == VK_IMAGE_TYPE_2D && vk->mip_levels == 1 && vk->array_layers == 1 &&
+          vk->samples == 1 && texel_B <= 4 && util_is_power_of_two_nonzero(texel_B) &&
+          (valk_image_features(gpu_of(image), vk->format, vk->tiling) &
+           VK_FORMAT_FEATURE_2_COLOR_ATTACHMENT_BIT) &&
+          valk_suits_whole_tiles(vk) && !(valk_debug_flags() & VALK_DEBUG_NO_CRC);
+}
+
+static bool
+prefers_private_memory(const struct valk_image *image)
+{
+   const struct vk_image *vk = &image->vk;
+   return (vk->usage & ATTACHMENT_USAGE) && vk->mip_levels == 1 &&
+          vk->extent.width * vk->extent.height >= LEAST_DEDICATED_PX &&
+          (valk_is_afbc(&image->planes[0]) || can_have_checksums(image));
+}
+
+/* It may not depend on the structures that choose a modifier (Vulkan 1.4, maintenance4). */
+static uint32_t
+alignment_of(const struct valk_image *image)
+{
+   if (image->vk.tiling == VK_IMAGE_TILING_LINEAR ||
+       valk_best_afbc(gpu_of(image), image->vk.format) == DRM_FORMAT_MOD_INVALID)
+      return VALK_CACHE_LINE_B;
+   return image->vk.tiling == VK_IMAGE_TILING_OPTIMAL ? VALK_AFBC_ALIGNMENT_B
+                                                      : VALK_TILED_AFBC_ALIGNMENT_B;
+}
+
 /* A buffer that grows cannot be shared. */
 static void
 get_requirements(VkDevice device, const struct valk_image *image, VkImageAspectFlags aspect,
                  VkMemoryRequirements2 *requirements)
 {
    valk_get_memory_requirements(device, size_of(image, aspect), requirements);
+   requirements->memoryRequirements.alignment = alignment_of(image);
+
+   VkMemoryDedicatedRequirements *dedicated =
+      vk_find_struct(requirements->pNext, MEMORY_DEDICATED_REQUIREMENTS);
+   if (dedicated != NULL)
+      dedicated->prefersDedicatedAllocation = prefers_private_memory(image);
+
    if ((image->vk.usage & VK_IMAGE_USAGE_TRANSIENT_ATTACHMENT_BIT) &&
        image->vk.external_handle_types == 0) {
       requirements->memoryRequirements.memoryTypeBits |=
-         BITFIELD_BIT(valk_lazy_memory_type(&valk_device_from_handle(device)->kernel.gpu));
+         BITFIELD_BIT(valk_lazy_memory_type(gpu_of(image)));
    }
 }
 
@@ -276,6 +373,36 @@ valk_GetDeviceImageSparseMemoryRequirements(VkDevice device,
    *count = 0;
 }
 
+static void
+enter_memory(const struct valk_image *image, struct valk_device_memory *memory)
+{
+   const bool is_shared = memory->vk.export_handle_types || memory->vk.import_handle_type;
+   if (atomic_exchange(&memory->has_image, true) || (is_shared && !image->is_presented))
+      valk_expose_memory(memory);
+}
+
+/* They lie outside the memory, so an image is laid out and shared as it would be without them. */
+static VkResult
+add_checksums(struct valk_image *image, struct valk_device_memory *memory)
+{
+   if (!atomic_load(&memory->is_private) || !can_have_checksums(image))
+      return VK_SUCCESS;
+
+   struct valk_device *device = valk_device_from_vk(image->vk.base.device);
+   struct valk_checksums *checksums = &memory->checksums;
+   const uint32_t columns = align(image->vk.extent.width, CHECKSUM_REGION_PX) / TILE_SIDE_PX;
+   const uint32_t rows = align(image->vk.extent.height, CHECKSUM_REGION_PX) / TILE_SIDE_PX;
+   checksums->row_stride_B = columns * CHECKSUM_B;
+
+   const VkResult result = valk_heap_alloc(&device->heap, (uint64_t)rows * checksums->row_stride_B,
+                                           VALK_CACHE_LINE_B, &checksums->block);
+   if (result != VK_SUCCESS)
+      return vk_error(device, result);
+
+   image->checksums = checksums;
+   return VK_SUCCESS;
+}
+
 static VkResult
 bind_image(struct vk_device *device, const VkBindImageMemoryInfo *bind)
 {
@@ -294,7 +421,8 @@ bind_image(struct vk_device *device, const VkBindImageMemoryInfo *bind)
          image->planes[plane].data.base = memory->bo.address + bind->memoryOffset;
       }
    }
-   return VK_SUCCESS;
+   enter_memory(image, memory);
+   return add_checksums(image, memory);
 }
 
 VKAPI_ATTR VkResult VKAPI_CALL

@@ -4,6 +4,8 @@
 
 #include "pan_texture.h"
 #include "src/abi/interface.h"
+#include "src/jobs/checksums.h"
+#include "src/vulkan/resource/afbc.h"
 #include "vk_image.h"
 
 /* A mutable image may be read both as signed and as unsigned. */
@@ -29,6 +31,12 @@ struct valk_image {
    /* The memory that each plane is bound to, and how far it reaches into it. */
    struct valk_device_memory *memories[VALK_MAX_PLANES];
    uint64_t ends_B[VALK_MAX_PLANES];
+
+   /* It is a swapchain's, so others only read its memory. */
+   bool is_presented;
+
+   /* Those of its memory, or NULL. */
+   struct valk_checksums *checksums;
 };
 
 VK_DEFINE_NONDISP_HANDLE_CASTS(valk_image, vk.base, VkImage, VK_OBJECT_TYPE_IMAGE)
@@ -77,6 +85,25 @@ valk_decoded_plane(const struct valk_image *image, uint32_t decoding)
 
 /* The hidden plane that a view of this format reads, or NULL if it reads the blocks themselves. */
 const struct pan_image *valk_find_decoded_plane(const struct valk_image *image, VkFormat format);
+
+/* Whether all that writes it must be a pass. */
+static inline bool
+valk_is_only_drawn(const struct valk_image *image)
+{
+   return valk_is_afbc(&image->planes[0]) || image->checksums != NULL;
+}
+
+/* The slices of a 3D image count as layers. */
+static inline uint64_t
+valk_surface_address(const struct pan_image *plane, uint32_t level, uint32_t layer)
+{
+   return plane->data.base + plane->data.offset + plane->layout.slices[level].offset +
+          (uint64_t)layer * panfrost_get_layer_stride(&plane->layout, level);
+}
+
+/* Makes `image` a 2D one of the view's first level, from its `layer` on. Returns a view of that. */
+struct pan_image_view valk_isolate_layers(const struct pan_image_view *view, uint32_t layer,
+                                          uint32_t count, struct pan_image *image);
 
 /* Lays out a plane whose format, size and modifier are set. */
 void valk_lay_out_plane(struct pan_image *plane);

@@ -76,7 +76,7 @@ would_go_stale(const struct valk_gpu_info *gpu, VkFormat format, VkImageUsageFla
 }
 
 static bool
-allows_shape(const VkPhysicalDeviceImageFormatInfo2 *info)
+allows_shape(const struct valk_gpu_info *gpu, const VkPhysicalDeviceImageFormatInfo2 *info)
 {
    if ((info->flags & SPARSE_FLAGS) || info->type > VK_IMAGE_TYPE_3D)
       return false;
@@ -87,7 +87,8 @@ allows_shape(const VkPhysicalDeviceImageFormatInfo2 *info)
    if (info->tiling == VK_IMAGE_TILING_DRM_FORMAT_MODIFIER_EXT) {
       const VkPhysicalDeviceImageDrmFormatModifierInfoEXT *drm =
          vk_find_struct_const(info->pNext, PHYSICAL_DEVICE_IMAGE_DRM_FORMAT_MODIFIER_INFO_EXT);
-      return drm != NULL && valk_has_modifier(info->format, drm->drmFormatModifier) &&
+      const struct valk_modifiers offered = valk_modifiers_of(gpu, info->format, info->usage);
+      return drm != NULL && valk_is_among(&offered, drm->drmFormatModifier) &&
              info->type == VK_IMAGE_TYPE_2D && !(info->flags & VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT);
    }
 
@@ -141,18 +142,28 @@ describe_sharing(const VkPhysicalDeviceImageFormatInfo2 *info, VkImageFormatProp
    return type == 0 || memory.externalMemoryFeatures != 0;
 }
 
+/* Whether an image might be in AFBC, if the host were not to copy it. */
+static bool
+loses_afbc(const struct valk_gpu_info *gpu, const VkPhysicalDeviceImageFormatInfo2 *info)
+{
+   return (info->usage & VALK_USAGE_WITHOUT_AFBC) == VK_IMAGE_USAGE_HOST_TRANSFER_BIT &&
+          info->tiling == VK_IMAGE_TILING_OPTIMAL && info->type != VK_IMAGE_TYPE_1D &&
+          valk_best_afbc(gpu, info->format) != DRM_FORMAT_MOD_INVALID;
+}
+
 static void
-describe_uses(VkFormat format, VkImageFormatProperties2 *properties)
+describe_uses(const struct valk_gpu_info *gpu, const VkPhysicalDeviceImageFormatInfo2 *info,
+              VkImageFormatProperties2 *properties)
 {
    VkSamplerYcbcrConversionImageFormatProperties *ycbcr =
       vk_find_struct(properties->pNext, SAMPLER_YCBCR_CONVERSION_IMAGE_FORMAT_PROPERTIES);
    if (ycbcr != NULL)
-      ycbcr->combinedImageSamplerDescriptorCount = vk_format_get_plane_count(format);
+      ycbcr->combinedImageSamplerDescriptorCount = vk_format_get_plane_count(info->format);
 
    VkHostImageCopyDevicePerformanceQuery *host_copy =
       vk_find_struct(properties->pNext, HOST_IMAGE_COPY_DEVICE_PERFORMANCE_QUERY);
    if (host_copy != NULL)
-      host_copy->optimalDeviceAccess = host_copy->identicalMemoryLayout = true;
+      host_copy->optimalDeviceAccess = host_copy->identicalMemoryLayout = !loses_afbc(gpu, info);
 }
 
 VKAPI_ATTR VkResult VKAPI_CALL
@@ -170,7 +181,7 @@ valk_GetPhysicalDeviceImageFormatProperties2(VkPhysicalDevice handle,
    const VkImageUsageFlags usage = info->usage | (stencil != NULL ? stencil->stencilUsage : 0);
 
    properties->imageFormatProperties = (VkImageFormatProperties){0};
-   if (features == 0 || !allows_shape(info) || !describe_sharing(info, properties))
+   if (features == 0 || !allows_shape(gpu, info) || !describe_sharing(info, properties))
       return VK_ERROR_FORMAT_NOT_SUPPORTED;
 
    const bool is_extended = info->flags & VK_IMAGE_CREATE_EXTENDED_USAGE_BIT;
@@ -179,7 +190,7 @@ valk_GetPhysicalDeviceImageFormatProperties2(VkPhysicalDevice handle,
       return VK_ERROR_FORMAT_NOT_SUPPORTED;
 
    properties->imageFormatProperties = limits_of(info, sample_counts(info, features, usage));
-   describe_uses(info->format, properties);
+   describe_uses(gpu, info, properties);
    return VK_SUCCESS;
 }
 

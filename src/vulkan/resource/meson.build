@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: MIT
 
 driver_files += files(
+  'afbc.c',
   'buffer.c',
   'descriptor_buffer.c',
   'descriptor_layout.c',

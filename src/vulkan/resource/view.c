@@ -39,7 +39,17 @@ void
 valk_pack_texture(const struct pan_image_view *view, struct valk_block planes,
                   struct mali_texture_packed *out)
 {
-   GENX(panfrost_new_texture)(view, out, &(struct panfrost_ptr){planes.map, planes.address});
+   const struct panfrost_ptr payload = {planes.map, planes.address};
+   if (valk_is_afbc(view->planes[0])) {
+      struct pan_image tiled = *view->planes[0];
+      struct pan_image_view shown = *view;
+      tiled.layout.modifier = DRM_FORMAT_MOD_ARM_16X16_BLOCK_U_INTERLEAVED;
+      shown.planes[0] = &tiled;
+      GENX(panfrost_new_texture)(&shown, out, &payload);
+      valk_add_afbc_to_planes(view, planes.map);
+   } else {
+      GENX(panfrost_new_texture)(view, out, &payload);
+   }
 
    /* Mesa 25.0 reads this depth as the colour R32F, which Mesa 26 has fixed (pan_format.c). */
    if (view->format == PIPE_FORMAT_Z32_FLOAT) {

@@ -257,6 +257,42 @@ TEST(a_clear_that_starts_a_pass)
    gpu_close(gpu);
 }
 
+static const struct {
+   const char *name;
+   VkAttachmentLoadOp load;
+   bool is_multisampled;
+} repeats[] = {{"cleared", CLEAR},
+               {"overdrawn", VK_ATTACHMENT_LOAD_OP_DONT_CARE},
+               {"loaded", VK_ATTACHMENT_LOAD_OP_LOAD},
+               {"resolved", CLEAR, true}};
+
+/* As with a swapchain, each frame starts from the undefined layout. */
+TEST_EACH(the_same_frame_again, repeats)
+{
+   struct gpu *gpu = open_gpu();
+   const struct gpu_canvas *canvas =
+      gpu_canvas(gpu, &(struct gpu_canvas_info){extent, BYTES, row->is_multisampled, true});
+   const struct gpu_painter *painter = gpu_painter(
+      gpu, canvas,
+      &(struct gpu_painter_info){COVER("0.5"), GREY("7"), {VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST}});
+   const VkImageMemoryBarrier barrier = {
+      VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER, .newLayout = VK_IMAGE_LAYOUT_GENERAL,
+      .image = canvas->color->image, .subresourceRange = {COLOR, 0, 1, 0, 1}};
+
+   VkCommandBuffer cmds[2];
+   for (size_t i = 0; i < COUNT_OF(cmds); i++) {
+      cmds[i] = gpu_begin(gpu);
+      vkCmdPipelineBarrier(cmds[i], VK_PIPELINE_STAGE_COLOR_ATTACHMENT_OUTPUT_BIT,
+                           VK_PIPELINE_STAGE_COLOR_ATTACHMENT_OUTPUT_BIT, 0, 0, NULL, 0, NULL, 1,
+                           &barrier);
+      draw_pass(cmds[i], canvas, painter, &(struct gpu_pass){row->load});
+   }
+   gpu_finish(gpu, cmds[1]);
+   measure(gpu, cmds[0]);
+   check_all(gpu, canvas->color, 0x07070707);
+   gpu_close(gpu);
+}
+
 /* The first instance is 2, and the last is beyond the layers. */
 TEST(a_layer_for_each_instance)
 {

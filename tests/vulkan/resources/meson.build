@@ -19,3 +19,5 @@ foreach name : [
 ]
   vulkan_tests += {name : files('test_@0@.c'.format(name))}
 endforeach
+
+vulkan_tests += {'compression' : files('test_compression.c', '../drawing/passes.c')}
