@@ -20,11 +20,9 @@ static nir_def *
 sum_products(nir_builder *b, const struct dot *dot, nir_def *const operands[2], unsigned bit_size)
 {
    nir_def *wide[2];
-   for (unsigned i = 0; i < 2; i++) {
-      nir_def *vector =
-         operands[i]->num_components == 1 ? nir_unpack_bits(b, operands[i], 8) : operands[i];
-      wide[i] = dot->is_signed[i] ? nir_i2iN(b, vector, bit_size) : nir_u2uN(b, vector, bit_size);
-   }
+   for (unsigned i = 0; i < 2; i++)
+      wide[i] = dot->is_signed[i] ? nir_i2iN(b, operands[i], bit_size)
+                                  : nir_u2uN(b, operands[i], bit_size);
 
    nir_def *products = nir_imul(b, wide[0], wide[1]);
    nir_def *sum = nir_channel(b, products, 0);
@@ -46,17 +44,20 @@ tr_emit_dot(struct translator *t)
    nir_def *left = tr_src(t, 3), *right = tr_src(t, 4);
    nir_def *accumulator = opcode >= SpvOpSDotAccSat ? tr_src(t, 5) : NULL;
 
-   if (left->num_components == 4 && left->bit_size == 8 && bit_size == 32) {
-      left = nir_pack_32_4x8(b, left);
-      right = nir_pack_32_4x8(b, right);
+   if (left->num_components >= 3 && left->bit_size == 8) {
+      left = nir_pack_32_4x8(b, nir_pad_vector_imm_int(b, left, 0, 4));
+      right = nir_pack_32_4x8(b, nir_pad_vector_imm_int(b, right, 0, 4));
    }
-   if (left->num_components == 1 && bit_size == 32) {
-      tr_set_def(t, nir_build_alu3(b, accumulator ? dot->packed_saturating : dot->packed, left,
-                                   right, accumulator ?: nir_imm_int(b, 0)));
+   if (left->num_components == 1 && bit_size == 32 && accumulator) {
+      tr_set_def(t, nir_build_alu3(b, dot->packed_saturating, left, right, accumulator));
       return true;
    }
 
-   nir_def *sum = sum_products(b, dot, (nir_def *const[]){left, right}, bit_size);
+   /* A word holds any sum of four products of bytes. */
+   nir_def *sum =
+      left->num_components == 1
+         ? nir_i2iN(b, nir_build_alu3(b, dot->packed, left, right, nir_imm_int(b, 0)), bit_size)
+         : sum_products(b, dot, (nir_def *const[]){left, right}, bit_size);
    const nir_op add = dot->is_signed[0] ? nir_op_iadd_sat : nir_op_uadd_sat;
    tr_set_def(t, accumulator ? nir_build_alu2(b, add, sum, accumulator) : sum);
    return true;

@@ -116,7 +116,11 @@ offer_rates(struct valk_offer offer)
    offer.properties->texelRate = G57_TEXTURE_RATE;
    offer.properties->fmaRate = G57_FMA_RATE;
 
-   /* One instruction takes four bytes of the same sign. */
+   /* One instruction takes four bytes of the same sign, and a vector of them stays in its word. */
+   offer.properties->integerDotProduct8BitSignedAccelerated = true;
+   offer.properties->integerDotProduct8BitUnsignedAccelerated = true;
+   offer.properties->integerDotProductAccumulatingSaturating8BitSignedAccelerated = true;
+   offer.properties->integerDotProductAccumulatingSaturating8BitUnsignedAccelerated = true;
    offer.properties->integerDotProduct4x8BitPackedSignedAccelerated = true;
    offer.properties->integerDotProduct4x8BitPackedUnsignedAccelerated = true;
    offer.properties->integerDotProductAccumulatingSaturating4x8BitPackedSignedAccelerated = true;
