@@ -230,7 +230,10 @@ pack_or_widen(nir_shader *nir)
    progress = false;
    NIR_PASS(progress, nir, valk_build_groups);
    if (progress)
-      NIR_PASS(_, nir, nir_opt_dce);
+      valk_tidy(nir);
+
+   progress = false;
+   NIR_PASS(progress, nir, valk_split_sums);
    NIR_PASS(progress, nir, nir_lower_bit_size, choose_width, NULL);
    NIR_PASS(progress, nir, nir_shader_alu_pass, convert_through_word, nir_metadata_control_flow,
             NULL);

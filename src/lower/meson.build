@@ -56,6 +56,7 @@ lower_files = files(
   'narrow/groups.c',
   'narrow/parts.c',
   'narrow/prune_groups.c',
+  'narrow/split_sums.c',
   'narrow/widths.c',
   'pilot/build_pilot.c',
   'pilot/lower_pilot.c',
