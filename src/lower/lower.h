@@ -29,6 +29,9 @@ struct valk_varyings {
    uint16_t offset_B[VARYING_SLOT_MAX];
    uint32_t size_B;
 
+   /* A bit for each location from VARYING_SLOT_VAR0 whose components are half floats instead. */
+   uint32_t halves;
+
    /* The built-ins are not among those, but follow them: see src/abi/varyings.h. */
    bool builtins_follow;
 };

@@ -83,6 +83,11 @@ CASES = {
     "halves in a sum of words": (
         "f16vec2", "float", "result = float(a[0].x) * float(a[1].y) - abs(float(a[0].y));",
         [2047, -1, 0, 2047], [2047 * 2047 - 1], {"FMA.f32": 1}),
+    "a dot product of halves": (
+        "f16vec4", "float16_t", "result = dot(a[0], a[1]) + dot(a[2], a[3]);", range(16), [556],
+        {"FMA.v2f16": 4, "FADD.v2f16": 1}),
+    "a dot product in a sum": (
+        "vec4", "float", "result = a[2].x + dot(a[0], a[1]);", range(12), [46], {"FMA.f32": 4}),
     "a sum of bytes": (
         "u8vec4", "u8vec4", "result = a[0] + a[1];",
         [1, 200, 255, 4, 2, 100, 1, 5], [3, 44, 0, 9], {"IADD.v4u8": 1}),
@@ -107,6 +112,9 @@ CASES = {
     "a dot product of vectors": (
         "u8vec4", "uint", "result = dotEXT(a[0], a[1]);", [1, 2, 3, 255, 5, 6, 7, 255], [65063],
         {"IDP.v4u8": 1}),
+    "a dot product of three": (
+        "i8vec4", "int", "result = dotEXT(a[0].xyz, a[1].xyz);",
+        [1, -2, 3, 100, 5, 6, -7, 100], [-28], None),
     "an unsigned high product": (
         "uint", "uint", "uint high, low; umulExtended(a[0], a[1], high, low); result = high;",
         [0xfffefffd, 0xfffcffff], [0xfffefffd * 0xfffcffff >> 32], {"IMUL.i32": 4, "IADD.u32": 4}),
@@ -149,6 +157,15 @@ def test_relaxed_varyings_texels_and_colours_need_no_conversion(listing, module_
     assert re.search(r"LD_VAR_BUF_IMM\.f16\S*v4", text) and re.search(r"BLEND\S*f16", text)
     assert "16" not in " ".join(line.split()[0].replace("0126", "")
                                 for line in listing(module, "highp"))
+
+
+@pytest.mark.parametrize("body, debug, halves", [
+    ("color = tint * place.xyxy;", "", 2), ("color = tint * place.xyxy;", "highp", 0),
+    ("color = texture(picture, place * 2.0) * tint;", "", 1), ("color = tint;", "", 0)])
+def test_a_relaxed_varying_is_stored_as_halves_if_that_saves_a_vector(body, debug, halves, listing,
+                                                                      module_of):
+    lines = listing(module_of(FRAGMENT.format(body), "frag"), debug)
+    assert sum("src_f16" in line for line in lines) == halves
 
 
 def test_a_relaxed_coordinate_stays_a_word(listing, module_of):

@@ -117,7 +117,9 @@ begin_varying_at_offset(struct vh_selector *sel, const nir_intrinsic_instr *intr
       sel, intr->def.bit_size == 16 ? VH_LD_VAR_BUF_IMM_F16 : VH_LD_VAR_BUF_IMM_F32,
       is_flat ? intr : nir_src_as_intrinsic(intr->src[0]));
    vh_set(instr, VH_FIELD_SOURCE_FORMAT,
-          is_flat ? VH_SOURCE_FORMAT_SRC_FLAT32 : VH_SOURCE_FORMAT_SRC_F32);
+          is_flat                                             ? VH_SOURCE_FORMAT_SRC_FLAT32
+          : nir_intrinsic_io_semantics(intr).medium_precision ? VH_SOURCE_FORMAT_SRC_F16
+                                                              : VH_SOURCE_FORMAT_SRC_F32);
    return vh_with(instr, VH_FIELD_INDEX, nir_intrinsic_base(intr));
 }
 

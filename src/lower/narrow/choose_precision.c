@@ -6,7 +6,7 @@
  * then takes fewer instructions than words would.
  *
  * Most float instructions widen a half for nothing, and varyings, texels and colours can be halves
- * as they are. A varying stays a word in memory, so its writer need not agree.
+ * as they are. That is apart from how a varying lies in memory: see pack_varyings.c.
  */
 
 #include "src/lower/narrow/narrow.h"
@@ -268,21 +268,22 @@ note_coordinate(nir_src *source, void *choice)
    return ((struct choice *)choice)->is_in_coordinate[source->ssa->index] = true;
 }
 
-/* A half cannot tell apart the texels of a large texture, which shows, though Vulkan allows it. A
- * cube's coordinate is only a direction.
- */
+nir_src *
+valk_planar_coordinate(nir_instr *instr)
+{
+   nir_tex_instr *tex = instr->type == nir_instr_type_tex ? nir_instr_as_tex(instr) : NULL;
+   const int s = tex != NULL ? nir_tex_instr_src_index(tex, nir_tex_src_coord) : -1;
+   return s >= 0 && tex->sampler_dim != GLSL_SAMPLER_DIM_CUBE ? &tex->src[s].src : NULL;
+}
+
 static void
 keep_coordinates_wide(struct choice *choice, nir_instr *instr)
 {
    nir_def *def = nir_instr_def(instr);
-   if (instr->type == nir_instr_type_tex) {
-      nir_tex_instr *tex = nir_instr_as_tex(instr);
-      const int s = nir_tex_instr_src_index(tex, nir_tex_src_coord);
-      if (s >= 0 && tex->sampler_dim != GLSL_SAMPLER_DIM_CUBE)
-         note_coordinate(&tex->src[s].src, choice);
-      return;
-   }
-   if (def == NULL || !choice->is_in_coordinate[def->index] || instr->type == nir_instr_type_phi)
+   if (valk_planar_coordinate(instr) != NULL)
+      note_coordinate(valk_planar_coordinate(instr), choice);
+   if (def == NULL || !choice->is_in_coordinate[def->index] || instr->type == nir_instr_type_phi ||
+       instr->type == nir_instr_type_tex)
       return;
 
    nir_foreach_src(instr, note_coordinate, choice);

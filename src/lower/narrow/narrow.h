@@ -104,6 +104,11 @@ void valk_narrow_store(nir_intrinsic_instr *store);
 
 /* choose_precision.c */
 
+/* The coordinate of a texture instruction, or NULL. A half cannot tell apart the texels of a large
+ * texture, which shows, though Vulkan allows it. But a cube's coordinate is only a direction.
+ */
+nir_src *valk_planar_coordinate(nir_instr *instr);
+
 /* Runs before nir_opt_algebraic, which would remove what says that a phi may be a half. */
 void valk_relax_phis(nir_shader *nir);
 

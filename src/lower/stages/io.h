@@ -76,10 +76,18 @@ extern const gl_varying_slot valk_builtin_locations[VALK_BUILTIN_VARYINGS];
 /* An enum valk_builtin_varying, or -1. */
 int valk_builtin_at(unsigned location);
 
-/* Gives the components in state->varyings their offsets. */
+/* Gives the components in state->varyings their offsets, and keeps its halves if they save room. */
 void valk_place_varyings(struct valk_lowering *state);
 unsigned valk_varying_offset_B(const struct valk_varyings *varyings, unsigned location,
                                unsigned component);
+
+static inline unsigned
+valk_varying_size_B(const struct valk_varyings *varyings, unsigned location)
+{
+   return location >= VARYING_SLOT_VAR0 && (varyings->halves >> (location - VARYING_SLOT_VAR0) & 1)
+             ? 2
+             : 4;
+}
 
 static inline unsigned
 valk_location(const nir_intrinsic_instr *intr)

@@ -21,6 +21,11 @@ widen_load(nir_builder *b, nir_intrinsic_instr *load)
    load->def.bit_size = 32;
    nir_intrinsic_set_dest_type(load, type | 32);
 
+   /* Nothing is lost if such a varying is kept as a half. */
+   nir_io_semantics semantics = nir_intrinsic_io_semantics(load);
+   semantics.medium_precision |= type == nir_type_float;
+   nir_intrinsic_set_io_semantics(load, semantics);
+
    b->cursor = nir_after_instr(&load->instr);
    nir_def *narrow = nir_convert_to_bit_size(b, &load->def, type, bits);
    nir_def_rewrite_uses_after(&load->def, narrow, narrow->parent_instr);

@@ -165,17 +165,33 @@ undo_perspective_if_asked(nir_builder *b, struct valk_outputs *outputs, nir_def 
    }
 }
 
+/* With no `low`, the other takes its place. */
+static nir_def *
+pack_halves(nir_builder *b, nir_def *low, nir_def *high)
+{
+   nir_def *last = nir_f2fmp(b, high);
+   return low != NULL ? nir_pack_32_2x16_split(b, nir_f2fmp(b, low), last)
+                      : nir_pack_32_2x16_split(b, last, nir_undef(b, 1, 16));
+}
+
 static void
 store_varyings(nir_builder *b, const struct valk_outputs *outputs,
                const struct valk_varyings *varyings, nir_def *w)
 {
    nir_def *words[4 * VALK_MAX_VARYING_VECTORS] = {0};
    for (unsigned location = 0; location < VARYING_SLOT_MAX; location++) {
+      nir_def *previous = NULL;
       u_foreach_bit(c, varyings->components[location]) {
          nir_def *value = outputs->at[location][c] ?: nir_imm_int(b, 0);
          if (varyings->without_perspective[location] & BITFIELD_BIT(c))
             value = nir_fmul(b, value, w);
-         words[valk_varying_offset_B(varyings, location, c) / 4] = value;
+
+         const unsigned offset_B = valk_varying_offset_B(varyings, location, c);
+         nir_def **word = &words[offset_B / 4];
+         *word = valk_varying_size_B(varyings, location) == 4
+                    ? value
+                    : pack_halves(b, offset_B % 4 == 0 ? NULL : previous, value);
+         previous = value;
       }
    }
 

@@ -8,6 +8,7 @@
  * NoPerspective value by w, and the fragment shader divides by the w of the same point.
  */
 
+#include "src/lower/narrow/narrow.h"
 #include "src/lower/stages/io.h"
 
 struct packing {
@@ -78,6 +79,9 @@ note_load(nir_builder *b, nir_intrinsic_instr *load, void *data)
 
    note_company(data, load);
    state->varyings.components[location] |= valk_used_span(load);
+   if (nir_intrinsic_io_semantics(load).medium_precision && location >= VARYING_SLOT_VAR0 &&
+       !state->key->is_separate)
+      state->varyings.halves |= BITFIELD_BIT(location - VARYING_SLOT_VAR0);
    if (lacks_perspective(load))
       state->varyings.without_perspective[location] |= valk_used_span(load);
    if (lacks_perspective(load) && location >= VARYING_SLOT_VAR0)
@@ -87,10 +91,48 @@ note_load(nir_builder *b, nir_intrinsic_instr *load, void *data)
    return false;
 }
 
-static nir_def *
-load_at(nir_builder *b, const nir_intrinsic_instr *load, unsigned count, uint32_t base)
+static bool
+mark_coordinate(nir_src *source, void *data)
 {
-   const nir_io_semantics semantics = {.location = VARYING_SLOT_VAR0, .num_slots = 1};
+   source->ssa->parent_instr->pass_flags = true;
+   return true;
+}
+
+/* The locations that some load needs whole, or that make a texture coordinate. */
+static uint32_t
+find_words(nir_shader *nir)
+{
+   uint32_t words = 0;
+   nir_shader_clear_pass_flags(nir);
+   nir_foreach_block_reverse(block, nir_shader_get_entrypoint(nir)) {
+      nir_foreach_instr_reverse(instr, block) {
+         nir_src *coordinate = valk_planar_coordinate(instr);
+         if (coordinate != NULL)
+            mark_coordinate(coordinate, NULL);
+         else if (instr->pass_flags && instr->type != nir_instr_type_tex)
+            nir_foreach_src(instr, mark_coordinate, NULL);
+
+         const nir_intrinsic_instr *load =
+            instr->type == nir_instr_type_intrinsic ? nir_instr_as_intrinsic(instr) : NULL;
+         if (load == NULL || !valk_is_input_load(load) || valk_location(load) < VARYING_SLOT_VAR0)
+            continue;
+
+         const bool is_relaxed = nir_intrinsic_io_semantics(load).medium_precision &&
+                                 load->intrinsic == nir_intrinsic_load_interpolated_input &&
+                                 !lacks_perspective(load) && !instr->pass_flags;
+         words |= is_relaxed ? 0 : BITFIELD_BIT(valk_location(load) - VARYING_SLOT_VAR0);
+      }
+   }
+   return words;
+}
+
+/* From here on, medium precision says that the varying is a half in memory. */
+static nir_def *
+load_at(nir_builder *b, const nir_intrinsic_instr *load, unsigned count, uint32_t base,
+        unsigned size_B)
+{
+   const nir_io_semantics semantics = {
+      .location = VARYING_SLOT_VAR0, .num_slots = 1, .medium_precision = size_B == 2};
    if (load->intrinsic == nir_intrinsic_load_input) {
       return nir_load_input(b, count, 32, nir_imm_int(b, 0), .base = base,
                             .dest_type = nir_type_uint32, .io_semantics = semantics);
@@ -105,18 +147,19 @@ static nir_def *
 load_through(nir_builder *b, const nir_intrinsic_instr *load, unsigned slot, unsigned first,
              unsigned count)
 {
-   return nir_channels(b, load_at(b, load, first + count, g57_handle(VALK_VARYING_TABLE, slot)),
+   return nir_channels(b, load_at(b, load, first + count, g57_handle(VALK_VARYING_TABLE, slot), 4),
                        BITFIELD_RANGE(first, count));
 }
 
 /* Mesa aligns each load to its size, so nothing says that the hardware takes any other. */
 static nir_def *
-load_aligned(nir_builder *b, const nir_intrinsic_instr *load, unsigned count, unsigned offset_B)
+load_aligned(nir_builder *b, const nir_intrinsic_instr *load, unsigned count, unsigned offset_B,
+             unsigned size_B)
 {
    unsigned extra = 0;
-   while ((offset_B / 4 - extra) % util_next_power_of_two(count + extra) != 0)
+   while ((offset_B / size_B - extra) % util_next_power_of_two(count + extra) != 0)
       extra++;
-   return nir_channels(b, load_at(b, load, count + extra, offset_B - 4 * extra),
+   return nir_channels(b, load_at(b, load, count + extra, offset_B - size_B * extra, size_B),
                        BITFIELD_RANGE(extra, count));
 }
 
@@ -132,7 +175,8 @@ load_span(nir_builder *b, const nir_intrinsic_instr *load, const struct valk_var
    const unsigned offset_B = valk_varying_offset_B(varyings, valk_location(load), first);
    const unsigned vector = offset_B / VALK_VARYING_VECTOR_B;
    nir_def *value = vector < VALK_DIRECT_VECTORS
-                       ? load_aligned(b, load, count, offset_B)
+                       ? load_aligned(b, load, count, offset_B,
+                                      valk_varying_size_B(varyings, valk_location(load)))
                        : load_through(b, load, valk_far_varying_slot(vector, is_flat),
                                       offset_B % VALK_VARYING_VECTOR_B / 4, count);
    return lacks_perspective(load)
@@ -167,7 +211,7 @@ load_together(nir_builder *b, const nir_intrinsic_instr *load, struct packing *p
       if (packing->loads[vector] == NULL) {
          packing->loads[vector] =
             load_aligned(b, load, util_last_bit(packing->words[vector]) - start,
-                         vector * VALK_VARYING_VECTOR_B + 4 * start);
+                         vector * VALK_VARYING_VECTOR_B + 4 * start, 4);
       }
       components[c] = nir_get_scalar(packing->loads[vector], word % 4 - start);
    }
@@ -202,6 +246,8 @@ valk_pack_varyings(nir_shader *nir, struct valk_lowering *state)
    struct packing packing = {state};
    nir_shader_intrinsics_pass(nir, note_load, nir_metadata_all, &packing);
    state->varyings.loaded_together &= state->key->is_separate ? 0 : ~packing.loaded_apart;
+   if (state->varyings.halves != 0)
+      state->varyings.halves &= ~find_words(nir);
    valk_place_varyings(state);
    find_shared_words(&packing);
    state->demands.linkage.varyings_B = state->varyings.size_B;

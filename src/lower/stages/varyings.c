@@ -56,12 +56,14 @@ static void
 pack(struct valk_varyings *varyings)
 {
    uint8_t filled[VALK_MAX_VARYING_VECTORS] = {0};
-   varyings->scattered = choose_scattered(varyings);
+   varyings->size_B = 0;
+   varyings->scattered = varyings->halves == 0 ? choose_scattered(varyings) : 0;
 
    for (unsigned width = VECTOR_WORDS; width > 0; width--) {
       for (unsigned location = 0; location < VARYING_SLOT_MAX; location++) {
-         if (util_bitcount(varyings->components[location]) != width ||
-             (varyings->scattered & BITFIELD64_BIT(location)))
+         const unsigned size_B =
+            util_bitcount(varyings->components[location]) * valk_varying_size_B(varyings, location);
+         if (DIV_ROUND_UP(size_B, 4) != width || (varyings->scattered & BITFIELD64_BIT(location)))
             continue;
 
          unsigned vector = 0;
@@ -84,6 +86,23 @@ pack(struct valk_varyings *varyings)
    }
 }
 
+/* A descriptor reads a whole vector as words, so halves must be within reach of an offset. */
+static void
+pack_tightest(struct valk_varyings *varyings)
+{
+   pack(varyings);
+   if (varyings->halves == 0)
+      return;
+
+   struct valk_varyings words = *varyings;
+   words.halves = 0;
+   pack(&words);
+   if (words.size_B <= varyings->size_B ||
+       varyings->size_B > VALK_DIRECT_VECTORS * VALK_VARYING_VECTOR_B)
+      *varyings = words;
+   varyings->loaded_together &= ~((uint64_t)varyings->halves << VARYING_SLOT_VAR0);
+}
+
 static void
 place_by_location(struct valk_varyings *varyings)
 {
@@ -102,17 +121,19 @@ void
 valk_place_varyings(struct valk_lowering *state)
 {
    assert(state->varyings.builtins_follow || !state->key->is_separate);
+   assert(state->varyings.halves == 0 || !state->key->is_separate);
    if (state->key->is_separate)
       place_by_location(&state->varyings);
    else
-      pack(&state->varyings);
+      pack_tightest(&state->varyings);
 }
 
 unsigned
 valk_varying_offset_B(const struct valk_varyings *varyings, unsigned location, unsigned component)
 {
-   const unsigned stride_B =
-      varyings->scattered & BITFIELD64_BIT(location) ? VALK_VARYING_VECTOR_B : 4;
+   const unsigned stride_B = varyings->scattered & BITFIELD64_BIT(location)
+                                ? VALK_VARYING_VECTOR_B
+                                : valk_varying_size_B(varyings, location);
    return varyings->offset_B[location] +
           stride_B * util_bitcount(varyings->components[location] & BITFIELD_MASK(component));
 }

@@ -264,8 +264,9 @@ qualify(struct translator *t, nir_variable *variable, const struct vspv_decorati
    variable->data.centroid = !!(flags & VSPV_DEC_CENTROID);
    variable->data.sample = !!(flags & VSPV_DEC_SAMPLE);
    variable->data.invariant = !!(flags & VSPV_DEC_INVARIANT);
-   variable->data.precision =
-      flags & VSPV_DEC_RELAXED_PRECISION ? GLSL_PRECISION_MEDIUM : GLSL_PRECISION_NONE;
+   variable->data.precision = (flags & VSPV_DEC_RELAXED_PRECISION) && t->narrows
+                                 ? GLSL_PRECISION_MEDIUM
+                                 : GLSL_PRECISION_NONE;
    t->has_invariant_outputs |= variable->data.invariant;
 }
 

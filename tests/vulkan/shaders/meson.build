@@ -5,6 +5,7 @@ foreach name : [
   'atomics',
   'doubles',
   'large_workgroups',
+  'precision',
   'raw_chains',
   'reconvergence',
   'robustness',
