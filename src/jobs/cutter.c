@@ -58,17 +58,26 @@ valk_cut_piece(struct valk_cutter *cutter, struct valk_time *spent)
 
    cutter->done += valk_grid_size(box.count);
    cutter->pieces++;
-   cutter->last_waves = waves_of(cutter, valk_grid_size(box.count));
-   *spent = valk_add_time(*spent, cutter->estimate.wave, (float)cutter->last_waves);
+   const uint64_t waves = waves_of(cutter, valk_grid_size(box.count));
+   cutter->last_waves = waves + (spent->wary_ns > 0 ? cutter->last_waves : 0);
+   *spent = valk_add_time(*spent, cutter->estimate.wave, (float)waves);
    return box;
+}
+
+bool
+valk_has_room_for_piece(const struct valk_cutter *cutter, struct valk_time spent)
+{
+   return !valk_cutter_is_done(cutter) && cutter->smallest_pieces == 0 &&
+          units_that_fit(cutter, spent) > 0;
 }
 
 float
 valk_cutter_learn(struct valk_cutter *cutter, struct valk_timing timing)
 {
+   const bool was_foreseen = valk_was_foreseen(&cutter->estimate, cutter->last_waves, timing);
    const float history = valk_learn_waves(&cutter->estimate, cutter->last_waves, timing);
    const uint64_t next_waves =
       waves_of(cutter, MIN2(units_that_fit(cutter, (struct valk_time){0}), cutter->most));
-   cutter->times_next = next_waves >= 2 * cutter->last_waves;
+   cutter->times_next = !was_foreseen && next_waves >= 2 * cutter->last_waves;
    return history;
 }

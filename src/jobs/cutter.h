@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * Cuts a grid of workgroups or granules into pieces that each fit a chain. A doubtful job starts
- * with a small piece that runs alone, and goes on so while the measured times let its pieces grow.
+ * with a small piece that is timed, and goes on so while the measured times let its pieces grow.
  */
 
 #pragma once
@@ -26,7 +26,7 @@ struct valk_cutter {
 
    uint64_t done, pieces;
 
-   /* The next piece must run alone. */
+   /* The next piece must be timed, and the waves of its chain. */
    bool times_next;
    uint64_t last_waves;
 };
@@ -48,6 +48,9 @@ bool valk_fits_whole(const struct valk_cutter *cutter, struct valk_time spent);
 
 /* Takes the next piece, and adds its time to `spent`. */
 struct valk_box valk_cut_piece(struct valk_cutter *cutter, struct valk_time *spent);
+
+/* Whether the chain of the last piece has room for another, where that one ended with a row. */
+bool valk_has_room_for_piece(const struct valk_cutter *cutter, struct valk_time spent);
 
 /* Takes in how long the last piece took. Returns the figure for the history. */
 float valk_cutter_learn(struct valk_cutter *cutter, struct valk_timing timing);

@@ -33,6 +33,9 @@
 #define GROWTH   16
 #define SURPRISE 64
 
+/* A piece that is this much slower than in the frame before shows that the work has changed. */
+#define FORESEEN_CHANGE 4
+
 /* Work that is timed again costs two waits, which are little beside this much. */
 #define WORTH_TIMING_NS (2.5f * MS)
 
@@ -175,11 +178,25 @@ charge(float budget_ns, float target_ns, uint64_t count, struct valk_timing timi
    return budget_ns / (target_ns + wait_ns) * MAX2(timing.elapsed_ns, 1) / (float)count;
 }
 
+bool
+valk_was_foreseen(const struct valk_job_estimate *estimate, uint64_t waves,
+                  struct valk_timing timing)
+{
+   return estimate->is_remembered &&
+          timing.elapsed_ns < FORESEEN_CHANGE * estimate->wave.likely_ns * (float)waves;
+}
+
 float
 valk_learn_waves(struct valk_job_estimate *estimate, uint64_t waves, struct valk_timing timing)
 {
    const float surprise_ns = charge(CHAIN_WARY_NS, CHAIN_WARY_NS / SURPRISE, waves, timing);
-   const float growth_ns = CHAIN_WARY_NS / GROWTH / (float)waves;
+   const bool was_foreseen = valk_was_foreseen(estimate, waves, timing);
+   const float growth_ns = was_foreseen ? 0 : CHAIN_WARY_NS / GROWTH / (float)waves;
+
+   /* The floor has each draw cover the picture, which a window's hundreds of widgets never do. */
+   if (was_foreseen)
+      estimate->least_wary_ns /= GROWTH;
+   estimate->is_remembered = false;
    estimate->wave = (struct valk_time){
       charge(CHAIN_LIKELY_NS, CHAIN_LIKELY_NS, waves, timing),
       MAX2(MIN2(MAX2(surprise_ns, growth_ns), estimate->bound_ns), estimate->least_wary_ns),
@@ -322,6 +339,7 @@ valk_estimate_shading(const struct valk_batch_estimate *batch, const struct valk
       batch->base_ns,
    };
    estimate.is_doubtful = doubts_shading(batch, estimate.wave, (float)waves);
+   estimate.is_remembered = !batch->has_untimed && !batch->has_unbounded;
    if (batch->has_untimed_unbounded)
       estimate.wave.wary_ns = FOREVER_NS;
    return estimate;

@@ -65,6 +65,9 @@ struct valk_job_estimate {
 
    /* The job should start small and be timed. */
    bool is_doubtful;
+
+   /* Its likely time comes from earlier frames, and no piece of its own has been timed. */
+   bool is_remembered;
 };
 
 struct valk_job_estimate valk_estimate_dispatch(const struct valk_dispatch *dispatch,
@@ -83,6 +86,10 @@ struct valk_timing {
    /* The least that any piece has taken, and so the most that such waits can explain. */
    float shortest_ns;
 };
+
+/* If so, the earlier frames vouch for the rest of the job, which need not grow in timed steps. */
+bool valk_was_foreseen(const struct valk_job_estimate *estimate, uint64_t waves,
+                       struct valk_timing timing);
 
 /* Takes in that `waves` took this long. Returns the figure for the history. */
 float valk_learn_waves(struct valk_job_estimate *estimate, uint64_t waves,

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * A render is one batch, or as many as the tiler's heap and the kernel's timeout call for. A batch
- * is a chain that tiles its draws, and then a chain with one Fragment job for each piece of the
+ * is a chain that tiles its draws, and then a chain of Fragment jobs for each piece of the
  * framebuffer.
  */
 
@@ -258,19 +258,13 @@ bound_tiles(uint32_t min_px, uint32_t max_px, uint32_t offset, uint32_t count, u
    *max = MIN2(start_px + count * VALK_GRANULE_PX - 1, max_px) / TILE_SIDE_PX;
 }
 
-static VkResult
-shade_piece(struct valk_planner *planner, const struct valk_render *render)
+static valk_job_ref
+add_fragment_job(struct valk_planner *planner, const struct valk_render *render, valk_job_ref last)
 {
-   struct valk_cutter *cutter = &planner->progress.cutter;
-   const VkResult result = valk_start_piece(planner, VALK_CHAIN_FRAGMENT);
-   if (result != VK_SUCCESS)
-      return result;
-
-   valk_last_chain(&planner->chains)->continues_batch = cutter->done > 0;
-   const struct valk_box box = valk_cut_piece(cutter, &planner->spent);
+   const struct valk_box box = valk_cut_piece(&planner->progress.cutter, &planner->spent);
    const struct valk_block job = valk_arena_take(&planner->chains.arena, pan_size(FRAGMENT_JOB));
    if (job.map == NULL)
-      return valk_lack_of_memory(planner);
+      return 0;
 
    pan_section_pack(job.map, FRAGMENT_JOB, PAYLOAD, cfg)
    {
@@ -280,9 +274,25 @@ shade_piece(struct valk_planner *planner, const struct valk_render *render)
                   &cfg.bound_max_y);
       cfg.framebuffer = planner->progress.batch.framebuffer;
    }
-   const struct valk_link link = {MALI_JOB_TYPE_FRAGMENT, VALK_PHASE_MAIN};
-   return valk_link_job(&planner->chains, job, link) ? valk_end_piece(planner)
-                                                     : valk_lack_of_memory(planner);
+   const struct valk_link link = {MALI_JOB_TYPE_FRAGMENT, VALK_PHASE_MAIN, .dependencies = {last}};
+   return valk_link_job(&planner->chains, job, link);
+}
+
+/* A job draws a rectangle, so a piece that starts or ends inside a row takes several. */
+static VkResult
+shade_piece(struct valk_planner *planner, const struct valk_render *render)
+{
+   struct valk_cutter *cutter = &planner->progress.cutter;
+   const VkResult result = valk_start_piece(planner, VALK_CHAIN_FRAGMENT);
+   if (result != VK_SUCCESS)
+      return result;
+
+   valk_last_chain(&planner->chains)->continues_batch = cutter->done > 0;
+   valk_job_ref last = 0;
+   do {
+      last = add_fragment_job(planner, render, last);
+   } while (last != 0 && valk_has_room_for_piece(cutter, planner->spent));
+   return last != 0 ? valk_end_piece(planner) : valk_lack_of_memory(planner);
 }
 
 static void

@@ -69,7 +69,9 @@ VkResult
 valk_start_piece(struct valk_planner *planner, enum valk_chain_kind kind)
 {
    struct valk_cutter *cutter = &planner->progress.cutter;
-   if (cutter->times_next && !planner->is_idle)
+
+   /* The host can time only what runs alone. */
+   if (cutter->times_next && !planner->is_idle && !planner->inputs.kernel->gpu.has_counters)
       return VK_NOT_READY;
 
    /* A long job's pieces may get slower as it goes, so each round times one. */
@@ -144,12 +146,11 @@ end_overlap(struct valk_chain *last)
       last->overlaps = false;
 }
 
-/* What is timed is the round's only chain. */
+/* What is timed is the round's last chain. */
 static bool
 count_cycles(struct valk_planner *planner)
 {
    static const enum valk_phase phases[] = {VALK_PHASE_START, VALK_PHASE_AFTER};
-   assert(util_dynarray_num_elements(&planner->chains.chains, struct valk_chain) == 1);
    valk_last_chain(&planner->chains)->writes_timestamps = true;
 
    for (unsigned i = 0; i < ARRAY_SIZE(phases); i++) {
