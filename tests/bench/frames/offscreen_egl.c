@@ -4,9 +4,9 @@
  * pbuffer in place of its X11 window, and has the model count each frame.
  */
 
-#include <X11/Xlib.h>
 #include <EGL/egl.h>
 #include <GLES3/gl3.h>
+#include <X11/Xlib.h>
 
 #include "tests/bench/frames/end_frame.h"
 
@@ -38,6 +38,16 @@ eglChooseConfig(EGLDisplay display, const EGLint *given, EGLConfig *configs, EGL
    *next++ = EGL_PBUFFER_BIT;
    *next = EGL_NONE;
    return PEERS(eglChooseConfig)(display, wanted, configs, room, count);
+}
+
+EGLBoolean
+eglGetConfigAttrib(EGLDisplay display, EGLConfig config, EGLint name, EGLint *value)
+{
+   if (name != EGL_NATIVE_VISUAL_ID)
+      return PEERS(eglGetConfigAttrib)(display, config, name, value);
+
+   *value = (EGLint)XVisualIDFromVisual(DefaultVisual(server, DefaultScreen(server)));
+   return EGL_TRUE;
 }
 
 EGLSurface

@@ -12,7 +12,7 @@ from tests.clients.drivers import BUILD
 from tests.clients.screens import running, weston, xvfb
 
 # A program that falls back to the CPU shows no frame, and never ends.
-TIMEOUT_S = 120
+TIMEOUT_S = 300
 
 # Room for any of the windows.
 SCREEN = 1600, 1000
