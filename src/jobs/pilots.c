@@ -112,7 +112,7 @@ write_record(struct valk_planner *planner, const struct request *request, struct
 
    uint32_t *words = record.map;
    valk_copy_words(words, request->inputs, inputs->count);
-   words[inputs->count] = request->fau + program->vec4_count * VALK_VEC4_B;
+   words[inputs->count] = request->fau;
    return add_vec4s(planner, request->inputs, program->input_vec4_count, record.address);
 }
 

@@ -17,6 +17,10 @@ struct pilot_writer {
 
    nir_def *record, *wide_record;
 
+   /* Where the first result goes: so far into the FAU, and the address once it is needed. */
+   uint32_t results_offset_B;
+   nir_def *target;
+
    /* Each vec4 of the record is loaded when it is first needed, to keep few registers alive. */
    nir_def *vec4s[G57_FAU_WORDS / VALK_VEC4_WORDS];
 
@@ -131,8 +135,12 @@ add_result(struct pilot_writer *writer, nir_def *value, uint32_t total)
       return;
 
    nir_builder *b = &writer->b;
-   nir_def *target = valk_widen_address(b, read_record(writer, writer->inputs->count));
-   nir_store_global_g57(b, nir_vec(b, writer->results, count), target,
+   if (writer->target == NULL) {
+      nir_def *fau = read_record(writer, writer->inputs->count);
+      writer->target =
+         valk_widen_address(b, nir_iadd(b, fau, nir_imm_int(b, (int)writer->results_offset_B)));
+   }
+   nir_store_global_g57(b, nir_vec(b, writer->results, count), writer->target,
                         .base = index / VALK_VEC4_WORDS * VALK_VEC4_B,
                         .write_mask = BITFIELD_MASK(count), .range = UINT32_MAX,
                         .align_mul = VALK_VEC4_B, .memory_scope = SCOPE_INVOCATION);
@@ -159,6 +167,7 @@ valk_build_pilot(nir_shader *nir, struct valk_lowering *state, const struct valk
    struct pilot_writer writer = {begin_pilot(nir), &state->pilot_inputs,
                                  ralloc_array(nir, nir_def *, impl->ssa_alloc)};
    writer.record = find_record(&writer.b, valk_record_size_B(writer.inputs));
+   writer.results_offset_B = 4 * plan->shader_vec4s.count;
    writer.wide_record = valk_widen_address(&writer.b, writer.record);
 
    nir_foreach_block(block, impl) {

@@ -52,12 +52,41 @@ read_from_fau(nir_builder *b, nir_instr *instr, const struct valk_pilot_plan *pl
    return is_load ? read_vec4s(b, &plan->shader_vec4s, nir_instr_as_intrinsic(instr)) : NULL;
 }
 
+static bool
+gather_source(nir_src *source, void *start)
+{
+   nir_instr *instr = source->ssa->parent_instr;
+   if (instr->block != start) {
+      nir_foreach_src(instr, gather_source, start);
+      nir_instr_move(nir_after_block_before_jump(start), instr);
+   }
+   return true;
+}
+
+/* Branches often repeat uniform work, which the pilot need do and store only once. */
+static bool
+share_work(nir_shader *nir)
+{
+   nir_function_impl *impl = nir_shader_get_entrypoint(nir);
+   nir_block *start = nir_start_block(impl);
+   nir_foreach_block(block, impl) {
+      nir_foreach_instr_safe(instr, block) {
+         if (instr->pass_flags & VALK_ROLE_IN_PILOT)
+            gather_source(&(nir_src){.ssa = nir_instr_def(instr)}, start);
+      }
+   }
+   nir_metadata_preserve(impl, nir_metadata_control_flow);
+   return nir_opt_cse(nir);
+}
+
 bool
 valk_lower_pilot(nir_shader *nir, struct valk_lowering *state)
 {
    struct valk_pilot_plan plan;
    if (!state->allows_pilot || !valk_plan_pilot(nir, state, &plan))
       return false;
+   if (plan.result_count > 0 && share_work(nir) && !valk_plan_pilot(nir, state, &plan))
+      return true;
    if (plan.result_count > 0)
       valk_build_pilot(nir, state, &plan);
 
@@ -74,6 +103,7 @@ valk_lower_pilot(nir_shader *nir, struct valk_lowering *state)
    }
 
    nir_metadata_preserve(impl, nir_metadata_control_flow);
-   NIR_PASS(_, nir, nir_opt_dce);
+   if (plan.result_count > 0)
+      NIR_PASS(_, nir, nir_opt_dce);
    return true;
 }
