@@ -4,6 +4,7 @@
  * them. It runs after every pass that makes arithmetic, and nothing that narrows may follow it.
  */
 
+#include "src/lower/algebra/algebra.h"
 #include "src/lower/narrow/narrow.h"
 
 static bool
@@ -258,7 +259,7 @@ valk_lower_arithmetic(nir_shader *nir, struct valk_lowering *state)
    enum rarity left;
    do {
       progress = false;
-      NIR_PASS(progress, nir, nir_opt_algebraic);
+      NIR_PASS(progress, nir, valk_apply_all_rules);
       left = lower_fully(nir);
       NIR_PASS(_, nir, nir_opt_dce);
       if (left & HAS_OTHER_SIZES)

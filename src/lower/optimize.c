@@ -4,6 +4,7 @@
  * them moves a memory access, or drops one that has an effect.
  */
 
+#include "src/lower/algebra/algebra.h"
 #include "src/lower/narrow/narrow.h"
 
 /* As in Mesa's back end: a branch costs the G57 more than this many arithmetic instructions. */
@@ -247,7 +248,7 @@ valk_optimize(nir_shader *nir, struct valk_lowering *state)
     */
    if (nir->info.stage == MESA_SHADER_COMPUTE ? loop_depth(nir) > 0 : has_obscure_exit(nir)) {
       valk_relax_phis(nir);
-      NIR_PASS(_, nir, nir_opt_algebraic);
+      NIR_PASS(_, nir, valk_apply_all_rules);
       simplify(nir);
       valk_scalarize(nir);
       valk_tidy(nir);

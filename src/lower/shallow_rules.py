@@ -1,9 +1,10 @@
 #!/usr/bin/env python3
 # SPDX-License-Identifier: MIT
-"""Generates valk_apply_shallow_rules, from the rules of nir_opt_algebraic for one instruction.
+"""Generates valk_apply_shallow_rules and valk_apply_all_rules from those of nir_opt_algebraic.
 
-Those are all of its lowerings, and identities such as x & 0. They take a fraction of the time of
-the rules for trees, each of which is tried in every order of its commutative operations.
+The first has the rules for one instruction: all lowerings, and identities such as x & 0. They take
+a fraction of the time of the rules for trees, each of which is tried in every order of its
+commutative operations. The second has all but a few, which are tried on every sum and gain nothing.
 """
 
 import argparse
@@ -32,6 +33,13 @@ def is_shallow(search: tuple[Any, ...]) -> bool:
         for source in search[1:])
 
 
+def is_futile(search: tuple[Any, ...]) -> bool:
+    """Factoring saves no FMA, and algebra/regroup.c has ordered the sums."""
+    return search in (
+        ("~fadd", ("fmul", "a", "b"), ("fmul", "a", "c")),
+        ("~fadd", ("fadd(is_used_once)", "a(is_fmul)", "b(is_fmul)"), "c(is_not_fmul)"))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("script", type=Path, help="Mesa's nir_opt_algebraic.py")
@@ -39,10 +47,13 @@ def main() -> None:
     options = parser.parse_args()
 
     sys.path.insert(0, str(options.script.parent))
-    rules = [rule for rule in read_rules(options.script) if is_shallow(rule[0])]
+    rules = read_rules(options.script)
+    passes = {"valk_apply_shallow_rules": [rule for rule in rules if is_shallow(rule[0])],
+              "valk_apply_all_rules": [rule for rule in rules if not is_futile(rule[0])]}
     generator = importlib.import_module("nir_algebraic")
-    code = generator.AlgebraicPass("valk_apply_shallow_rules", rules).render()
-    options.output.write_text('#include "src/lower/lower.h"\n' + code)
+    code = [generator.AlgebraicPass(*entry).render() for entry in passes.items()]
+    options.output.write_text('#include "src/lower/algebra/algebra.h"\n'
+                              '#include "src/lower/lower.h"\n' + "".join(code))
 
 
 if __name__ == "__main__":

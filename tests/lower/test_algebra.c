@@ -98,6 +98,14 @@ TEST(scales_are_multiplied_first)
    CHECK_EQ(count_products(s), 4 + 1 + 4);
 }
 
+TEST(two_scales_of_one_vector_are_added)
+{
+   struct shader *s = begin_shader();
+   nir_def *vector = unknown(s, 3), *first = nir_fmul(s->b, vector, unknown(s, 1));
+   nir_use(s->b, nir_fsub(s->b, first, nir_fmul(s->b, unknown(s, 1), vector)));
+   CHECK_EQ(count_products(s), 3);
+}
+
 TEST(a_scale_comes_out_of_dot_products_unless_the_vector_is_needed)
 {
    for (unsigned is_needed = 0; is_needed < 2; is_needed++) {

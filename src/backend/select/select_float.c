@@ -194,8 +194,15 @@ select_rounding(struct vh_selector *sel, const nir_alu_instr *alu, enum vh_round
 static struct vh_operand
 exponential(struct vh_selector *sel, struct vh_operand a, struct vh_operand b)
 {
-   const struct vh_operand scaled =
-      vh_alu(sel, VH_FMA_RSCALE_F32, a, b, vh_float(-0.0f), vh_immediate(EXPONENT_FRACTION_BITS));
+   /* A constant factor takes the scale in, which leaves the instruction one constant fewer. */
+   const bool is_first = a.kind == VH_IMMEDIATE;
+   const struct vh_operand factor = is_first ? a : b;
+   const float joint = ldexpf(uif(factor.index), EXPONENT_FRACTION_BITS);
+   const struct vh_operand scaled = factor.kind == VH_IMMEDIATE && factor.swizzle == VH_WHOLE &&
+                                          factor.modifiers == 0 && isfinite(joint)
+                                       ? vh_multiply(sel, is_first ? b : a, vh_float(joint))
+                                       : vh_alu(sel, VH_FMA_RSCALE_F32, a, b, vh_float(-0.0f),
+                                                vh_immediate(EXPONENT_FRACTION_BITS));
    return vh_alu(sel, VH_FEXP_F32, vh_alu(sel, VH_F32_TO_S32, scaled), scaled);
 }
 

@@ -20,6 +20,9 @@ bool valk_regroup(nir_shader *nir);
 /* Runs them in turn, on a shader that has no copies or dead code. */
 void valk_rearrange(nir_shader *nir);
 
+/* nir_opt_algebraic, less the rules that would undo those or gain nothing: see shallow_rules.py. */
+bool valk_apply_all_rules(nir_shader *nir);
+
 /* Half floats are left alone, since another order could well overflow. */
 static inline bool
 valk_may_rearrange(const nir_alu_instr *alu)

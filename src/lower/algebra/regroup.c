@@ -4,6 +4,7 @@
  *
  *    (v s) t        v (s t)           a scale is applied to a vector once
  *    dot(v s, w)    dot(v, w) s       so a vector that only meets others need not be normalised
+ *    v s + v t      v (s + t)
  *    dot(-v, w)     -dot(v, w)        which reflect() then shares with a diffuse term
  *    a b + c d + e  e + a b + c d     every product is fused
  *    -(a + b)       -a - b            for a store, which has no modifier for the sign
@@ -66,6 +67,12 @@ read_operand(nir_builder *b, struct operand operand, unsigned count)
 {
    const uint8_t *s = operand.swizzle;
    return nir_swizzle(b, operand.def, (unsigned[]){s[0], s[1], s[2], s[3]}, count);
+}
+
+static nir_def *
+read_signed(nir_builder *b, struct operand operand, unsigned count)
+{
+   return with_sign(b, read_operand(b, operand, count), operand.is_negated);
 }
 
 static bool
@@ -144,7 +151,7 @@ static nir_def *
 read_scale(nir_builder *b, nir_alu_instr *alu, unsigned s)
 {
    const struct operand scale = operand_of(alu, s);
-   nir_def *value = with_sign(b, read_operand(b, scale, 1), scale.is_negated);
+   nir_def *value = read_signed(b, scale, 1);
    return alu->op == nir_op_fdiv ? nir_frcp(b, value) : value;
 }
 
@@ -315,8 +322,7 @@ add_terms(nir_builder *b, nir_def *start, struct operand sum)
    if (is_sum(alu))
       return add_terms(b, add_terms(b, start, term_of(sum, 0)), term_of(sum, 1));
    if (!is_dot(alu))
-      return nir_fadd(b, start,
-                      with_sign(b, read_operand(b, sum, start->num_components), sum.is_negated));
+      return nir_fadd(b, start, read_signed(b, sum, start->num_components));
 
    for (unsigned c = 0; c < nir_op_infos[alu->op].input_sizes[0]; c++) {
       nir_def *term = nir_fmul(b, nir_channel(b, alu->src[0].src.ssa, alu->src[0].swizzle[c]),
@@ -334,10 +340,36 @@ start_with_addend(nir_builder *b, nir_alu_instr *sum)
       const struct operand addend = term_of(whole(&sum->def), !s);
       const unsigned count = sum->def.num_components;
       if (has_only_products(products, sum, MOST_TERMS) && !is_product(addend))
-         return add_terms(b, with_sign(b, read_operand(b, addend, count), addend.is_negated),
-                          products);
+         return add_terms(b, read_signed(b, addend, count), products);
    }
    return NULL;
+}
+
+/* Returns false unless `term` is a vector times a scale, for one user. */
+static bool
+split_scaled(struct operand term, struct operand *vector, struct operand *scale)
+{
+   nir_alu_instr *alu = valk_loose_parent(term.def, nir_op_fmul);
+   const int s = alu != NULL && list_is_singular(&alu->def.uses) ? scale_in(alu) : -1;
+   if (s < 0)
+      return false;
+
+   *vector = source_of(term, !s);
+   *scale = source_of(term, s);
+   scale->is_negated ^= vector->is_negated != term.is_negated;
+   return true;
+}
+
+static nir_def *
+add_scales(nir_builder *b, nir_alu_instr *sum)
+{
+   struct operand v, w, s, t;
+   if (sum->def.num_components < 3 || !split_scaled(term_of(whole(&sum->def), 0), &v, &s) ||
+       !split_scaled(term_of(whole(&sum->def), 1), &w, &t) || v.def != w.def ||
+       memcmp(v.swizzle, w.swizzle, sizeof(v.swizzle)) != 0)
+      return NULL;
+   return nir_fmul(b, read_operand(b, v, sum->def.num_components),
+                   nir_fadd(b, read_signed(b, s, 1), read_signed(b, t, 1)));
 }
 
 static bool
@@ -411,8 +443,8 @@ regroup(nir_builder *b, nir_alu_instr *alu)
 {
    b->cursor = nir_before_instr(&alu->instr);
    nir_def *value = is_dot(alu)              ? take_out_sign(b, alu)
-                    : is_sum(alu)            ? start_with_addend(b, alu)
-                    : alu->op == nir_op_fpow ? multiply_out(b, alu)
+                    : is_sum(alu)            ? add_scales(b, alu) ?: start_with_addend(b, alu)
+                               : alu->op == nir_op_fpow ? multiply_out(b, alu)
                     : alu->op == nir_op_fmul ? square_root_away(b, alu)
                                              : NULL;
    if (value != NULL) {

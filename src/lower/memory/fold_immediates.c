@@ -106,6 +106,6 @@ valk_fold_immediates(nir_shader *nir, struct valk_lowering *state)
    if (progress || !exec_list_is_singular(&nir_shader_get_entrypoint(nir)->body))
       return valk_tidy(nir) || progress;
 
-   /* Within one block, selection makes nothing of copies and of what is dead. */
-   return nir_opt_cse(nir);
+   /* Within one block, selection makes nothing of copies, of repeats and of what is dead. */
+   return false;
 }

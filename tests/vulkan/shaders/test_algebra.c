@@ -69,6 +69,7 @@ add_result(struct text *text, unsigned number, uint64_t *seed)
           PICK(seed, "$V * $s $+ $W * $v * $s;", "$V * $v * $v / 2.0 $+ $s * $W;",
                "vec4(dot($V, $W), dot($V, $v), dot($W.xyz, $v.zxy) $+ $s, $s $+ dot($v, $v));",
                "$v $+ $V $+ dot($V, $v) * $W;", "$v * $v $+ $v * $s $+ $V * $s $+ $W;",
+               "$V * $s $+ $V * $s;", "v[1] * $s $+ $s * -v[1];",
                "$v $+ ($v * $v $+ dot($v, $W) * $v);", "dot($v, $v) $+ $v * $v $+ $V;",
                "$m * $m * $m * vec4($v.xyz, 1);", "$v * ($m * $m) $+ $V;",
                "vec4(mat3($m * $m) * $v.xyz, $s);", "vec4(mat4x2($m) * $m * $V, 0, 0);",
