@@ -99,7 +99,7 @@ valk_pass_fn valk_check_interface, valk_lower_coherence, valk_lower_variables,
    valk_lower_pilot, valk_pack_uniforms, valk_fold_immediates, valk_check_lowered,
    valk_describe_workload, valk_lower_large_arrays;
 
-valk_pass_fn valk_clamp_offsets, valk_lower_float_atomics;
+valk_pass_fn valk_clamp_offsets, valk_simplify_indices, valk_lower_float_atomics;
 
 valk_pass_fn valk_select_from_tables, valk_lower_shuffles, valk_lower_reductions;
 

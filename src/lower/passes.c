@@ -35,6 +35,7 @@ const struct valk_pass valk_passes[] = {
    {"doubles", "builds arithmetic on doubles from integers", valk_lower_doubles},
    {"bounds", "keeps shared and scratch accesses inside their memory", valk_clamp_offsets},
    {"workload", "weighs the shader's loops, and bounds their trips", valk_describe_workload},
+   {"indices", "shortens the sums in a kernel's indices", valk_simplify_indices},
    {"merge", "joins neighbouring loads and stores", valk_merge_accesses},
    {"attributes", "fetches a vertex's inputs", valk_lower_attributes},
    {"varyings", "packs the varyings that a fragment shader reads", valk_pack_varyings},

@@ -199,6 +199,7 @@ TEST(immediates_have_16_signed_bits)
 TEST(immediates_leave_a_shared_offset_that_may_wrap)
 {
    struct shader *s = begin_shader();
+   s->b->shader->info.shared_size = 1024;
    nir_store_shared_g57(s->b, s->lane, record_offset(s, 4));
    nir_store_shared_g57(s->b, s->lane, nir_iadd_imm(s->b, nir_ineg(s->b, s->lane), 64));
    CHECK_AFTER(s, valk_fold_immediates,

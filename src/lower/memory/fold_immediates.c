@@ -6,13 +6,14 @@
  */
 
 #include "src/lower/memory/access.h"
+#include "src/lower/ranges.h"
 
 #define DEEPEST_SUM 4
 
 struct split {
    nir_builder *b;
    const struct g57_space *space;
-   struct hash_table *bounds;
+   const struct valk_ranges *ranges;
    uint32_t constant;
 };
 
@@ -26,7 +27,7 @@ takes(struct split *split, nir_scalar term, nir_scalar rest)
    if (!g57_immediate_fits(split->space, split->constant + value))
       return false;
    if (split->space->addressing != G57_ADDRESS_POINTER &&
-       nir_addition_might_overflow(split->b->shader, split->bounds, rest, value, NULL))
+       valk_range_of(split->ranges, rest).most + value > UINT32_MAX)
       return false;
 
    split->constant += value;
@@ -75,7 +76,7 @@ space_with_immediate(nir_intrinsic_op op)
 }
 
 static bool
-fold(nir_builder *b, nir_intrinsic_instr *intr, void *bounds)
+fold(nir_builder *b, nir_intrinsic_instr *intr, void *ranges)
 {
    const enum g57_space_id space = space_with_immediate(intr->intrinsic);
    if (space == G57_SPACE_COUNT)
@@ -90,19 +91,30 @@ fold(nir_builder *b, nir_intrinsic_instr *intr, void *bounds)
    }
 
    b->cursor = nir_before_instr(&intr->instr);
-   struct split split = {b, &g57_spaces[space], bounds, nir_intrinsic_base(intr)};
+   struct split split = {b, &g57_spaces[space], ranges, nir_intrinsic_base(intr)};
    nir_def *rest = take_constants(&split, address, DEEPEST_SUM);
    nir_src_rewrite(source, space == G57_SPACE_GLOBAL ? valk_widen_address(b, rest) : rest);
    nir_intrinsic_set_base(intr, split.constant);
    return true;
 }
 
+static void
+fold_with_ranges(struct valk_ranges *ranges, nir_intrinsic_instr *intr, void *progress)
+{
+   nir_builder b = nir_builder_at(nir_before_instr(&intr->instr));
+   *(bool *)progress |= fold(&b, intr, ranges);
+}
+
 bool
 valk_fold_immediates(nir_shader *nir, struct valk_lowering *state)
 {
-   struct hash_table *bounds = _mesa_pointer_hash_table_create(NULL);
-   const bool progress = nir_shader_intrinsics_pass(nir, fold, nir_metadata_control_flow, bounds);
-   ralloc_free(bounds);
+   bool progress = false;
+   if (nir->info.shared_size > 0 || nir->scratch_size > 0) {
+      valk_visit_with_ranges(nir, fold_with_ranges, &progress);
+      nir_metadata_preserve(nir_shader_get_entrypoint(nir), nir_metadata_control_flow);
+   } else {
+      progress = nir_shader_intrinsics_pass(nir, fold, nir_metadata_control_flow, NULL);
+   }
    if (progress || !exec_list_is_singular(&nir_shader_get_entrypoint(nir)->body))
       return valk_tidy(nir) || progress;
 
