@@ -76,6 +76,14 @@ scale(struct valk_range range, int32_t factor)
    return wrap(range.least * factor, range.most * factor);
 }
 
+/* A constant keeps only those of its bits that the other word can have. */
+static int64_t
+most_under(struct valk_range mask, struct valk_range other)
+{
+   return mask.least == mask.most ? mask.most & BITFIELD_MASK(util_last_bit(other.most))
+                                  : mask.most;
+}
+
 static struct valk_range
 of_unsigned(nir_op op, struct valk_range a, struct valk_range b)
 {
@@ -95,7 +103,7 @@ of_unsigned(nir_op op, struct valk_range a, struct valk_range b)
    case nir_op_umod:
       return b.least > 0 ? wrap(0, MIN2(a.most, b.most - 1)) : whole;
    case nir_op_iand:
-      return wrap(0, MIN2(a.most, b.most));
+      return wrap(0, MIN2(most_under(a, b), most_under(b, a)));
    case nir_op_ior:
    case nir_op_ixor:
       return wrap(0,

@@ -231,9 +231,27 @@ take_constant(struct simplifier *pass, nir_scalar word, uint32_t *constant)
    return word;
 }
 
-static void
-simplify_offset(struct simplifier *pass, nir_src *offset)
+/* A load from a buffer has no immediate, so the constant had best join what leaves the loop. */
+static nir_def *
+add_constant(struct simplifier *pass, nir_scalar rest, uint32_t constant,
+             const nir_intrinsic_instr *access)
 {
+   const bool is_buffer_load =
+      access->intrinsic == nir_intrinsic_load_ssbo || access->intrinsic == nir_intrinsic_load_ubo;
+   for (unsigned s = 0; s < 2 && is_buffer_load && is_sum(rest); s++) {
+      const nir_scalar term = nir_scalar_chase_alu_src(rest, s);
+      if (valk_is_steady_at(&pass->facts, term, access->instr.block)) {
+         return nir_iadd(&pass->b, def_of(pass, nir_scalar_chase_alu_src(rest, !s)),
+                         nir_iadd_imm(&pass->b, def_of(pass, term), constant));
+      }
+   }
+   return nir_iadd_imm(&pass->b, def_of(pass, rest), constant);
+}
+
+static void
+simplify_offset(struct simplifier *pass, nir_intrinsic_instr *access)
+{
+   nir_src *offset = nir_get_io_offset_src(access);
    if (offset->ssa->bit_size != 32 || nir_src_is_const(*offset))
       return;
 
@@ -241,7 +259,7 @@ simplify_offset(struct simplifier *pass, nir_src *offset)
    pass->visits_left = MOST_VISITS;
    const nir_scalar rest = take_constant(pass, scalar_of(offset->ssa), &constant);
    if (constant != 0) {
-      nir_src_rewrite(offset, nir_iadd_imm(&pass->b, def_of(pass, rest), constant));
+      nir_src_rewrite(offset, add_constant(pass, rest, constant, access));
       pass->progress = true;
    }
 }
@@ -259,7 +277,7 @@ simplify_instr(struct simplifier *pass, nir_instr *instr)
       simplify_operation(pass, nir_instr_as_alu(instr));
    else if (instr->type == nir_instr_type_intrinsic &&
             valk_space_of(nir_instr_as_intrinsic(instr)->intrinsic) != G57_SPACE_COUNT)
-      simplify_offset(pass, nir_get_io_offset_src(nir_instr_as_intrinsic(instr)));
+      simplify_offset(pass, nir_instr_as_intrinsic(instr));
 }
 
 bool

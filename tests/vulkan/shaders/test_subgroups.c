@@ -65,7 +65,9 @@ static const char prologue[] =
    "READS(subgroupQuadBroadcast(x, (lane / 4 + group) % 4), lane & 12 | (lane / 4 + group) % 4)" \
    "READS(subgroupQuadSwapVertical(x), lane ^ 2) READS(subgroupQuadSwapDiagonal(x), lane ^ 3)"
 
-/* V(l) is the value of lane l, and x the lane's own. Floats are whole, so that sums are exact. */
+/* V(l) is the value of lane l, and x the lane's own. Floats are whole, so that sums are exact.
+ * x goes by way of a zero from memory, or each lane could work out the others' with no shuffle.
+ */
 static const struct {
    const char *name;
    const char *type, *value, *checks;
@@ -101,7 +103,7 @@ check(const char *type, const char *value, const char *checks, const char *mask)
       glsl, sizeof(glsl),
       "%s#define T %s\nT V(uint l) { return T(%s); }"
       "ROTATE T rotate(uint scope, T x, uint by); ROTATE T rotate(uint scope, T x, uint by, uint cluster);"
-      "void main() { mask = %s; T x = V(lane);"
+      "void main() { mask = %s; T x = V(lane + verdicts[ID]);"
       "   if (mask == 0xffff || is_active(lane)) { %s }"
       "   verdicts[ID] = ok ? 77 : 13; }",
       prologue, type, value, mask, checks);
