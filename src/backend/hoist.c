@@ -15,9 +15,9 @@
 /* Each round takes the loops that hold only those of earlier rounds. */
 #define ROUNDS 3
 
-/* Left free for bringing staging words together. */
+/* Left free for bringing staging words together, and in the whole file for loads to rise. */
 #define SPARE_IN_HALF 2
-#define SPARE_IN_ALL  6
+#define SPARE_IN_ALL  10
 
 /* If not all results fit, so many are tried. This keeps the time linear. */
 #define MOST_TRIED 32
@@ -36,6 +36,13 @@ struct note {
    uint32_t saved;
    bool is_result, is_chosen, is_wanted;
    uint32_t hoisted;
+
+   /* Of one that is wanted: the first that was the same, in any loop of the round. */
+   const struct vh_instr *forerunner;
+
+   /* Of a forerunner: the last loop that has it as a result, and the value that holds it there. */
+   const struct vh_block *alive_in;
+   uint32_t alive_as;
 };
 
 struct hoister {
@@ -49,6 +56,9 @@ struct hoister {
    const struct vh_block *loop;
    struct set *firsts;
    struct util_dynarray invariants, results;
+
+   /* What has left the loops of this round, with forerunners as sources. */
+   struct set *forerunners;
 };
 
 static uint32_t
@@ -210,6 +220,44 @@ choose_results(struct hoister *pass, bool all_fit)
    }
 }
 
+/* Whether the block before `loop` is the exit of `other`, which may be NULL. */
+static bool
+is_just_after(const struct vh_block *loop, const struct vh_block *other)
+{
+   const struct vh_block *between = vh_predecessor(loop, 0);
+   return other != NULL && between->index == other->loop_last->index + 1 &&
+          vh_predecessor(between, 0)->loop == other;
+}
+
+/* An unrolled loop is followed by one for the rest, which often never runs. So a result of the one
+ * before is not computed again. Nothing else is shared, since it is not alive in that loop.
+ */
+static uint32_t
+find_forerunner(struct hoister *pass, struct note *note)
+{
+   struct vh_instr *key = vh_clone(pass->shader, note->first);
+   vh_foreach_source_of_kind(source, key, VH_VALUE) {
+      if (is_inside(pass, source->index))
+         source->index = pass->notes[source->index].forerunner->dest;
+   }
+   note->forerunner = _mesa_set_search_or_add(pass->forerunners, key, NULL)->key;
+
+   const struct note *earlier = &pass->notes[note->forerunner->dest];
+   return is_just_after(pass->loop, earlier->alive_in) ? earlier->alive_as : VH_NO_VALUE;
+}
+
+static uint32_t
+copy_before_loop(struct hoister *pass, const struct vh_instr *instr)
+{
+   struct vh_instr *copy = vh_clone(pass->shader, instr);
+   vh_foreach_source_of_kind(source, copy, VH_VALUE) {
+      if (is_inside(pass, source->index))
+         source->index = pass->notes[source->index].hoisted;
+   }
+   list_addtail(&copy->link, &vh_predecessor(pass->loop, 0)->instrs);
+   return vh_define(pass->shader, copy, 1).index;
+}
+
 /* The originals stay for as long as a result that was not chosen needs them. */
 static bool
 copy_wanted(struct hoister *pass)
@@ -220,13 +268,14 @@ copy_wanted(struct hoister *pass)
       if (!note->is_wanted)
          continue;
 
-      struct vh_instr *copy = vh_clone(pass->shader, note->first);
-      vh_foreach_source_of_kind(source, copy, VH_VALUE) {
-         if (is_inside(pass, source->index))
-            source->index = pass->notes[source->index].hoisted;
+      note->hoisted = find_forerunner(pass, note);
+      if (note->hoisted == VH_NO_VALUE)
+         note->hoisted = copy_before_loop(pass, note->first);
+      if (note->is_chosen) {
+         struct note *earlier = &pass->notes[note->forerunner->dest];
+         earlier->alive_in = pass->loop;
+         earlier->alive_as = note->hoisted;
       }
-      note->hoisted = vh_define(pass->shader, copy, 1).index;
-      list_addtail(&copy->link, &vh_predecessor(pass->loop, 0)->instrs);
       progress = true;
    }
    return progress;
@@ -269,6 +318,8 @@ run_round(struct hoister *pass, const uint32_t *heights, uint32_t height)
    const uint32_t value_count = vh_value_count(shader);
    pass->notes = vh_array(shader, struct note, value_count);
    pass->changes = vh_array(shader, int32_t, shader->blocks[shader->block_count - 1]->end + 1);
+
+   pass->forerunners = _mesa_set_create(shader->memory, hash_instr, are_same);
 
    bool progress = false;
    vh_foreach_block(block, shader) {

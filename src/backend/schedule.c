@@ -9,10 +9,11 @@
 #include "hw/g57/limits.h"
 #include "src/backend/passes.h"
 
-/* Left free for bringing staging words together. */
-#define SPARE_REGISTERS 5
-#define ROOM_IN_HALF    (G57_FULL_OCCUPANCY_REGISTERS - SPARE_REGISTERS)
-#define ROOM_IN_ALL     (G57_REGISTERS - SPARE_REGISTERS)
+/* The rest is left free for bringing staging words together. The more that a block has in rows,
+ * the more of the file is lost between them.
+ */
+#define ROOM_IN_HALF (G57_FULL_OCCUPANCY_REGISTERS - 5)
+#define ROOM_IN_ALL  (G57_REGISTERS - 12)
 
 /* These keep the time linear: how many ready instructions are weighed, and how far one rises. */
 #define MOST_WEIGHED 32
@@ -271,7 +272,7 @@ lower_pressure(struct scheduler *pass, struct vh_block *block)
 
    order_backwards(pass);
    bool progress = keep_better(pass, block, &needed);
-   if (needed > ROOM_IN_ALL) {
+   if (needed > G57_REGISTERS) {
       pass->eager = pass->eager ?: vh_begin_eager_orders(pass->shader, pass->intervals);
       vh_order_eagerly(pass->eager, pass->instrs, pass->count, pass->other_instrs,
                        pass->other_pressures);

@@ -24,6 +24,12 @@ static const struct change orders[] = {
     "block 3 -> 1; %2 = CLZ.u32 u1; %3 = IADD.u32 %0 %2; STORE.i32 %3 u0 u1; block 4",
     "block 0 -> 1; %4 = CLZ.u32 u1; block 1 -> 2 -> 3; %0 = PHI u0 %3; BRANCHZ %4; block 2 -> 4; "
     "block 3 -> 1; %3 = IADD.u32 %0 %4; STORE.i32 %3 u0 u1; block 4"},
+   {"a loop shares the invariants of the one before it",
+    "block 0 -> 1; block 1 -> 2 -> 3; %0 = CLZ.u32 u1; BRANCHZ %0; block 2 -> 4; block 3 -> 1; "
+    "block 4 -> 5; block 5 -> 6 -> 7; %1 = CLZ.u32 u1; BRANCHZ %1; block 6 -> 8; block 7 -> 5; "
+    "block 8",
+    "block 0 -> 1; %2 = CLZ.u32 u1; block 1 -> 2 -> 3; BRANCHZ %2; block 2 -> 4; block 3 -> 1; "
+    "block 4 -> 5; block 5 -> 6 -> 7; BRANCHZ %2; block 6 -> 8; block 7 -> 5; block 8"},
    {"a load stays in its loop",
     "block 0 -> 1; block 1 -> 2 -> 3; %0 = LOAD.i32 u0 u1; BRANCHZ %0; block 2 -> 4; "
     "block 3 -> 1; block 4"},
