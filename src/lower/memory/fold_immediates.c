@@ -18,16 +18,21 @@ struct split {
 };
 
 static bool
+cannot_wrap(const struct split *split, nir_scalar a, nir_scalar b)
+{
+   return split->space->addressing == G57_ADDRESS_POINTER ||
+          valk_range_of(split->ranges, a).most + valk_range_of(split->ranges, b).most <= UINT32_MAX;
+}
+
+static bool
 takes(struct split *split, nir_scalar term, nir_scalar rest)
 {
    if (!nir_scalar_is_const(term))
       return false;
 
    const uint64_t value = nir_scalar_as_uint(term);
-   if (!g57_immediate_fits(split->space, split->constant + value))
-      return false;
-   if (split->space->addressing != G57_ADDRESS_POINTER &&
-       valk_range_of(split->ranges, rest).most + value > UINT32_MAX)
+   if (!g57_immediate_fits(split->space, split->constant + value) ||
+       !cannot_wrap(split, term, rest))
       return false;
 
    split->constant += value;
@@ -47,7 +52,7 @@ take_constants(struct split *split, nir_scalar sum, unsigned depth)
       }
 
       const uint32_t before = split->constant;
-      if (split->space->addressing == G57_ADDRESS_POINTER) {
+      if (cannot_wrap(split, terms[0], terms[1])) {
          nir_def *first = take_constants(split, terms[0], depth - 1);
          nir_def *second = take_constants(split, terms[1], depth - 1);
          if (split->constant != before)
