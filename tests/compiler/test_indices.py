@@ -55,6 +55,8 @@ def random_use(rng, table):
         (text, index), (f"{text} & 7u", lambda names: index(names) & 7),
         (f"table[2u * (({text} & 1u) + {step}u) - 1u]",
          lambda names: table[2 * ((index(names) & 1) + step) - 1]),
+        (f"({text} & 31u) < {step + 16}u ? table[lane] : 1u",
+         lambda names: table[names["lane"]] if index(names) & 31 < step + 16 else 1),
         (f"subgroupShuffle({text}, {other_text} & 15u)",
          lambda names: index(names | {"lane": other(names) & 15}))])
 
@@ -83,6 +85,7 @@ def test_random_indices_keep_their_values(seed):
 @pytest.mark.parametrize("expression, pattern, count", [
     ("subgroupShuffle(a * lane + i, table[lane])", "CLPER", 0),
     ("subgroupShuffle(table[lane], table[lane])", "CLPER", 15),
+    ("lane * 3u < 46u ? a : b * lane", "IMUL", 0),
     ("lane / 3u", "IMUL", 1),
     ("(a * i * 8u + lane) & 31u", "IMUL", 0)])
 def test_what_is_left_of_an_index(expression, pattern, count, build):

@@ -19,7 +19,7 @@ struct simplifier {
    nir_builder b;
    struct valk_facts facts;
    unsigned visits_left;
-   bool has_dropped_constant, progress;
+   bool has_dropped_constant, has_decided, progress;
 };
 
 static nir_def *
@@ -202,6 +202,21 @@ simplify_operation(struct simplifier *pass, nir_alu_instr *alu)
    }
 }
 
+/* A kernel for any size of workgroup checks ids against bounds that this one's cannot reach. */
+static void
+decide_comparison(struct simplifier *pass, nir_alu_instr *alu)
+{
+   nir_scalar other;
+   uint32_t bound;
+   if (nir_src_bit_size(alu->src[0].src) == 32 &&
+       (alu->op == nir_op_ult || alu->op == nir_op_uge) &&
+       valk_match_constant(scalar_of(&alu->def), alu->op, &other, &bound) &&
+       valk_fact_of(&pass->facts, other).most < bound) {
+      nir_def_rewrite_uses(&alu->def, nir_imm_bool(&pass->b, alu->op == nir_op_ult));
+      pass->progress = pass->has_decided = true;
+   }
+}
+
 /* Returns `word` less a constant, which goes to *constant. */
 static nir_scalar
 take_constant(struct simplifier *pass, nir_scalar word, uint32_t *constant)
@@ -275,18 +290,29 @@ simplify_instr(struct simplifier *pass, nir_instr *instr)
    pass->b.cursor = nir_before_instr(instr);
    if (instr->type == nir_instr_type_alu && is_scalar && def->bit_size == 32)
       simplify_operation(pass, nir_instr_as_alu(instr));
+   else if (instr->type == nir_instr_type_alu && is_scalar && def->bit_size == 1)
+      decide_comparison(pass, nir_instr_as_alu(instr));
    else if (instr->type == nir_instr_type_intrinsic &&
             valk_space_of(nir_instr_as_intrinsic(instr)->intrinsic) != G57_SPACE_COUNT)
       simplify_offset(pass, nir_instr_as_intrinsic(instr));
 }
 
+static bool
+has_loop(nir_function_impl *impl)
+{
+   nir_foreach_block(block, impl) {
+      if (block->cf_node.parent->type == nir_cf_node_loop)
+         return true;
+   }
+   return false;
+}
+
 bool
 valk_simplify_indices(nir_shader *nir, struct valk_lowering *state)
 {
-   /* Elsewhere, and in a kernel with neither a branch nor a loop, it does not earn its time. */
+   /* Other shaders have too few indices for it to earn its time. */
    nir_function_impl *impl = nir_shader_get_entrypoint(nir);
-   if (state->stage != MESA_SHADER_COMPUTE ||
-       (exec_list_is_singular(&impl->body) && nir->info.shared_size == 0))
+   if (state->stage != MESA_SHADER_COMPUTE || (nir->info.shared_size == 0 && !has_loop(impl)))
       return false;
 
    void *memory = ralloc_context(NULL);
@@ -302,5 +328,7 @@ valk_simplify_indices(nir_shader *nir, struct valk_lowering *state)
       valk_tidy(nir);
    else
       nir_opt_dce(nir);
+   if (pass.has_decided && nir_opt_dead_cf(nir))
+      valk_tidy(nir);
    return pass.progress;
 }
