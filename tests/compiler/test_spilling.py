@@ -107,3 +107,14 @@ def test_a_tile_of_sums_moves_in_rows_of_four(nest, build):
     text = subprocess.check_output([build / "valkc", "--stats", "-"], input=spirv).decode()
     statistics = dict(line.split(": ") for line in text.splitlines())
     assert int(statistics["Spills"]) + int(statistics["Fills"]) <= 4 * 16 * ROWS // 4
+
+
+def test_one_loop_after_another_spills_to_the_same_place(build):
+    source = summing_a_tile(9, "")
+    start, end = source.index("   [[unroll]] for (uint i"), source.rindex("}")
+    bytes_of = []
+    for spirv in compile_glsl([source[:start] + source[start:end] * loops + "}"
+                               for loops in (2, 20)]):
+        text = subprocess.check_output([build / "valkc", "--stats", "-"], input=spirv).decode()
+        bytes_of.append(int(dict(line.split(": ") for line in text.splitlines())["Scratch bytes"]))
+    assert 0 < bytes_of[1] < 2 * bytes_of[0]

@@ -28,6 +28,9 @@ struct slot {
    uint32_t index, row_count;
    struct row *rows[MOST_SHARERS];
 
+   /* From the first block that stores to it, to the last that stores or loads. */
+   uint32_t start, end;
+
    /* The instruction that the current block's last load of it was for, if that is this block. */
    const struct vh_block *loaded_in;
    struct vh_instr *loaded_for;
@@ -68,6 +71,7 @@ struct demoter {
    uint32_t value_count;
 
    struct util_dynarray *rows; /* of struct row *, by block */
+   struct util_dynarray slots; /* struct slot * */
 };
 
 static struct note *
@@ -146,8 +150,14 @@ try_slot(struct demoter *pass, struct row row, struct slot *slot)
       pass->notes[row.phis[i]->dest]->row = placed;
       pass->notes[row.phis[i]->dest]->word = i;
    }
-   util_dynarray_append(&pass->rows[pass->notes[row.phis[0]->dest]->block->index], struct row *,
-                        placed);
+
+   const struct vh_block *block = pass->notes[row.phis[0]->dest]->block;
+   util_dynarray_append(&pass->rows[block->index], struct row *, placed);
+   slot->end = MAX2(slot->end, row.end);
+   util_dynarray_foreach(&block->predecessors, struct vh_block *, from) {
+      slot->start = MIN2(slot->start, (*from)->start);
+      slot->end = MAX2(slot->end, (*from)->end);
+   }
    return true;
 }
 
@@ -189,7 +199,8 @@ demote_row(struct demoter *pass, struct vh_instr *const *phis, uint32_t count)
    struct row row = {.count = count};
    memcpy(row.phis, phis, count * sizeof(struct vh_instr *));
    struct slot *slot = vh_array(pass->shader, struct slot, 0);
-   slot->index = vh_reserve_row(pass->shader);
+   slot->start = UINT32_MAX;
+   util_dynarray_append(&pass->slots, struct slot *, slot);
 
    try_slot(pass, row, slot);
    for (uint32_t i = 0; i < slot->row_count; i++)
@@ -261,6 +272,44 @@ choose_rows(struct demoter *pass, struct vh_block *block, struct vh_instr **phis
    util_qsort_r(phis, count, sizeof(struct vh_instr *), compare_ranks, pass->notes);
    for (; count > kept; count -= VH_ROW_WORDS)
       demote_row(pass, &phis[count - VH_ROW_WORDS], VH_ROW_WORDS);
+}
+
+/* qsort is not stable, and the code must be the same on every host. */
+static int
+compare_first_phis(const struct slot *a, const struct slot *b)
+{
+   return (int)a->rows[0]->phis[0]->dest - (int)b->rows[0]->phis[0]->dest;
+}
+
+static int
+compare_starts(const void *one, const void *other)
+{
+   const struct slot *a = *(struct slot *const *)one, *b = *(struct slot *const *)other;
+   return a->start != b->start ? (a->start > b->start ? 1 : -1) : compare_first_phis(a, b);
+}
+
+static int
+compare_ends(const void *one, const void *other)
+{
+   const struct slot *a = *(struct slot *const *)one, *b = *(struct slot *const *)other;
+   return a->end != b->end ? (a->end > b->end ? 1 : -1) : compare_first_phis(a, b);
+}
+
+/* A slot takes over the place of one that has ended. */
+static void
+place_slots(struct demoter *pass)
+{
+   const uint32_t count = util_dynarray_num_elements(&pass->slots, struct slot *);
+   struct slot **starting = pass->slots.data;
+   struct slot **ending =
+      memcpy(vh_array(pass->shader, struct slot *, count), starting, pass->slots.size);
+   qsort(starting, count, sizeof(struct slot *), compare_starts);
+   qsort(ending, count, sizeof(struct slot *), compare_ends);
+
+   for (uint32_t i = 0; i < count; i++) {
+      starting[i]->index =
+         (*ending)->end < starting[i]->start ? (*ending++)->index : vh_reserve_row(pass->shader);
+   }
 }
 
 static void
@@ -398,7 +447,7 @@ rewrite_block(struct demoter *pass, struct vh_block *block)
 bool
 vh_demote_phis(struct vh_shader *shader, struct vh_intervals intervals, uint32_t registers)
 {
-   const uint32_t count = vh_value_count(shader), spill_size_B = shader->spill_size_B;
+   const uint32_t count = vh_value_count(shader);
    struct demoter pass = {shader,
                           intervals,
                           registers,
@@ -406,6 +455,7 @@ vh_demote_phis(struct vh_shader *shader, struct vh_intervals intervals, uint32_t
                           vh_array(shader, const struct vh_block *, count),
                           count,
                           vh_array(shader, struct util_dynarray, shader->block_count)};
+   util_dynarray_init(&pass.slots, shader->memory);
    note_phis(&pass);
 
    /* Loops go first and from the inside, since they know best which words belong together. */
@@ -416,9 +466,10 @@ vh_demote_phis(struct vh_shader *shader, struct vh_intervals intervals, uint32_t
             choose_rows(&pass, shader->blocks[b], phis);
       }
    }
-   if (shader->spill_size_B == spill_size_B)
+   if (pass.slots.size == 0)
       return false;
 
+   place_slots(&pass);
    vh_foreach_block(block, shader)
       rewrite_block(&pass, block);
    for (uint32_t value = 0; value < count; value++) {

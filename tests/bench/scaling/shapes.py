@@ -88,6 +88,16 @@ def pressure(size):
             + repeat(size, "v.x = v.x * a{j} + a{i};"))
 
 
+def sums_in_a_loop(size):
+    return (repeat(size, "float a{i} = v.x;") + "for (uint k = 0; k < id; k++) {"
+            + repeat(size, "a{i} += data[k].x * a{j};") + "}" + repeat(size, "v.y += a{i};"))
+
+
+def invariants(size):
+    return ("for (uint k = 0; k < id; k++) {"
+            + repeat(size, "v += data[(k * 64 + id * {i} + {j} >> 2) & 15];") + "}")
+
+
 def private_array(size):
     return (f"float a[{size + 64}];" + repeat(size, "a[{i}] = v.x * {i}.5;")
             + repeat(size, "v.y += a[{j}];") + "v.z = a[id];")
@@ -101,4 +111,4 @@ def indexed_array(size):
 SHAPES = {shape.__name__.replace("_", " ").capitalize(): shape for shape in (
     straight_line, calls, branches, branches_with_variables, loops, unrolled_loops, memory,
     uniforms, pressure, private_array, indexed_array, updates, nested_loops,
-    nested_wrappers, hinted_loop, array_copies, shared_array)}
+    nested_wrappers, hinted_loop, array_copies, shared_array, sums_in_a_loop, invariants)}
