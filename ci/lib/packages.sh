@@ -119,3 +119,8 @@ need_conda() {
 need_conda_tools() {
    need_conda build/conda spirv-tools=2026.4 glslang mesa-lavapipe=26
 }
+
+need_conda_clients() {
+   need_conda build/clients 'llama.cpp=*=cpu*' gguf numpy wgpu-py vulkan-tools \
+      vulkan-validation-layers
+}

@@ -3,6 +3,7 @@
 
 import argparse
 
+from tests.bench.ggml.compare import print_ggml
 from tests.bench.kernels.runs import count_kernels
 from tests.bench.pipelines.measure import measure, parse_options
 from tests.bench.ratios import mean_cell, pairs_of, print_table, ratio_cell, sum_cell
@@ -49,6 +50,7 @@ def main():
     rows = measure(found["Compute"] | found["Graphics"], rounds)
     print_sums(rows)
     print_runs()
+    print_ggml()
     for heading, key in RANKINGS.items():
         print_worst(rows, heading, key)
 

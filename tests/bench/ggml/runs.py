@@ -6,6 +6,7 @@ import re
 import struct
 import subprocess
 import sys
+import tempfile
 from collections import namedtuple
 from functools import cache
 from pathlib import Path
@@ -27,11 +28,17 @@ Run = namedtuple("Run", "main total shader")
 
 
 @cache
+def scratch_folder():
+    """Lasts as long as the process."""
+    return tempfile.TemporaryDirectory()
+
+
+@cache
 def build_program():
     """Meson cannot build it, since ggml is installed only later."""
     if not (CLIENTS / "include/ggml.h").exists():
         sys.exit(f"{CLIENTS} has no ggml: run ci/bench with micromamba installed")
-    program = BUILD / "ggml-operation"
+    program = Path(scratch_folder().name, "operation")
     subprocess.run([os.environ.get("CC", "cc"), "-O1", "-Wall", "-rdynamic", "-o", program,
                     *Path(__file__).parent.glob("*.c"), f"-I{CLIENTS}/include",
                     *(f"-I{folder}" for folder in ROOT.glob("subprojects/mesa-*/include")),
