@@ -15,9 +15,12 @@
 #include <xf86drm.h>
 #include <xf86drmMode.h>
 
-#include "vk_device.h"
+#include "src/vulkan/device.h"
+#include "valk_entrypoints.h"
 #include "vk_instance.h"
+#include "vk_semaphore.h"
 #include "vk_util.h"
+#include "wsi_common_entrypoints.h"
 
 #define MAX_DRM_DEVICES 64
 
@@ -150,4 +153,29 @@ valk_bind_swapchain_alias(struct vk_device *device, const VkBindImageMemoryInfo 
    *result = wsi_common_bind_swapchain_image(device->physical->wsi_device, bind->image,
                                              alias->swapchain, alias->imageIndex);
    return true;
+}
+
+static bool
+only_queues_can_signal(VkSemaphore handle)
+{
+   VK_FROM_HANDLE(vk_semaphore, semaphore, handle);
+   return semaphore->temporary == NULL && !(semaphore->permanent.flags & VK_SYNC_IS_SHARED);
+}
+
+/*
+ * A present follows all that its queue has been given, so it need not wait for that queue's own
+ * semaphores. The wait would be a null job on the tiler's slot, which would keep the next frame
+ * from being tiled while this one is shaded.
+ */
+VKAPI_ATTR VkResult VKAPI_CALL
+valk_QueuePresentKHR(VkQueue handle, const VkPresentInfoKHR *info)
+{
+   VK_FROM_HANDLE(valk_queue, queue, handle);
+   bool are_own = valk_device_from_vk(queue->vk.base.device)->queue_count == 1;
+   for (uint32_t i = 0; i < info->waitSemaphoreCount; i++)
+      are_own &= only_queues_can_signal(info->pWaitSemaphores[i]);
+
+   VkPresentInfoKHR present = *info;
+   present.waitSemaphoreCount = are_own ? 0 : info->waitSemaphoreCount;
+   return wsi_QueuePresentKHR(handle, &present);
 }

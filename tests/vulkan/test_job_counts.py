@@ -47,3 +47,7 @@ def test_count_draws_cost_by_their_counts(stats):
 def test_the_cut_flag_gives_each_triangle_a_batch(stats):
     text = stats("test_cut_draws", "count_draws_with_a_high_bound", "cut")
     assert text.count("type=fragment") > 16
+
+
+def test_a_present_takes_no_job_to_wait_for_its_own_queue(stats):
+    assert "type=null" not in stats("test_swapchain", "a_present_follows")

@@ -151,6 +151,37 @@ TEST(images_are_acquired_written_and_presented_again_and_again)
    gpu_close(gpu);
 }
 
+/* test_job_counts.py looks at its jobs. */
+TEST(a_present_follows_the_work_that_signals_its_semaphore)
+{
+   gpu_model_flags("delay=200");
+   struct gpu *gpu = gpu_open(&(struct gpu_options){.presents = true});
+   const struct window *window = open_window(gpu);
+   const struct gpu_buffer *mark = gpu_buffer(gpu, 4);
+   VkSemaphore drawn =
+      GPU_CREATE(gpu, Semaphore, &(VkSemaphoreCreateInfo){VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO});
+
+   for (uint64_t id = 1; id <= 2; id++) {
+      const uint32_t index = acquire(gpu, window);
+      VkCommandBuffer cmd = gpu_begin(gpu);
+      vkCmdFillBuffer(cmd, mark->buffer, 0, 4, id);
+      change_layout(cmd, window->images[index], VK_IMAGE_LAYOUT_UNDEFINED,
+                    VK_IMAGE_LAYOUT_PRESENT_SRC_KHR);
+      gpu_end(cmd);
+      const VkSubmitInfo submit = {VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, &cmd, 1,
+                                   &drawn};
+      CHECK_VK(vkQueueSubmit(gpu->queue, 1, &submit, VK_NULL_HANDLE));
+
+      const VkPresentIdKHR ids = {VK_STRUCTURE_TYPE_PRESENT_ID_KHR, NULL, 1, &id};
+      const VkPresentInfoKHR info = {
+         VK_STRUCTURE_TYPE_PRESENT_INFO_KHR, &ids, 1, &drawn, 1, &window->swapchain, &index};
+      CHECK_VK(vkQueuePresentKHR(gpu->queue, &info));
+      CHECK_VK(GPU_PROC(gpu, vkWaitForPresentKHR)(gpu->device, window->swapchain, id, UINT64_MAX));
+      CHECK_WORDS(mark, id);
+   }
+   gpu_close(gpu);
+}
+
 TEST(an_image_bound_to_a_swapchain_has_the_texels_of_its_image)
 {
    struct gpu *gpu = gpu_open(&(struct gpu_options){.presents = true});
