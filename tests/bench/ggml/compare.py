@@ -46,7 +46,8 @@ def print_gains(runs):
                for part in ("main", "total") for index, key in enumerate(COUNTERS.values())]
     print_table(["ggml: Valk / the baseline", *COUNTERS,
                  *(f"{heading}, with all other jobs" for heading in COUNTERS)],
-                *([name, *(ratio_cell(*pair) for pair in row)] for name, *row in zip(runs, *columns)),
+                *([name, *(ratio_cell(*pair) for pair in row)]
+                  for name, *row in zip(runs, *columns)),
                 ["Geometric mean", *map(mean_cell, columns)])
 
 

@@ -80,8 +80,8 @@ def find_main_jobs(jobs):
 
 
 def run_operation(name):
-    done = subprocess.run([BUILD / "valk-run", "--model", "--stats", build_program(), *name.split()],
-                          capture_output=True, text=True,
+    command = [BUILD / "valk-run", "--model", "--stats", build_program(), *name.split()]
+    done = subprocess.run(command, capture_output=True, text=True,
                           env={**os.environ, "MESA_SHADER_CACHE_DISABLE": "true"})
     if done.returncode:
         log = re.sub(r"(?m)^valk-stats.*\n", "", done.stderr)
