@@ -275,7 +275,7 @@ TEST(a_draw_sees_any_mixture_of_new_pipelines_offsets_and_push_constants)
    uint32_t expected[COUNT], painter = 0, row = 0, first = 0, second = 0;
    uint64_t seed = 5;
    for (uint32_t i = 0; i < COUNT; i++) {
-      const uint32_t changes = i == 0 ? UINT32_MAX : check_random(&seed) & check_random(&seed);
+      const uint32_t bits = check_random(&seed), changes = i == 0 ? UINT32_MAX : bits & bits >> 8;
       if (changes & 1)
          gpu_use(cmd, painters[painter ^= 1]);
       if (changes & 2) {
