@@ -98,6 +98,16 @@ TEST(scales_are_multiplied_first)
    CHECK_EQ(count_products(s), 4 + 1 + 4);
 }
 
+TEST(half_floats_keep_their_scales)
+{
+   struct shader *s = begin_stage(MESA_SHADER_FRAGMENT);
+   nir_def *scaled = nir_fmul(s->b, nir_f2f16(s->b, unknown(s, 3)), nir_f2f16(s->b, unknown(s, 1)));
+   nir_def *other = nir_f2f16(s->b, unknown(s, 3));
+   nir_use(s->b, nir_fdot(s->b, scaled, other));
+   nir_use(s->b, nir_fdot(s->b, nir_fneg(s->b, other), scaled));
+   CHECK_EQ(count_products(s), 3 + 3);
+}
+
 TEST(two_scales_of_one_vector_are_added)
 {
    struct shader *s = begin_shader();

@@ -23,12 +23,11 @@ void valk_rearrange(nir_shader *nir);
 /* nir_opt_algebraic, less the rules that would undo those or gain nothing: see shallow_rules.py. */
 bool valk_apply_all_rules(nir_shader *nir);
 
-/* Half floats are left alone, since another order could well overflow. */
 static inline bool
 valk_may_rearrange(const nir_alu_instr *alu)
 {
-   return !alu->exact && alu->fp_fast_math == 0 && alu->def.bit_size == 32 &&
-          alu->def.num_components <= 4;
+   return !alu->exact && alu->fp_fast_math == 0 &&
+          (alu->def.bit_size == 32 || alu->def.bit_size == 16) && alu->def.num_components <= 4;
 }
 
 /* The instruction that defines a value, if it is an `op` that may be rearranged. */

@@ -4,6 +4,8 @@
  * leave 16, but a vertex's traffic hides the difference, and a pilot costs a job: docs/pilots.md.
  * Fragments and invocations have no such cover, so their stages keep the products for a pilot.
  *
+ * Half floats keep their order, since B v could well overflow.
+ *
  * The search compares single elements, and so sees through transposes and mat3(A * B).
  */
 
@@ -170,7 +172,8 @@ valk_chain_matrices(nir_shader *nir)
          nir_alu_instr *alu = nir_instr_as_alu(instr);
          if (progress && nir_def_is_unused(&alu->def))
             nir_instr_remove(instr);
-         else if (alu->def.num_components > 1 && valk_loose_parent(&alu->def, nir_op_fadd))
+         else if (alu->def.num_components > 1 && alu->def.bit_size == 32 &&
+                  valk_loose_parent(&alu->def, nir_op_fadd))
             progress |= chain(&b, alu);
       }
    }

@@ -441,6 +441,10 @@ square_root_away(nir_builder *b, nir_alu_instr *product)
 static bool
 regroup(nir_builder *b, nir_alu_instr *alu)
 {
+   /* A kernel's long sums of halves would lose their small terms one by one. */
+   if (alu->def.bit_size == 16 && b->shader->info.stage == MESA_SHADER_COMPUTE)
+      return false;
+
    b->cursor = nir_before_instr(&alu->instr);
    nir_def *value = is_dot(alu)              ? take_out_sign(b, alu)
                     : is_sum(alu)            ? add_scales(b, alu) ?: start_with_addend(b, alu)
@@ -451,7 +455,10 @@ regroup(nir_builder *b, nir_alu_instr *alu)
       nir_def_rewrite_uses(&alu->def, value);
       return true;
    }
-   return alu->op == nir_op_fneg ? negate_sum(b, alu) : defer_scale(b, alu);
+
+   /* A scale may be all that keeps half floats in range. */
+   return alu->op == nir_op_fneg ? negate_sum(b, alu)
+                                 : alu->def.bit_size == 32 && defer_scale(b, alu);
 }
 
 /* A rule may remove any later instruction but never the present one, and the walk must meet what it
