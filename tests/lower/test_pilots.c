@@ -143,7 +143,7 @@ TEST(a_little_arithmetic_is_not_worth_a_pilot)
 
 TEST(arithmetic_that_hides_behind_a_vertexs_stores_is_not_worth_a_pilot)
 {
-   for (unsigned stores = 0; stores <= 2; stores += 2) {
+   for (unsigned stores = 0; stores <= 3; stores += 3) {
       struct shader *s = begin_piloted(MESA_SHADER_VERTEX);
       nir_use(s->b, chain(s, uniform(s, 1, 0), LONG_CHAIN));
       for (unsigned i = 0; i < stores; i++)

@@ -26,10 +26,12 @@ enum unit {
 #define LINE_TIME   (G57_FMA_RATE / G57_LOAD_STORE_RATE / G57_WARP_SIZE)
 #define ACCESS_TIME (LINE_TIME * G57_WARP_SIZE * VALK_VEC4_B / G57_CACHE_LINE_B)
 
-/* Attributes and a vertex's outputs go through DRAM. No G57 moves more than a vec4 for each of its
- * cores in a cycle.
+/* Attributes and a vertex's outputs go through DRAM, and no G57 moves more than a vec4 for each of
+ * its cores in a cycle. Half of the vertices are taken to be culled, and those move only a position
+ * and the attribute that it comes from.
  */
-#define VERTEX_VECTOR_TIME G57_FMA_RATE
+#define VERTEX_VECTOR_TIME (G57_FMA_RATE / 2)
+#define POSITION_TIME      (3 * VERTEX_VECTOR_TIME)
 
 static bool
 is_product(const nir_alu_src *source)
@@ -76,12 +78,14 @@ weigh_alu(const nir_alu_instr *alu, uint32_t weight, uint32_t *times)
 static void
 weigh_intrinsic(const nir_intrinsic_instr *intr, bool is_vertex, uint32_t weight, uint32_t *times)
 {
+   const bool is_output = is_vertex && intr->intrinsic == nir_intrinsic_store_output;
    if (intr->instr.pass_flags & VALK_ROLE_UNIFORM)
       times[MEMORY] += valk_is_indexed_load(&intr->instr) ? LINE_TIME * weight : 0;
    else if (intr->intrinsic == nir_intrinsic_load_interpolated_input)
       times[VARYING] += WORD_TIME * intr->def.num_components * weight;
-   else if (intr->intrinsic == nir_intrinsic_load_attribute_pan ||
-            (is_vertex && intr->intrinsic == nir_intrinsic_store_output))
+   else if (is_output && nir_intrinsic_io_semantics(intr).location == VARYING_SLOT_POS)
+      times[MEMORY] += POSITION_TIME * weight;
+   else if (is_output || intr->intrinsic == nir_intrinsic_load_attribute_pan)
       times[MEMORY] += VERTEX_VECTOR_TIME * weight;
    else if (nir_intrinsic_has_access(intr))
       times[MEMORY] += ACCESS_TIME * weight;
