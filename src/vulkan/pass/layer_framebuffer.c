@@ -85,6 +85,8 @@ compress_depth_stencil(const struct pan_fb_info *info, uint32_t *words)
       valk_set_field(words, G57_FIELD(ZS_CRC_EXTENSION_S_BLOCK_FORMAT), block_format_of(stencil));
       valk_set_field(words, G57_FIELD(ZS_CRC_EXTENSION_S_AFBC_BODY_OFFSET), body_offset_B(stencil));
    }
+   if (valk_splits_depth_stencil(info))
+      valk_set_field(words, G57_FIELD(ZS_CRC_EXTENSION_AFBC_REVERSE_ISSUE_ORDER), true);
 }
 
 uint32_t

@@ -64,6 +64,31 @@ superblocks(struct probe_scene *scene)
    draw_and_fetch(scene, true, true);
 }
 
+/* Four tiles make up the superblock, which is then fetched as a colour. */
+static void
+depth_from_small_tiles(struct probe_scene *scene)
+{
+   use_afbc_texture(scene, (struct MALI_PLANE_AFBC_OVERLAY){0});
+   scene->framebuffer.effective_tile_size = 8 * 8;
+   scene->framebuffer.z_clear = 0.25f;
+   scene->framebuffer.has_zs_crc_extension = scene->framebuffer.z_write_enable = true;
+   scene->extension = (struct MALI_ZS_CRC_EXTENSION){
+      .afbc_reverse_issue_order = true,
+      .zs_clean_pixel_write_enable = true,
+      .zs_write_format = MALI_ZS_FORMAT_D24S8,
+      .zs_block_format = MALI_BLOCK_FORMAT_AFBC,
+      .zs_writeback_base = scene->plane.pointer,
+      .zs_writeback_row_stride = AFBC_HEADER_B,
+      .zs_afbc_body_offset = AFBC_BODY_B,
+   };
+   memset(scene->texels.map, 0, AFBC_BODY_B);
+
+   scene->stage = PROBE_FRAGMENT;
+   probe_try(scene);
+   scene->stage = PROBE_COMPUTE;
+   probe_try(scene);
+}
+
 /* The triangle touches one tile of two. The other is loaded and stays clean, or is written back
  * with the clear colour that the preload should have replaced. */
 static void
@@ -115,6 +140,8 @@ const struct probe_experiment probe_write_back_experiments[] = {
     zeroed_headers, PROBE_TEXELS},
    {"afbc-superblocks", PROBE_MAY_FAULT, "field/*/AFBC.*", &program_fetch, superblocks,
     PROBE_TEXELS, PROBE_ROUGHLY(1e-6f)},
+   {"afbc-depth-from-small-tiles", PROBE_MAY_FAULT, "field/*/AFBC_Reverse_Issue_Order=true",
+    &program_fetch, depth_from_small_tiles, PROBE_TEXELS, PROBE_ROUGHLY(1e-6f)},
    {"intersect-with-clean-depth", PROBE_SAFE, "raster/intersect-with-clean-writes", &program_paint,
     intersect_with_clean_depth},
    {"dummy-target-without-room", PROBE_MAY_FAULT, "raster/dummy-target-without-room",
