@@ -90,3 +90,7 @@ def test_a_layer_shades_only_its_own_instance(frame):
 
 def test_small_regions_share_a_job(frame):
     assert frame("a_copy_of/200_small_regions")["compute"] == 1
+
+
+def test_the_glyphs_of_an_atlas_share_a_pass(frame):
+    assert frame("an_atlas_of_200_glyphs")["fragment"] == 1

@@ -8,6 +8,9 @@
 #include "src/vulkan/resource/buffer.h"
 #include "valk_entrypoints.h"
 
+/* A pass is a chain of its own. Moving this much out of an image and back takes some 30 us. */
+#define PASS_WORTH_B (64u << 10)
+
 static struct valk_image_region
 region_in_image(VkImage image, const VkBufferImageCopy2 *copy)
 {
@@ -45,11 +48,11 @@ begin_decoding(struct valk_cmd_buffer *cmd, VkImage image)
    return is_decoded;
 }
 
-VKAPI_ATTR void VKAPI_CALL
-valk_CmdCopyBufferToImage2(VkCommandBuffer handle, const VkCopyBufferToImageInfo2 *info)
+static void
+upload_each(struct valk_cmd_buffer *cmd, const VkCopyBufferToImageInfo2 *info, uint32_t first,
+            uint32_t end)
 {
-   VK_FROM_HANDLE(valk_cmd_buffer, cmd, handle);
-   for (uint32_t i = 0; i < info->regionCount; i++) {
+   for (uint32_t i = first; i < end; i++) {
       const struct valk_image_region to = region_in_image(info->dstImage, &info->pRegions[i]);
       const struct valk_texels from =
          texels_in_buffer(info->srcBuffer, info->dstImage, &info->pRegions[i]);
@@ -57,6 +60,73 @@ valk_CmdCopyBufferToImage2(VkCommandBuffer handle, const VkCopyBufferToImageInfo
          valk_cmd_draw_texels(cmd, &to, from);
       else
          valk_cmd_copy_texels(cmd, valk_texels_of(&to), from, to.count);
+   }
+}
+
+static void
+take_in(int32_t *start, uint32_t *size, int32_t other_start, uint32_t other_size)
+{
+   const uint32_t end = MAX2(*start + *size, other_start + other_size);
+   *start = MIN2(*start, other_start);
+   *size = end - *start;
+}
+
+/* Returns where the regions in the same layers as the first end. `box` is around them all. */
+static uint32_t
+find_neighbours(const VkCopyBufferToImageInfo2 *info, uint32_t first, struct valk_image_region *box)
+{
+   *box = region_in_image(info->dstImage, &info->pRegions[first]);
+   uint32_t end = first + 1;
+   for (; end < info->regionCount; end++) {
+      const struct valk_image_region next = region_in_image(info->dstImage, &info->pRegions[end]);
+      if (next.aspects != box->aspects || next.level != box->level || next.layer != box->layer ||
+          next.offset.z != box->offset.z || next.count.slices != box->count.slices)
+         break;
+
+      take_in(&box->offset.x, &box->count.width, next.offset.x, next.count.width);
+      take_in(&box->offset.y, &box->count.height, next.offset.y, next.count.height);
+   }
+   return end;
+}
+
+static bool
+are_worth_gathering(const struct valk_image_region *box, uint32_t count)
+{
+   const uint64_t box_B =
+      (uint64_t)box->count.width * box->count.height * valk_part_of_texel(box).size_B;
+   return valk_is_only_drawn(box->image) && box->aspects == VK_IMAGE_ASPECT_COLOR_BIT &&
+          count > 2 && box_B <= (count - 2) * (uint64_t)PASS_WORTH_B;
+}
+
+/* The glyphs of an atlas, say, go by address into a copy of their box, which one pass puts back. */
+static void
+upload_together(struct valk_cmd_buffer *cmd, const VkCopyBufferToImageInfo2 *info, uint32_t first,
+                uint32_t end, const struct valk_image_region *box)
+{
+   const struct valk_texels aside = valk_cmd_set_aside(cmd, box);
+   for (uint32_t i = first; i < end; i++) {
+      const struct valk_image_region region = region_in_image(info->dstImage, &info->pRegions[i]);
+      struct valk_texels to = aside;
+      to.surface.x = region.offset.x - box->offset.x;
+      to.surface.y = region.offset.y - box->offset.y;
+      valk_cmd_copy_texels(cmd, to,
+                           texels_in_buffer(info->srcBuffer, info->dstImage, &info->pRegions[i]),
+                           region.count);
+   }
+   valk_cmd_draw_texels(cmd, box, aside);
+}
+
+VKAPI_ATTR void VKAPI_CALL
+valk_CmdCopyBufferToImage2(VkCommandBuffer handle, const VkCopyBufferToImageInfo2 *info)
+{
+   VK_FROM_HANDLE(valk_cmd_buffer, cmd, handle);
+   for (uint32_t first = 0, end; first < info->regionCount; first = end) {
+      struct valk_image_region box;
+      end = find_neighbours(info, first, &box);
+      if (are_worth_gathering(&box, end - first))
+         upload_together(cmd, info, first, end, &box);
+      else
+         upload_each(cmd, info, first, end);
    }
 
    if (!begin_decoding(cmd, info->dstImage))

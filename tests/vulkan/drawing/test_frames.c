@@ -373,6 +373,38 @@ TEST_EACH(an_upload_of, uploads)
    gpu_close(gpu);
 }
 
+TEST(an_atlas_of_200_glyphs)
+{
+   enum {
+      COUNT = 200,
+      SIDE = 9,
+      COLUMNS = 25
+   };
+   struct gpu *gpu = open_gpu();
+   const struct gpu_image *atlas =
+      gpu_image(gpu, &(struct gpu_image_info){BYTES,
+                                              {SIDE * COLUMNS, SIDE * COUNT / COLUMNS},
+                                              .usage = VK_IMAGE_USAGE_SAMPLED_BIT});
+   const struct gpu_buffer *texels = gpu_counting_buffer(gpu, COUNT * SIDE * SIDE, 0);
+   VkBufferImageCopy copies[COUNT];
+   for (int32_t i = 0; i < COUNT; i++) {
+      const VkOffset3D corner = {i % COLUMNS * SIDE, i / COLUMNS * SIDE};
+      copies[i] = (VkBufferImageCopy){sizeof(uint32_t) * (corner.y * SIDE * COLUMNS + corner.x),
+                                      SIDE * COLUMNS,
+                                      0,
+                                      {COLOR, 0, 0, 1},
+                                      corner,
+                                      {SIDE, SIDE, 1}};
+   }
+
+   VkCommandBuffer cmd = gpu_begin(gpu);
+   vkCmdCopyBufferToImage(cmd, texels->buffer, atlas->image, VK_IMAGE_LAYOUT_GENERAL, COUNT,
+                          copies);
+   measure(gpu, cmd);
+   CHECK_BYTES(pixels_of(gpu, atlas), texels->map, texels->size_B);
+   gpu_close(gpu);
+}
+
 static const struct {
    const char *name;
    uint32_t count, stride_B;

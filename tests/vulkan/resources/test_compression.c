@@ -200,6 +200,31 @@ upload(struct trial *trial)
    vkCmdCopyBufferToImage(trial->cmd, trial->texels->buffer, trial->image, GENERAL, 1, &copy);
 }
 
+/* A small region in each of some squares. */
+static void
+upload_glyphs(struct trial *trial)
+{
+   enum {
+      SIDE = 8,
+      MOST = 30
+   };
+   const struct box box = choose_box(trial, choose_aspects(trial, false));
+   const uint32_t columns = box.extent.width / SIDE, rows = box.extent.height / SIDE;
+   VkBufferImageCopy copies[MOST];
+   uint32_t count = 0;
+   for (uint32_t i = 0; i < columns * rows && count < MOST; i += 1 + below(trial, 2)) {
+      VkBufferImageCopy *copy = &copies[count++];
+      *copy = (VkBufferImageCopy){(VkDeviceSize)4 * i, 0, 0, box.layers, box.offset, box.extent};
+      choose_span(trial, SIDE, &copy->imageOffset.x, &copy->imageExtent.width);
+      choose_span(trial, SIDE, &copy->imageOffset.y, &copy->imageExtent.height);
+      copy->imageOffset.x += box.offset.x + (int32_t)(i % columns * SIDE);
+      copy->imageOffset.y += box.offset.y + (int32_t)(i / columns * SIDE);
+   }
+   if (count > 0)
+      vkCmdCopyBufferToImage(trial->cmd, trial->texels->buffer, trial->image, GENERAL, count,
+                             copies);
+}
+
 static void
 clear_range(struct trial *trial, VkImage image, VkImageSubresourceRange range)
 {
@@ -465,7 +490,8 @@ open_gpu(void)
 static void
 write_at_random(struct trial *trial, uint32_t run_count)
 {
-   static step_fn *const steps[] = {upload, clear, copy, blit, draw, draw, draw_in_company};
+   static step_fn *const steps[] = {upload, upload_glyphs, clear, copy,
+                                    blit,   draw,          draw,  draw_in_company};
    VkCommandBuffer cmds[3 * COUNT_OF(steps)];
    VkCommandBuffer reading = record(trial, read_back);
    CHECK_VK(gpu_submit(trial->gpu, record(trial, start)));

@@ -185,6 +185,22 @@ take_room(struct valk_cmd_buffer *cmd, uint64_t *taken_B, uint64_t size_B)
    return align64(memory->address + offset_B, VALK_TILED_AFBC_ALIGNMENT_B);
 }
 
+struct valk_texels
+valk_cmd_set_aside(struct valk_cmd_buffer *cmd, const struct valk_image_region *region)
+{
+   const uint32_t texel_B = valk_part_of_texel(region).size_B;
+   const uint32_t row_B = align(region->count.width * texel_B, VALK_CACHE_LINE_B);
+   const uint32_t slice_B = region->count.height * row_B;
+   const uint64_t address =
+      take_room(cmd, &(uint64_t){0}, (uint64_t)region->count.slices * slice_B);
+   const struct valk_texels texels = {{address, texel_B, row_B, slice_B}, texel_B};
+
+   cmd->barriers |= VALK_BARRIER_JOB;
+   valk_cmd_unpack(cmd, texels, region);
+   cmd->barriers |= VALK_BARRIER_JOB;
+   return texels;
+}
+
 /* AFBC's headers hold only offsets, so a surface may move. */
 void
 valk_cmd_make_twin(struct valk_cmd_buffer *cmd, const struct valk_image_region *region,

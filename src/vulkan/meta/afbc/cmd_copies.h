@@ -15,6 +15,10 @@ void valk_cmd_draw_region(struct valk_cmd_buffer *cmd, const struct valk_image_r
 void valk_cmd_unpack(struct valk_cmd_buffer *cmd, struct valk_texels to,
                      const struct valk_image_region *from);
 
+/* Copies a region of colours to where a twin would be, and returns those linear texels. */
+struct valk_texels valk_cmd_set_aside(struct valk_cmd_buffer *cmd,
+                                      const struct valk_image_region *region);
+
 /* Whether a pass that writes `to` may rewrite a superblock while it reads `from` there. */
 bool valk_share_superblocks(const struct valk_image_region *to,
                             const struct valk_image_region *from);
