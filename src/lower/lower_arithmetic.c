@@ -185,8 +185,10 @@ lower_rarities(nir_shader *nir, enum rarity found)
       NIR_PASS(progress, nir, nir_lower_undef_to_zero);
    if (found & HAS_HALF_PACKING)
       NIR_PASS(progress, nir, valk_lower_half_packing);
-   if (found & HAS_DIVISION)
+   if (found & HAS_DIVISION) {
+      NIR_PASS(progress, nir, valk_shorten_division);
       NIR_PASS(progress, nir, nir_opt_idiv_const, 8);
+   }
    if (found & HAS_OTHER_SIZES) {
       NIR_PASS(progress, nir, nir_lower_pack);
       NIR_PASS(progress, nir, nir_lower_int64);

@@ -58,6 +58,7 @@ lower_files = files(
   'narrow/groups.c',
   'narrow/parts.c',
   'narrow/prune_groups.c',
+  'narrow/small_division.c',
   'narrow/split_sums.c',
   'narrow/widths.c',
   'pilot/build_pilot.c',

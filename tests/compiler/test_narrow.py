@@ -28,6 +28,7 @@ void main() {{ {} }}"""
 FORMATS = {"f16vec4": "e", "f16vec2": "e", "float16_t": "e", "u8vec4": "B", "i8vec4": "b",
            "i16vec2": "h", "vec4": "f", "float": "f", "int": "i", "uint": "I", "ivec2": "i"}
 TURNS = 3
+DIVISIONS = [(0xffff, 3), (0xffff, 7), (0x7fff, 7), (0x3fff, 641), (0xff, 255), (0xffff, 65535)]
 
 
 @pytest.fixture
@@ -123,6 +124,9 @@ CASES = {
         "imulExtended(a[2], a[0], y, low); result = ivec2(x, y);",
         [-0x7ffe0001, 0x7fffffff, -0x80000000],
         [-0x7ffe0001 * 0x7fffffff >> 32, 0x7ffe0001 >> 1], None),
+    "a quotient of a small number": (
+        "uint", "uint", "result = (a[0] >> 20) / 7;", [4094 << 20], [584],
+        {"RSHIFT_OR.i32": 1, "IMUL.i32": 1, "U16_TO_U32": 1}),
     "relaxed arithmetic": (
         "vec4", "vec4", "mediump vec4 x = a[0], s = x;"
         "for (uint k = 0; k < n; k++) s = s * x + x; result = s;",
@@ -139,6 +143,14 @@ def test_narrow_arithmetic_is_short_and_right(name, listing, module_of):
     module = module_of(KERNEL.format(given=given, made=made, body=body))
     assert run(module, given, made, values, len(expected)) == expected
     assert instructions is None or arithmetic_in(listing(module)) == instructions
+
+
+def test_small_numbers_are_divided_exactly(module_of):
+    body = "uint wrong = 0; for (uint x = 0; x < 65536; x += n) {" + "".join(
+        f"wrong += (x & {mask}) / {by} ^ (x & {mask}) / a[{i}];"
+        for i, (mask, by) in enumerate(DIVISIONS)) + "} result = wrong;"
+    module = module_of(KERNEL.format(given="uint", made="uint", body=body))
+    assert run(module, "uint", "uint", [by for _, by in DIVISIONS], 1) == [0]
 
 
 @pytest.mark.parametrize("qualifier, debug, expected", [

@@ -77,6 +77,10 @@ bool valk_mask_choices(nir_shader *nir);
 /* Builds packHalf2x16 and its inverse from conversions. */
 bool valk_lower_half_packing(nir_shader *nir);
 
+/* small_division.c */
+
+bool valk_shorten_division(nir_shader *nir);
+
 /* split_sums.c */
 
 /* Adds up a lone sum of products of halves in both lanes of a word. It runs on what no group took.

@@ -72,6 +72,8 @@ WORDS = [
     "({0} ^ floatBitsToUint(1 + float({1} & 7) * -abs(float(halves.y))))",
     "({0} * uint(uint8_t({1} >> 8)) - uint(int8_t({2} >> 16)))",
     "({0} + uint(dot(f16vec4(unpack8({1} & 0x0f0f0f0fu)), f16vec4(unpack8({2} & 0x03030303u)))))",
+    "({0} + ({1} & 8191) / 7 + ({2} >> 17) % 100 + ({1} >> 15) / 3)",
+    "({0} ^ ({1} - {1} / 900 * 900) / 30 + ({2} % 77 * 5 + id) / 11)",
     "({0} + uint(dot(relaxed, vec4(1, 2, 0, 4))))",
 ]
 
