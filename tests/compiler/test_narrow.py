@@ -75,6 +75,11 @@ CASES = {
         "f16vec4", "f16vec2", "float16_t x = 0.0hf, y = 1.0hf; for (uint k = 0; k < n; k++) {"
         "x += a[k].x * a[0].w; x += a[k].z * a[k].w; y += a[k].y * a[0].w; y += a[k].w * a[k].w; }"
         "result = f16vec2(x, y);", range(12), [194, 225], {"FMA.v2f16": 2}),
+    "components that move between words": (
+        "f16vec4", "float", "f16vec4 x = a[0], y = a[1];"
+        + "x = x * y + x.yzwx; y = max(y * 2.0hf, x);" * 2 + "result = dot(vec4(x), vec4(y));",
+        [1, 2, 3, 4, 1, 0, 1, 0], [12 * 12 + 16 * 16 + 50 * 50 + 4 * 4],
+        {"FMA.v2f16": 8, "MKVEC.v2i16": 4, "FMAX.v2f16": 4, "FMA.f32": 4}),
     "a product, a sum and a clamp": (
         "f16vec2", "f16vec2", "result = clamp(a[2] - a[0] * a[1].yx, 0.0hf, 1.0hf);",
         [1, 2, 3, 4, 4.5, 9], [0.5, 1], {"FMA.v2f16": 1}),

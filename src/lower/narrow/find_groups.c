@@ -218,19 +218,56 @@ try_to_group(struct valk_groups *groups, const struct valk_lanes *lanes)
    util_dynarray_append(&groups->all, struct valk_group *, group);
 }
 
+/* Like operations in a row were most likely one vector, so this gives each its place in the row. */
+static void
+number_rows(nir_block *block)
+{
+   nir_foreach_instr(instr, block) {
+      const nir_instr *previous = nir_instr_prev(instr);
+      const bool follows = previous != NULL && instr->type == nir_instr_type_alu &&
+                           valk_is_op(previous, nir_instr_as_alu(instr)->op);
+      instr->pass_flags = follows ? previous->pass_flags + 1 : 0;
+   }
+}
+
+static bool
+were_one_word(const nir_instr *a, const nir_instr *b)
+{
+   return (a->pass_flags ^ b->pass_flags) == 1 &&
+          nir_instr_next((nir_instr *)(a->index < b->index ? a : b)) ==
+             (a->index < b->index ? b : a);
+}
+
+/* As the y and z that a cross product reads together, which others will want with x and w. */
+static bool
+straddles_words(const struct valk_lanes *lanes)
+{
+   const nir_instr *a = lanes->at[0].def->parent_instr, *b = lanes->at[1].def->parent_instr;
+   return a->type == nir_instr_type_alu && a->index - a->pass_flags == b->index - b->pass_flags &&
+          !were_one_word(a, b) && lanes->at[0].def->bit_size == 16;
+}
+
+/* Tries the operands of each group from the `first` on, including those that it makes. */
+static void
+grow(struct valk_groups *groups, uint32_t first, bool may_straddle)
+{
+   for (uint32_t next = first; next < group_count(groups); next++) {
+      const struct valk_group *group =
+         *util_dynarray_element(&groups->all, struct valk_group *, next);
+      for (unsigned s = 0; group->count > 0 && s < valk_operand_count(group); s++) {
+         const struct valk_lanes operand = valk_operand(group, s);
+         if (may_straddle || !straddles_words(&operand))
+            try_to_group(groups, &operand);
+      }
+   }
+}
+
 static void
 grow_from(struct valk_groups *groups, const struct valk_lanes *seed)
 {
-   uint32_t next = group_count(groups);
+   const uint32_t first = group_count(groups);
    try_to_group(groups, seed);
-   for (; next < group_count(groups); next++) {
-      const struct valk_group *group =
-         *util_dynarray_element(&groups->all, struct valk_group *, next);
-      for (unsigned s = 0; s < valk_operand_count(group); s++) {
-         const struct valk_lanes operand = valk_operand(group, s);
-         try_to_group(groups, &operand);
-      }
-   }
+   grow(groups, first, false);
 }
 
 /* A vector of widened halves shows which belong together, although it needs no word of them. */
@@ -288,16 +325,19 @@ enum seeds {
    PHIS,
    OPERATIONS,
 
+   /* Also the components of what was one vector, although an operand must be gathered. */
+   COMPONENTS,
+
    /* Any two conversions from words can share an instruction, so they wait for what reads them. */
    NARROWINGS,
 };
 
-static enum seeds
-kind_of(const nir_instr *instr)
+static bool
+is_of_kind(const nir_instr *instr, enum seeds kind)
 {
-   if (instr->type == nir_instr_type_phi)
-      return PHIS;
-   return nir_src_bit_size(nir_instr_as_alu(instr)->src[0].src) == 32 ? NARROWINGS : OPERATIONS;
+   if (instr->type == nir_instr_type_phi || kind == PHIS)
+      return instr->type == nir_instr_type_phi && kind == PHIS;
+   return (nir_src_bit_size(nir_instr_as_alu(instr)->src[0].src) == 32) == (kind == NARROWINGS);
 }
 
 static void
@@ -308,12 +348,14 @@ seed_from_neighbours(struct valk_groups *groups, nir_block *block, enum seeds ki
 
    nir_foreach_instr(instr, block) {
       nir_def *def = nir_instr_def(instr);
-      if (def == NULL || def->bit_size != 16 || !is_lone(groups, def) || kind_of(instr) != kind)
+      if (def == NULL || def->bit_size != 16 || !is_lone(groups, def) || !is_of_kind(instr, kind))
          continue;
 
       for (unsigned back = 1; back <= MIN2(count, WINDOW) && is_lone(groups, def); back++) {
          const struct valk_lanes lanes = {{{recent[(count - back) % WINDOW]}, {def}}, 2};
-         if (can_group(groups, &lanes) && is_promising(groups, &lanes, kind == PHIS))
+         if (can_group(groups, &lanes) &&
+             (is_promising(groups, &lanes, kind == PHIS) ||
+              (kind == COMPONENTS && were_one_word(lanes.at[0].def->parent_instr, instr))))
             grow_from(groups, &lanes);
       }
       recent[count++ % WINDOW] = def;
@@ -331,9 +373,15 @@ valk_find_groups(nir_shader *nir)
    groups.of = rzalloc_array(groups.memory, struct valk_group *, groups.value_count);
    util_dynarray_init(&groups.all, groups.memory);
 
+   nir_foreach_block(block, impl)
+      number_rows(block);
    nir_foreach_block_reverse(block, impl)
       seed_from_vectors(&groups, block);
+
+   uint32_t grown = 0;
    for (enum seeds kind = PHIS; kind <= NARROWINGS; kind++) {
+      grow(&groups, grown, true);
+      grown = group_count(&groups);
       nir_foreach_block(block, impl)
          seed_from_neighbours(&groups, block, kind);
    }
