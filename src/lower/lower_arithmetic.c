@@ -6,6 +6,7 @@
 
 #include "src/lower/algebra/algebra.h"
 #include "src/lower/narrow/narrow.h"
+#include "src/lower/pilot/pilot.h"
 
 static bool
 is_native_for_halves(nir_op op)
@@ -253,8 +254,13 @@ valk_lower_arithmetic(nir_shader *nir, struct valk_lowering *state)
    if (has_lowered || nir->info.stage == MESA_SHADER_COMPUTE)
       NIR_PASS(_, nir, nir_opt_constant_folding);
    NIR_PASS(_, nir, nir_opt_dce);
-   if (found & HAS_HALVES)
+   NIR_PASS(_, nir, valk_gather_factors, state);
+   if (found & HAS_HALVES) {
       valk_choose_precision(nir, state);
+
+      /* What is words again can no longer overflow. */
+      NIR_PASS(_, nir, valk_gather_factors, state);
+   }
 
    /* Only chains of packs and conversions are worth another round of the rules for trees. */
    bool progress;

@@ -15,6 +15,9 @@
 #define UNROLLING_BUDGET       131072
 #define MOST_NESTED_ITERATIONS 256
 
+/* NIR unrolls a loop whose cost is this much for each trip that it may have (LOOP_UNROLL_LIMIT). */
+#define NIR_TRIP_COST 26
+
 /* A round walks the whole shader, and may simplify only one level of a nest of loops. A nest that
  * is too deep to be done with is not worth many.
  */
@@ -122,6 +125,28 @@ unrolled_size(nir_loop *loop)
    return size * ((uint64_t)(loop->info->max_trip_count ?: loop->info->guessed_trip_count) + 1);
 }
 
+/* Most conversions to and from halves cancel later, so they must not keep a loop from NIR's limit.
+ */
+static bool
+is_short_but_for_halves(const nir_shader *nir, nir_loop *loop)
+{
+   const nir_loop_info *info = loop->info;
+   const unsigned most_trips = nir->options->max_unroll_iterations;
+   if (!info->exact_trip_count_known || info->max_trip_count > most_trips)
+      return false;
+
+   unsigned conversions = 0;
+   nir_foreach_block_in_cf_node(block, &loop->cf_node) {
+      nir_foreach_instr(instr, block) {
+         const nir_op op =
+            instr->type == nir_instr_type_alu ? nir_instr_as_alu(instr)->op : nir_op_mov;
+         conversions += op == nir_op_f2fmp || op == nir_op_f2f16 || op == nir_op_f2f32;
+      }
+   }
+   return conversions > 0 &&
+          (info->instr_cost - conversions) * info->max_trip_count <= most_trips * NIR_TRIP_COST;
+}
+
 /* NIR unrolls a loop of any size if it has the hint, or indexes a whole array. Where an iteration
  * may be the last, the next goes inside a branch, so those loops also nest as deep as they are
  * long.
@@ -135,6 +160,9 @@ bound_unrolling(nir_shader *nir, uint64_t *budget)
 
    nir_foreach_block(block, impl) {
       nir_loop *loop = nir_block_get_following_loop(block);
+      if (loop != NULL && loop->control == nir_loop_control_none &&
+          is_short_but_for_halves(nir, loop))
+         loop->control = nir_loop_control_unroll;
       if (loop == NULL || loop->control == nir_loop_control_dont_unroll ||
           (loop->control != nir_loop_control_unroll && !loop->info->force_unroll))
          continue;

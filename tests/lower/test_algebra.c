@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* chain_matrices.c and regroup.c. tests/vulkan/test_algebra.c checks the values. */
+/* The files of src/lower/algebra. tests/vulkan/test_algebra.c checks the values. */
 
 #include "src/lower/algebra/algebra.h"
+#include "src/lower/pilot/pilot.h"
 #include "tests/lower/fixture.h"
 
 struct matrix {
@@ -48,9 +49,9 @@ rearrange(nir_shader *nir, struct valk_lowering *state)
 }
 
 static unsigned
-count_products(struct shader *s)
+count_products_after(struct shader *s, valk_pass_fn *pass)
 {
-   run_pass(s, rearrange);
+   run_pass(s, pass);
    valk_scalarize(s->nir);
    valk_tidy(s->nir);
 
@@ -62,6 +63,12 @@ count_products(struct shader *s)
       }
    }
    return count;
+}
+
+static unsigned
+count_products(struct shader *s)
+{
+   return count_products_after(s, rearrange);
 }
 
 static const struct {
@@ -154,4 +161,57 @@ TEST(a_small_whole_power_is_multiplied_out)
       nir_use(s->b, nir_fpow(s->b, s->lane, nir_imm_float(s->b, exponents[i])));
       CHECK_EQ(count_products(s), products[i]);
    }
+}
+
+static nir_def *
+unknown_float(struct shader *s, unsigned bits)
+{
+   return nir_f2fN(s->b, unknown(s, 1), bits);
+}
+
+static const struct {
+   const char *name;
+   unsigned bits;
+   bool is_exact, normalises;
+   unsigned products;
+} scaled_dots[] = {
+   {"of_words_is_scaled_once", 32, false, false, 3 + 1},
+   {"that_is_exact_stays", 32, true, false, 3 + 3},
+   {"of_halves_stays", 16, false, false, 3 + 3},
+   {"of_normalised_halves_is_scaled_once", 16, false, true, 3 + 1},
+};
+
+TEST_EACH(a_dot_product_in_scalars, scaled_dots)
+{
+   struct shader *s = begin_stage(MESA_SHADER_FRAGMENT);
+   s->b->exact = row->is_exact;
+   nir_def *scale = unknown_float(s, row->bits), *sum = NULL;
+   if (row->normalises)
+      scale = nir_frsq(s->b, scale);
+   for (unsigned c = 0; c < 3; c++) {
+      nir_def *scaled = nir_fmul(s->b, unknown_float(s, row->bits), scale);
+      nir_def *term = nir_fmul(s->b, unknown_float(s, row->bits), scaled);
+      sum = sum != NULL ? nir_fadd(s->b, sum, term) : term;
+   }
+   nir_use(s->b, sum);
+   CHECK_EQ(count_products_after(s, valk_gather_factors), row->products);
+}
+
+TEST(constant_factors_of_words_are_gathered_and_those_of_halves_are_not)
+{
+   for (unsigned bits = 16; bits <= 32; bits *= 2) {
+      struct shader *s = begin_stage(MESA_SHADER_FRAGMENT);
+      nir_use(s->b, nir_fmul_imm(s->b, nir_fmul_imm(s->b, unknown_float(s, bits), 300), 500));
+      CHECK_EQ(count_products_after(s, valk_gather_factors), bits == 32 ? 1 : 2);
+   }
+}
+
+TEST(halves_share_a_product_that_the_shader_has)
+{
+   struct shader *s = begin_stage(MESA_SHADER_FRAGMENT);
+   nir_def *near = unknown_float(s, 16), *alike = unknown_float(s, 16);
+   nir_use(s->b, nir_fmul(s->b, near, alike));
+   for (unsigned c = 0; c < 3; c++)
+      nir_use(s->b, nir_fmul(s->b, nir_fmul(s->b, unknown_float(s, 16), near), alike));
+   CHECK_EQ(count_products_after(s, valk_gather_factors), 1 + 3);
 }

@@ -28,6 +28,12 @@ struct valk_pilot_plan {
    uint32_t result_count;
 };
 
+/* Gives VALK_ROLE_UNIFORM to what has it. Returns whether that is anything but constants. */
+bool valk_mark_uniform_work(nir_function_impl *impl, const struct valk_lowering *state);
+
+/* algebra/gather_factors.c: an earlier step, which leaves more for a pilot. */
+valk_pass_fn valk_gather_factors;
+
 /* Gives every instruction its role. Returns false if the shader is best left as it is. */
 bool valk_plan_pilot(nir_shader *nir, const struct valk_lowering *state,
                      struct valk_pilot_plan *plan);

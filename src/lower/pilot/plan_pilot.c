@@ -306,9 +306,8 @@ choose_with_pilot(struct choice *choice, nir_function_impl *impl, uint32_t least
 }
 
 bool
-valk_plan_pilot(nir_shader *nir, const struct valk_lowering *state, struct valk_pilot_plan *plan)
+valk_mark_uniform_work(nir_function_impl *impl, const struct valk_lowering *state)
 {
-   nir_function_impl *impl = nir_shader_get_entrypoint(nir);
    bool has_uniform_work = false;
    nir_foreach_block(block, impl) {
       nir_foreach_instr(instr, block) {
@@ -316,7 +315,14 @@ valk_plan_pilot(nir_shader *nir, const struct valk_lowering *state, struct valk_
          has_uniform_work |= instr->pass_flags != 0 && instr->type != nir_instr_type_load_const;
       }
    }
-   if (!has_uniform_work)
+   return has_uniform_work;
+}
+
+bool
+valk_plan_pilot(nir_shader *nir, const struct valk_lowering *state, struct valk_pilot_plan *plan)
+{
+   nir_function_impl *impl = nir_shader_get_entrypoint(nir);
+   if (!valk_mark_uniform_work(impl, state))
       return false;
 
    const bool is_dispatch = nir->info.stage == MESA_SHADER_COMPUTE;
