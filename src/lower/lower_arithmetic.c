@@ -253,7 +253,8 @@ valk_lower_arithmetic(nir_shader *nir, struct valk_lowering *state)
    NIR_PASS(_, nir, nir_copy_prop);
    if (has_lowered || nir->info.stage == MESA_SHADER_COMPUTE)
       NIR_PASS(_, nir, nir_opt_constant_folding);
-   NIR_PASS(_, nir, nir_opt_dce);
+   if (found != 0 || nir->info.stage != MESA_SHADER_VERTEX)
+      NIR_PASS(_, nir, nir_opt_dce);
    NIR_PASS(_, nir, valk_gather_factors, state);
    if (found & HAS_HALVES) {
       valk_choose_precision(nir, state);

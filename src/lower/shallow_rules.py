@@ -34,10 +34,12 @@ def is_shallow(search: tuple[Any, ...]) -> bool:
 
 
 def is_futile(search: tuple[Any, ...]) -> bool:
-    """Factoring saves no FMA, and algebra/regroup.c has ordered the sums."""
+    """Factoring saves no FMA, and algebra/regroup.c has ordered the sums. The last two trace all
+    that leads to any clamp, such as a position's, before they look at its bounds."""
     return search in (
         ("~fadd", ("fmul", "a", "b"), ("fmul", "a", "c")),
-        ("~fadd", ("fadd(is_used_once)", "a(is_fmul)", "b(is_fmul)"), "c(is_not_fmul)"))
+        ("~fadd", ("fadd(is_used_once)", "a(is_fmul)", "b(is_fmul)"), "c(is_not_fmul)"),
+        ("fmin", ("fmax", "a(is_finite)", "b"), "a"), ("fmax", ("fmin", "a(is_finite)", "b"), "a"))
 
 
 def main() -> None:

@@ -114,6 +114,26 @@ add_products(struct vh_selector *sel, const nir_alu_instr *user, unsigned s,
                        add_products(sel, sum, 2, total));
 }
 
+/* Whether select_sum is sure to take a product's factors, and nothing else needs its value. */
+static bool
+will_be_fused(const nir_alu_instr *product)
+{
+   if (product->def.bit_size != 32 || !list_is_singular(&product->def.uses))
+      return false;
+
+   const nir_src *use = list_first_entry(&product->def.uses, nir_src, use_link);
+   const nir_instr *user = nir_src_is_if(use) ? NULL : nir_src_parent_instr(use);
+   if (user == NULL || user->type != nir_instr_type_alu)
+      return false;
+
+   const nir_alu_instr *sum = nir_instr_as_alu(user);
+   if (sum->op != nir_op_fadd || sum->exact || product->exact)
+      return false;
+
+   const nir_alu_instr *first = nir_src_as_alu_instr(sum->src[0].src);
+   return first == product || (first != NULL && first->op == nir_op_fadd);
+}
+
 /* A multiplication takes an FMA anyway, so fusing never costs an instruction. */
 static struct vh_operand
 select_sum(struct vh_selector *sel, const nir_alu_instr *alu)
@@ -263,6 +283,8 @@ vh_select_float(struct vh_selector *sel, const nir_alu_instr *alu)
    case nir_op_fadd:
       return select_sum(sel, alu);
    case nir_op_fmul:
+      if (will_be_fused(alu))
+         return vh_zero();
       return multiply_add(sel, bits, vh_float_lanes(sel, alu, 0), vh_float_lanes(sel, alu, 1),
                           minus_zero(sel, bits));
    case nir_op_ffma:
