@@ -18,6 +18,12 @@ compile_part(enum valk_fragment_part part, const struct valk_parts_key *parts,
 {
    struct valk_shader_key key = {.fragment = parts->fragment};
    key.fragment.part = part;
+
+   /* An epilog that blends must know whether any part runs for each sample. */
+   key.fragment.shades_samples =
+      part == VALK_PART_EPILOG &&
+      ((main->info.fragment.flags & VALK_FRAGMENT_RUNS_PER_SAMPLE) ||
+       (key.fragment.clamps_depth && (main->info.fragment.flags & VALK_FRAGMENT_TESTS_EARLY)));
    struct valk_lowering state = valk_begin_lowering(&key);
    state.clip_distances = parts->clip_distances;
    state.uniforms = *uniforms;

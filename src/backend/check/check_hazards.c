@@ -112,7 +112,7 @@ check_order(struct vh_check *check, const union state *state)
                  "the tests wait for all messages, and for those of earlier fragments");
       vh_require(check, instr->op != VH_ATEST || (slots_of(instr->flow) & 1),
                  "ATEST is waited for at once");
-   } else if (instr->op == VH_BLEND || instr->op == VH_LD_TILE) {
+   } else if (instr->op == VH_BLEND || instr->op == VH_LD_TILE || instr->op == VH_ST_TILE) {
       vh_require(check, state->pending == 0,
                  "the tile waits for all messages, and for earlier fragments");
    }

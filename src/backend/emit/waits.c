@@ -64,6 +64,7 @@ fixed_waits(const struct vh_instr *instr)
       return ALL_SLOTS | EARLIER_TESTS;
    case VH_BLEND:
    case VH_LD_TILE:
+   case VH_ST_TILE:
       return ALL_SLOTS | EARLIER_TESTS | EARLIER_COLOURS;
    default:
       return 0;

@@ -93,30 +93,51 @@ select_tests(struct vh_selector *sel, const nir_intrinsic_instr *intr)
    sel->coverage = append_in_order(sel, emit, 1);
 }
 
+static void
+send_colour(struct vh_selector *sel, const nir_intrinsic_instr *intr, enum vh_op op,
+            const struct vh_operand sources[3])
+{
+   const unsigned bits = nir_src_bit_size(intr->src[0]), lanes = 32 / bits;
+   struct vh_operand words[4];
+   for (size_t i = 0; i < 4 / lanes; i++)
+      words[i] = vh_whole(sel, &sel->components[intr->src[0].ssa->index][i * lanes], lanes, bits);
+
+   struct vh_instr *instr = vh_begin_staged(sel, op, words, 4 / lanes, sources, 3);
+   vh_set(instr, VH_FIELD_REGISTER_FORMAT, vh_format_of(nir_intrinsic_src_type(intr)));
+   vh_set(instr, VH_FIELD_VECTOR_SIZE, VH_VECTOR_SIZE_V4);
+   append_in_order(sel, instr, 0);
+}
+
 /* No target has a blend shader, so no call follows and the colour may be anywhere, as in one. */
 static void
 select_blend(struct vh_selector *sel, const nir_intrinsic_instr *intr)
 {
    const struct vh_operand descriptor =
       vh_special(0, BLEND_DESCRIPTOR_0, 2 * (location_of(intr) - FRAG_RESULT_DATA0));
-   const unsigned bits = nir_src_bit_size(intr->src[0]), lanes = 32 / bits;
-   struct vh_operand words[4];
-   for (size_t i = 0; i < 4 / lanes; i++)
-      words[i] = vh_whole(sel, &sel->components[intr->src[0].ssa->index][i * lanes], lanes, bits);
+   send_colour(sel, intr, VH_BLEND,
+               (struct vh_operand[]){descriptor, vh_next_word(descriptor, 1), coverage(sel)});
+}
 
-   struct vh_instr *instr = vh_begin_staged(
-      sel, VH_BLEND, words, 4 / lanes,
-      (struct vh_operand[]){descriptor, vh_next_word(descriptor, 1), coverage(sel)}, 3);
-   vh_set(instr, VH_FIELD_REGISTER_FORMAT, vh_format_of(nir_intrinsic_src_type(intr)));
-   vh_set(instr, VH_FIELD_VECTOR_SIZE, VH_VECTOR_SIZE_V4);
-   append_in_order(sel, instr, 0);
+static struct vh_operand
+place_in_tile(const nir_intrinsic_instr *intr, nir_src sample)
+{
+   return vh_immediate((uint32_t)OWN_PIXEL << 24 | (location_of(intr) - FRAG_RESULT_DATA0) << 8 |
+                       nir_src_as_uint(sample));
+}
+
+/* It writes its sample only if that is covered. */
+static void
+select_sample_store(struct vh_selector *sel, const nir_intrinsic_instr *intr)
+{
+   const struct vh_operand sources[] = {place_in_tile(intr, intr->src[1]), coverage(sel),
+                                        vh_immediate(nir_intrinsic_base(intr))};
+   send_colour(sel, intr, VH_ST_TILE, sources);
 }
 
 static struct vh_instr *
 begin_target_load(struct vh_selector *sel, const nir_intrinsic_instr *intr)
 {
-   struct vh_operand place =
-      vh_immediate((uint32_t)OWN_PIXEL << 24 | (location_of(intr) - FRAG_RESULT_DATA0) << 8);
+   struct vh_operand place = place_in_tile(intr, intr->src[0]);
    if (sel->nir->info.fs.uses_sample_shading)
       place = vh_alu(sel, VH_IADD_U32, vh_sample_id(sel), place);
    return vh_begin(sel, VH_LD_TILE, place, coverage(sel), vh_immediate(nir_intrinsic_base(intr)));
@@ -182,6 +203,8 @@ select_store(struct vh_selector *sel, const nir_intrinsic_instr *intr)
          select_vertex_store(sel, intr);
    } else if (location_of(intr) == FRAG_RESULT_SAMPLE_MASK) {
       sel->coverage = vh_component(sel, intr->src[0], 0);
+   } else if (nir_intrinsic_base(intr) != 0) {
+      select_sample_store(sel, intr);
    } else {
       select_blend(sel, intr);
    }

@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * Blends, masks and applies the logic operation in the shader, for the targets where the blender
- * cannot. LD_TILE reads one sample, so with several the shader must then run for each. Its inputs
- * have been lowered by now, and stay where they were interpolated. A load of the tile is a
- * load_output whose base is the target's conversion.
+ * cannot. A load of the tile is a load_output whose base is the target's conversion.
+ *
+ * LD_TILE reads one sample. So a shader that runs once for a pixel of several blends each in turn,
+ * and writes it with ST_TILE: a store_output with such a base. The offset of both is the sample.
  */
 
 #include "compiler/nir/nir_format_convert.h"
@@ -41,12 +42,42 @@ clamp_source(nir_builder *b, nir_def *colour, enum pipe_format format)
                                          : colour;
 }
 
-static nir_def *
-load_destination(nir_builder *b, const nir_intrinsic_instr *store, enum pipe_format format)
+struct blending {
+   const struct valk_fragment_key *key;
+   bool visits_samples;
+
+   /* How many of each target's stores a walk has passed, which is the sample that comes next. */
+   uint8_t stores[VALK_MAX_RENDER_TARGETS];
+};
+
+static bool
+stores_first_source(const nir_intrinsic_instr *intr)
 {
-   b->shader->info.fs.uses_sample_shading = true;
-   nir_def *colour = nir_load_output(b, 4, 32, nir_imm_int(b, 0), .dest_type = nir_type_float32,
-                                     .io_semantics = nir_intrinsic_io_semantics(store));
+   return intr->intrinsic == nir_intrinsic_store_output &&
+          valk_location(intr) >= FRAG_RESULT_DATA0 &&
+          !nir_intrinsic_io_semantics(intr).dual_source_blend_index;
+}
+
+static bool
+repeat_for_samples(nir_builder *b, nir_intrinsic_instr *store, void *data)
+{
+   const struct blending *blending = data;
+   if (!stores_first_source(store) ||
+       !blending->key->targets[valk_location(store) - FRAG_RESULT_DATA0].blends_in_shader)
+      return false;
+
+   for (unsigned sample = 1; sample < VALK_MAX_SAMPLES; sample++)
+      nir_instr_insert_before(&store->instr, nir_instr_clone(b->shader, &store->instr));
+   return true;
+}
+
+static nir_def *
+load_destination(nir_builder *b, const nir_intrinsic_instr *store, enum pipe_format format,
+                 unsigned sample)
+{
+   nir_def *colour =
+      nir_load_output(b, 4, 32, nir_imm_int(b, (int)sample), .dest_type = nir_type_float32,
+                      .io_semantics = nir_intrinsic_io_semantics(store));
    u_foreach_bit(c, 0xf & ~util_format_colormask(util_format_description(format)))
       colour = nir_vector_insert_imm(b, colour, nir_imm_float(b, c == 3), c);
    return colour;
@@ -56,20 +87,19 @@ load_destination(nir_builder *b, const nir_intrinsic_instr *store, enum pipe_for
 static bool
 blend_advanced(nir_builder *b, nir_intrinsic_instr *store, void *data)
 {
-   const struct valk_fragment_key *key = data;
-   if (store->intrinsic != nir_intrinsic_store_output || valk_location(store) < FRAG_RESULT_DATA0 ||
-       nir_intrinsic_io_semantics(store).dual_source_blend_index)
+   struct blending *blending = data;
+   if (!stores_first_source(store))
       return false;
 
-   const struct valk_render_target_key *target =
-      &key->targets[valk_location(store) - FRAG_RESULT_DATA0];
+   const unsigned index = valk_location(store) - FRAG_RESULT_DATA0;
+   const struct valk_render_target_key *target = &blending->key->targets[index];
    if (target->advanced_mode == BLEND_NONE)
       return false;
 
    b->cursor = nir_before_instr(&store->instr);
    nir_def *source = clamp_source(b, store->src[0].ssa, target->format);
-   nir_def *result = valk_blend_advanced(b, target->advanced_mode, source,
-                                         load_destination(b, store, target->format));
+   nir_def *destination = load_destination(b, store, target->format, blending->stores[index]++);
+   nir_def *result = valk_blend_advanced(b, target->advanced_mode, source, destination);
    nir_src_rewrite(&store->src[0], target->clamps_result ? nir_fsat(b, result) : result);
    return true;
 }
@@ -93,23 +123,31 @@ complete_colour(nir_builder *b, nir_intrinsic_instr *store, const struct valk_fr
    nir_src_rewrite(&store->src[0], nir_pad_vector_imm_int(b, colour, 0, 4));
 }
 
+/* NIR has put each of its loads just before its store, and all after those of blend_advanced(). */
 static bool
 finish_access(nir_builder *b, nir_intrinsic_instr *intr, void *data)
 {
-   const struct valk_fragment_key *key = data;
+   struct blending *blending = data;
    const bool is_load = intr->intrinsic == nir_intrinsic_load_output;
    if ((!is_load && intr->intrinsic != nir_intrinsic_store_output) ||
        valk_location(intr) < FRAG_RESULT_DATA0)
       return false;
 
-   const struct valk_render_target_key *target =
-      &key->targets[valk_location(intr) - FRAG_RESULT_DATA0];
+   const unsigned index = valk_location(intr) - FRAG_RESULT_DATA0;
+   const struct valk_render_target_key *target = &blending->key->targets[index];
+   if (!target->blends_in_shader)
+      return false;
+
    b->cursor = nir_before_instr(&intr->instr);
-   if (is_load)
+   if (blending->stores[index] > 0)
+      nir_src_rewrite(nir_get_io_offset_src(intr), nir_imm_int(b, blending->stores[index]));
+   if (is_load || blending->visits_samples)
       nir_intrinsic_set_base(intr, (int)target->conversion);
-   else if (target->blends_in_shader)
-      complete_colour(b, intr, key, target);
-   return target->blends_in_shader;
+   if (!is_load) {
+      complete_colour(b, intr, blending->key, target);
+      blending->stores[index]++;
+   }
+   return true;
 }
 
 bool
@@ -133,14 +171,20 @@ valk_lower_blending(nir_shader *nir, struct valk_lowering *state)
       }
    }
 
-   nir_shader_intrinsics_pass(nir, blend_advanced, nir_metadata_control_flow, (void *)key);
+   const bool runs_per_sample = nir->info.fs.uses_sample_shading;
+   struct blending blending = {key, key->is_multisampled && !runs_per_sample};
+   if (blending.visits_samples)
+      nir_shader_intrinsics_pass(nir, repeat_for_samples, nir_metadata_control_flow, &blending);
+
+   nir_shader_intrinsics_pass(nir, blend_advanced, nir_metadata_control_flow,
+                              &(struct blending){key});
    if (!nir_lower_blend(nir, &options))
       return false;
 
    /* NIR multiplies an undefined destination by zero, and may later make it a NaN. */
    NIR_PASS(_, nir, nir_lower_undef_to_zero);
 
-   nir->info.fs.uses_sample_shading &= key->is_multisampled;
-   nir_shader_intrinsics_pass(nir, finish_access, nir_metadata_control_flow, (void *)key);
+   nir->info.fs.uses_sample_shading = runs_per_sample;
+   nir_shader_intrinsics_pass(nir, finish_access, nir_metadata_control_flow, &blending);
    return true;
 }

@@ -257,17 +257,19 @@ describe_no_shading(struct MALI_DRAW *draw)
 
 /*
  * A Bresenham line covers every sample of its pixels. PanVK turns multisampling off for it, but a
- * shader can run for each sample only while that is on.
+ * shader can run for each sample, or blend each, only while that is on.
  */
 static void
-describe_sampling(const struct vk_dynamic_graphics_state *dynamic, struct MALI_DRAW *draw)
+describe_sampling(const struct vk_dynamic_graphics_state *dynamic, bool blends_in_shader,
+                  struct MALI_DRAW *draw)
 {
    const VkPrimitiveTopology topology = dynamic->ia.primitive_topology;
    draw->single_sampled_lines =
       dynamic->rs.line.mode == VK_LINE_RASTERIZATION_MODE_BRESENHAM &&
       (topology == VK_PRIMITIVE_TOPOLOGY_LINE_LIST || topology == VK_PRIMITIVE_TOPOLOGY_LINE_STRIP);
-   draw->multisample_enable = dynamic->ms.rasterization_samples > 1 &&
-                              (!draw->single_sampled_lines || draw->evaluate_per_sample);
+   draw->multisample_enable =
+      dynamic->ms.rasterization_samples > 1 &&
+      (!draw->single_sampled_lines || draw->evaluate_per_sample || blends_in_shader);
    draw->sample_mask = dynamic->ms.sample_mask;
 }
 
@@ -316,7 +318,7 @@ valk_cmd_describe_fragments(struct valk_cmd_buffer *cmd, struct MALI_DRAW *draw)
       describe_shading(graphics, dynamic->ms.alpha_to_coverage_enable, draw);
    else
       describe_no_shading(draw);
-   describe_sampling(dynamic, draw);
+   describe_sampling(dynamic, graphics->blending.blended_targets != 0, draw);
 }
 
 /* The other fields can only have the values that Valk assumes: see offer/drawing.c. */

@@ -134,6 +134,50 @@ TEST_EACH(floats_blend_in, float_blends)
    gpu_close(gpu);
 }
 
+/* Each draw covers one more sample. The resolved pixel is the mean of four different results. */
+static const struct {
+   const char *name;
+   bool shades_samples;
+   uint32_t runs;
+} sample_blends[] = {
+   {"once_for_a_pixel", false, 4},
+   {"for_each_sample_if_it_must", true, 1 + 2 + 3 + 4},
+};
+
+TEST_EACH(a_shader_that_blends_samples_runs, sample_blends)
+{
+   struct gpu *gpu = gpu_open(NULL);
+   const struct gpu_buffer *runs = gpu_buffer(gpu, 4);
+   const struct gpu_canvas *canvas =
+      gpu_canvas(gpu, &(struct gpu_canvas_info){{1, 1}, RGBA8, .is_multisampled = true});
+   const struct gpu_painter_info info = {
+      COVER("0"),
+      "layout(push_constant) uniform P { uint draw; }; WORDS(0, runs) OUT(vec4) void main() {\n"
+      "   gl_SampleMask[0] = (2 << draw) - 1;\n"
+      "   if ((gl_SampleMaskIn[0] & gl_SampleMask[0]) != 0) atomicAdd(runs[0], 1);\n"
+      "   color = vec4(200 - 40 * draw) / 255;\n"
+      "}",
+      {TRIANGLES, .shades_samples = row->shades_samples,
+       .blending = BLENDING(0, 0, VK_BLEND_OP_MAX, 0, 0, VK_BLEND_OP_MAX)},
+   };
+
+   GPU_EACH_BUILD(gpu, painter, gpu_painter(gpu, canvas, &info)) {
+      runs->words[0] = 0;
+      VkCommandBuffer cmd = gpu_begin(gpu);
+      gpu_begin_pass(cmd, canvas, GPU_CLEAR);
+      gpu_use(cmd, painter);
+      gpu_use_set(cmd, painter, gpu_painter_set(gpu, painter, GPU_BIND(runs)));
+      for (uint32_t draw = 0; draw < 4; draw++) {
+         GPU_PUSH(cmd, painter, draw);
+         vkCmdDraw(cmd, 3, 1, 0, 0);
+      }
+      vkCmdEndRendering(cmd);
+      CHECK_NEAR(gpu_finish_canvas(gpu, cmd, canvas)->bytes[0], (200 + 160 + 120 + 80) / 4, 1);
+      CHECK_WORDS(runs, row->runs);
+   }
+   gpu_close(gpu);
+}
+
 static void
 set_alpha_to_one(VkGraphicsPipelineCreateInfo *create, const void *unused)
 {
