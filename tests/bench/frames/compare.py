@@ -40,16 +40,17 @@ def main():
     parser.add_argument("--logs", type=Path, help="a folder for the counters of every job")
     options = parser.parse_args()
 
+    columns = {"Pixels": "tile_pixels"} | FRAME_COLUMNS
     costs, tiles = [], []
     for name in options.names or PROGRAMS:
         ours = measure(on_valk, name, options)
         has_twin = PROGRAMS[name].opengl and not options.no_peer
         theirs = has_twin and measure(on_panfrost, name, options)
         costs.append([name, *(ratio_cell(ours[key], theirs[key]) if theirs else figure(ours[key])
-                              for key in FRAME_COLUMNS.values())])
+                              for key in columns.values())])
         tiles.append([name, *tile_cells(ours)])
 
-    print_table(["A frame on the model: Valk / Panfrost", *FRAME_COLUMNS], *costs)
+    print_table(["A frame on the model: Valk / Panfrost", *columns], *costs)
     print_table(["Valk's attachments", "Bytes written", "In AFBC", "Bytes left unwritten"], *tiles)
 
 

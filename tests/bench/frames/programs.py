@@ -34,14 +34,18 @@ def gtk(*command, **fields):
                       *command] for renderer in ("vulkan", "ngl")), **fields)
 
 
-def kart(driver):
-    return ["/usr/games/supertuxkart", f"--render-driver={driver}", f"--screensize={SIZE}",
+def kart(driver, *variables):
+    return ["env", *variables, "/usr/games/supertuxkart", f"--render-driver={driver}", f"--screensize={SIZE}",
             "--windowed", "--no-sound", "--disable-dynamic-lights", "--disable-hd-textures",
             "--disable-texture-compression", "--seed=1", "--track=sandtrack", "--numkarts=4",
             "--race-now"]
 
 
-KART_OFFLINE = '<?xml version="1.0"?><stkconfig version="8"><enable_internet value="2"/></stkconfig>'
+KART_OFFLINE = ('<?xml version="1.0"?>'
+                '<stkconfig version="8"><enable_internet value="2"/></stkconfig>')
+
+# It asks for this first, and SDL finds no configuration for a second try.
+KART_VERSION = "MESA_GL_VERSION_OVERRIDE=4.3", "MESA_GLSL_VERSION_OVERRIDE=430"
 
 # X11 would have none, without a compositor.
 NO_SHADOW = "window.csd { box-shadow: none; }"
@@ -51,7 +55,7 @@ PROGRAMS = {
     "vkmark-texture": vkmark("texture"),
     "vkmark-desktop": vkmark("desktop"),
     "vkmark-effect2d": vkmark("effect2d:kernel=blur"),
-    "supertuxkart": Program(kart("vulkan"), kart("gl"), least_draws=40,
+    "supertuxkart": Program(kart("vulkan"), kart("gl", *KART_VERSION), least_draws=40,
                             files={".config/supertuxkart/config-0.10/config.xml": KART_OFFLINE}),
     "gtk": gtk("gtk4-widget-factory", files={".config/gtk-4.0/gtk.css": NO_SHADOW}),
 }
