@@ -15,7 +15,7 @@ def measure(driver, name, options):
     """The mean of the frames that count."""
     program = PROGRAMS[name]
     with driver(program, options.soc) as frames:
-        frames = (frame for frame in frames if frame["log"].count("-vertex") >= program.least_draws)
+        frames = (frame for frame in frames if frame["tiler_cycles"] >= program.least_tiling)
         frames = [*islice(frames, program.skipped + program.counted)]
 
     logs = [frame.pop("log") for frame in frames]

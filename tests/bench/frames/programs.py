@@ -17,8 +17,8 @@ class Program:
     skipped: int = 6
     counted: int = 4
 
-    # A frame with fewer draws is of the screen that shows while the program loads.
-    least_draws: int = 0
+    # A frame that takes the tiler fewer cycles is of the screen that shows while the program loads.
+    least_tiling: int = 0
 
     # Files under the program's home.
     files: dict = field(default_factory=dict)
@@ -55,7 +55,7 @@ PROGRAMS = {
     "vkmark-texture": vkmark("texture"),
     "vkmark-desktop": vkmark("desktop"),
     "vkmark-effect2d": vkmark("effect2d:kernel=blur"),
-    "supertuxkart": Program(kart("vulkan"), kart("gl", *KART_VERSION), least_draws=40,
+    "supertuxkart": Program(kart("vulkan"), kart("gl", *KART_VERSION), least_tiling=50000,
                             files={".config/supertuxkart/config-0.10/config.xml": KART_OFFLINE}),
     "gtk": gtk("gtk4-widget-factory", files={".config/gtk-4.0/gtk.css": NO_SHADOW}),
 }
