@@ -18,12 +18,13 @@ from tests.clients.drivers import LAVAPIPE, MODEL_FLAGS, VALK, VALK_BY_DMA_BUF, 
 from tests.clients.frames import check_frame, check_picture, held
 from tests.clients.relay import renaming_device
 from tests.clients.screens import BACKGROUND, ModelScreen, sway, wait_until, weston, xvfb
+from tests.clients.test_gtk import WINDOW
 from tests.clients.test_vkcube import FRAMES, HELD_FRAME, vkcube_for
 
 DEBIAN = Path("/usr")
 
 GPU, DISPLAY, OTHER_CARD = os.makedev(226, 191), os.makedev(226, 63), os.makedev(226, 190)
-LINEAR, TILED = 0, 0x0810000000000001
+LINEAR, TILED, AFBC = 0, 0x0810000000000001, 0x0800000000000051
 
 # Long enough for a compositor that does not wait to show the buffer as it was.
 SLOW_GPU = [f"VALK_MODEL={MODEL_FLAGS},delay=1500"]
@@ -74,15 +75,24 @@ def cube(program):
     return ["env", "WAYLAND_DEBUG=client", *vkcube_for(DEBIAN, weston)]
 
 
-@pytest.mark.parametrize("name, reference", [("weston_on_panfrost", weston),
-                                             ("sway_on_valk", sway)])
-def test_a_compositor_shows_the_image_itself(request, figure, cube, name, reference):
+@pytest.mark.parametrize("name, reference, modifier", [("weston_on_panfrost", weston, TILED),
+                                                       ("sway_on_valk", sway, AFBC)])
+def test_a_compositor_shows_the_image_itself(request, figure, cube, name, reference, modifier):
+    """On Weston vkcube takes half floats, which AFBC cannot hold."""
     with held(VALK_BY_DMA_BUF, request.getfixturevalue(name), cube, HELD_FRAME) as (client, screen):
-        assert modifiers_in(client.said) == {TILED}
+        assert modifiers_in(client.said) == {modifier}
         figures = check_frame(screen, reference, cube, HELD_FRAME)
         client.communicate()
     assert client.returncode == 0
     figure(f"vkcube by dma-buf, {name.replace('_', ' ')}: {figures}")
+
+
+@pytest.mark.large
+def test_panfrost_reads_valks_afbc(program, figure, weston_on_panfrost):
+    window = ["env", "WAYLAND_DEBUG=client", "GSK_RENDERER=vulkan", program(WINDOW[0]), *WINDOW[1:]]
+    with held(VALK_BY_DMA_BUF, weston_on_panfrost, window, 1) as (client, screen):
+        assert modifiers_in(client.said) == {AFBC}
+        figure(f"GTK 4 in AFBC, weston on panfrost: {check_frame(screen, weston, window, 1)}")
 
 
 def first_picture(driver, server, background, cube):
