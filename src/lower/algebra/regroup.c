@@ -19,6 +19,9 @@
 /* A logarithm and an exponential are eight instructions, and two of those are slow. */
 #define MOST_PRODUCTS_FOR_POWER 7
 
+/* How many negations in a row are seen through, which keeps the time linear. */
+#define MOST_NEGATIONS 3
+
 /* What a source reads, less any negation. */
 struct operand {
    nir_def *def;
@@ -34,18 +37,24 @@ whole(nir_def *def)
 
 /* Source `s` of the instruction that defines `result`, in the order that `result` is read. */
 static struct operand
-source_of(struct operand result, unsigned s)
+direct_source_of(struct operand result, unsigned s)
 {
    const nir_alu_instr *alu = nir_instr_as_alu(result.def->parent_instr);
    const unsigned last = nir_ssa_alu_instr_src_components(alu, s) - 1;
    struct operand source = {alu->src[s].src.ssa};
    for (unsigned c = 0; c < 4; c++)
       source.swizzle[c] = alu->src[s].swizzle[MIN2(result.swizzle[c], last)];
+   return source;
+}
 
-   if (valk_loose_parent(source.def, nir_op_fneg) != NULL) {
-      source = source_of(source, 0);
-      source.is_negated ^= true;
-   }
+static struct operand
+source_of(struct operand result, unsigned s)
+{
+   struct operand source = direct_source_of(result, s);
+   unsigned negations = 0;
+   for (; negations < MOST_NEGATIONS && valk_loose_parent(source.def, nir_op_fneg); negations++)
+      source = direct_source_of(source, 0);
+   source.is_negated = negations % 2;
    return source;
 }
 
@@ -224,15 +233,15 @@ add_taker(struct takers *takers, const nir_alu_instr *scaled, nir_alu_instr *use
 
 /* Returns false if some user needs the product itself. A sum does not, if it can fuse it. */
 static bool
-find_takers(struct takers *takers, const nir_alu_instr *scaled, nir_def *value)
+find_takers(struct takers *takers, const nir_alu_instr *scaled, nir_def *value, unsigned negations)
 {
    nir_foreach_use_including_if(use, value) {
       nir_alu_instr *user = user_of(use);
-      if (user == NULL)
+      if (user == NULL || negations > MOST_NEGATIONS)
          return false;
 
       const unsigned s = index_of(user, use);
-      if (!(user->op == nir_op_fneg ? find_takers(takers, scaled, &user->def)
+      if (!(user->op == nir_op_fneg ? find_takers(takers, scaled, &user->def, negations + 1)
             : is_sum(user)          ? !is_product(operand_of(user, !s))
                                     : add_taker(takers, scaled, user, s)))
          return false;
@@ -269,7 +278,7 @@ defer_scale(nir_builder *b, nir_alu_instr *alu)
    const int scale = alu->def.num_components > 1 && alu->op != nir_op_ffma ? scale_in(alu) : -1;
    struct takers takers;
    takers.count = takers.added_products = 0;
-   if (scale < 0 || !find_takers(&takers, alu, &alu->def) ||
+   if (scale < 0 || !find_takers(&takers, alu, &alu->def, 0) ||
        takers.added_products >= util_bitcount(nir_def_components_read(&alu->def)))
       return false;
 

@@ -37,8 +37,9 @@ static bool
 is_product(const nir_alu_src *source)
 {
    const nir_alu_instr *parent = nir_src_as_alu_instr(source->src);
-   return parent != NULL &&
-          (parent->op == nir_op_fmul || (parent->op == nir_op_fneg && is_product(&parent->src[0])));
+   if (parent != NULL && parent->op == nir_op_fneg)
+      parent = nir_src_as_alu_instr(parent->src[0].src);
+   return parent != NULL && parent->op == nir_op_fmul;
 }
 
 static void
