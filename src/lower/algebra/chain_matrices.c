@@ -16,13 +16,19 @@
 /* A product that more vectors go through is cheaper to work out first. */
 #define MOST_USES 8
 
-/* No shader has more, and it bounds the recursion. */
-#define MOST_LEVELS 6
+/* A longer product is likely to be built up step by step, with a use for each step. */
+#define MOST_FACTORS 6
 
 /* A vector is one column. */
 struct matrix {
    nir_scalar at[MOST_ROWS][MOST_ROWS]; /* by column, then row */
    unsigned rows, columns;
+};
+
+/* From left to right. */
+struct factors {
+   struct matrix list[MOST_FACTORS];
+   unsigned count;
 };
 
 struct sum_of_products {
@@ -113,14 +119,25 @@ should_split(const struct matrix *matrix, const nir_cf_node *loop, struct matrix
           (factorize(matrix, 0, left, right) || factorize(matrix, 1, left, right));
 }
 
-static nir_def *
-transform(nir_builder *b, struct matrix *matrix, nir_def *vector, const nir_cf_node *loop,
-          unsigned level)
+/* Returns false if there are too many. `later` more are known to follow. */
+static bool
+list_factors(const struct matrix *matrix, const nir_cf_node *loop, unsigned later,
+             struct factors *factors)
 {
    struct matrix left, right;
-   if (level < MOST_LEVELS && should_split(matrix, loop, &left, &right))
-      return transform(b, &left, transform(b, &right, vector, loop, level + 1), loop, level + 1);
+   if (factors->count + later >= MOST_FACTORS)
+      return false;
+   if (should_split(matrix, loop, &left, &right))
+      return list_factors(&left, loop, later + 1, factors) &&
+             list_factors(&right, loop, later, factors);
 
+   factors->list[factors->count++] = *matrix;
+   return true;
+}
+
+static nir_def *
+transform(nir_builder *b, struct matrix *matrix, nir_def *vector)
+{
    nir_def *sum = NULL;
    for (unsigned column = 0; column < matrix->columns; column++) {
       nir_def *term = nir_fmul(b, nir_vec_scalars(b, matrix->at[column], matrix->rows),
@@ -143,14 +160,18 @@ chain(nir_builder *b, nir_alu_instr *sum)
    for (unsigned row = 0; row < result.rows; row++)
       result.at[0][row] = nir_get_scalar(&sum->def, row);
 
-   const nir_cf_node *loop = valk_loop_around(&sum->instr);
-   struct matrix matrix, vector, left, right;
-   if (!factorize(&result, 0, &matrix, &vector) || !should_split(&matrix, loop, &left, &right))
+   struct matrix matrix, vector;
+   struct factors factors;
+   factors.count = 0;
+   if (!factorize(&result, 0, &matrix, &vector) ||
+       !list_factors(&matrix, valk_loop_around(&sum->instr), 0, &factors) || factors.count == 1)
       return false;
 
    b->cursor = nir_before_instr(&sum->instr);
-   nir_def_replace(&sum->def,
-                   transform(b, &matrix, nir_vec_scalars(b, vector.at[0], vector.rows), loop, 0));
+   nir_def *value = nir_vec_scalars(b, vector.at[0], vector.rows);
+   while (factors.count > 0)
+      value = transform(b, &factors.list[--factors.count], value);
+   nir_def_replace(&sum->def, value);
    return true;
 }
 
