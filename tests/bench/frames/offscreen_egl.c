@@ -10,8 +10,8 @@
 
 #include "tests/bench/frames/end_frame.h"
 
-#define PEERS(name) ((__typeof__(&name))dlsym(dlopen("libEGL.so.1.0.0", RTLD_LAZY), #name))
-#define GL(name)    ((__typeof__(&name))PEERS(eglGetProcAddress)(#name))
+#define PEERS(name) ((__typeof__(&(name)))dlsym(dlopen("libEGL.so.1.0.0", RTLD_LAZY), #name))
+#define GL(name)    ((__typeof__(&(name)))PEERS(eglGetProcAddress)(#name))
 
 #define MOST_ATTRIBUTES 128
 

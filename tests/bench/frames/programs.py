@@ -2,10 +2,8 @@
 """Real programs, each with a small window, and the twin that draws it with OpenGL."""
 
 from dataclasses import dataclass, field
-from pathlib import Path
 
-WIDTH, HEIGHT = 640, 480
-SIZE = f"{WIDTH}x{HEIGHT}"
+SIZE = "640x480"
 
 
 @dataclass
@@ -35,10 +33,10 @@ def gtk(*command, **fields):
 
 
 def kart(driver, *variables):
-    return ["env", *variables, "/usr/games/supertuxkart", f"--render-driver={driver}", f"--screensize={SIZE}",
-            "--windowed", "--no-sound", "--disable-dynamic-lights", "--disable-hd-textures",
-            "--disable-texture-compression", "--seed=1", "--track=sandtrack", "--numkarts=4",
-            "--race-now"]
+    return ["env", *variables, "/usr/games/supertuxkart", f"--render-driver={driver}",
+            f"--screensize={SIZE}", "--windowed", "--no-sound", "--disable-dynamic-lights",
+            "--disable-hd-textures", "--disable-texture-compression", "--seed=1",
+            "--track=sandtrack", "--numkarts=4", "--race-now"]
 
 
 KART_OFFLINE = ('<?xml version="1.0"?>'

@@ -65,7 +65,8 @@ class Scene:
         ours, theirs = (np.frombuffer(pixels, np.uint8).reshape(-1, 4).astype(int)
                         for pixels in (picture, reference))
         assert theirs.any(axis=1).mean() > 0.25, f"{self.name} leaves the picture nearly empty"
-        strays = np.count_nonzero(abs(ours - theirs).max(axis=1) > CHANNEL_TOLERANCES[self.precision])
+        tolerance = CHANNEL_TOLERANCES[self.precision]
+        strays = np.count_nonzero(abs(ours - theirs).max(axis=1) > tolerance)
         assert strays <= STRAY_SHARE * len(ours), f"{strays} pixels of {self.name} differ"
 
 

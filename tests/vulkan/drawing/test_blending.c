@@ -172,7 +172,7 @@ TEST_EACH(a_shader_that_blends_samples_runs, sample_blends)
          vkCmdDraw(cmd, 3, 1, 0, 0);
       }
       vkCmdEndRendering(cmd);
-      CHECK_NEAR(gpu_finish_canvas(gpu, cmd, canvas)->bytes[0], (200 + 160 + 120 + 80) / 4, 1);
+      CHECK_NEAR(gpu_finish_canvas(gpu, cmd, canvas)->bytes[0], (200 + 160 + 120 + 80) / 4.0, 1);
       CHECK_WORDS(runs, row->runs);
    }
    gpu_close(gpu);
