@@ -256,7 +256,8 @@ valk_plan_dispatch(struct valk_planner *planner, const struct valk_dispatch *dis
                    bool is_barrier)
 {
    if (!planner->progress.has_begun) {
-      if (dispatch->is_needless != NULL && atomic_load(dispatch->is_needless))
+      if (dispatch->is_needless != NULL && !planner->inputs.may_be_overtaken &&
+          atomic_load(dispatch->is_needless))
          return VK_SUCCESS;
 
       bool runs;

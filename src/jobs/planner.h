@@ -53,6 +53,9 @@ struct valk_plan_inputs {
 
    struct valk_turn turn;
 
+   /* What the program does later may come first, and so private memory may not stay private. */
+   bool may_be_overtaken;
+
    /* robustBufferAccess2: an index beyond its buffer is 0. */
    bool pads_indices;
    bool cuts_smallest;

@@ -302,6 +302,9 @@ valk_QueueSubmit2(VkQueue handle, uint32_t count, const VkSubmitInfo2 *submits, 
    VK_FROM_HANDLE(valk_queue, queue, handle);
    wait_for_other_queues(queue, count, submits);
 
+   if (!valk_queue_holds_submits(queue))
+      queue->is_held_by_program = false;
+
    uint32_t prepared_count = 0;
    const VkResult result = prepare_submits(queue, count, submits, &prepared_count)
                               ?: vk_common_QueueSubmit2(handle, count, submits, fence);

@@ -46,6 +46,9 @@ struct valk_queue {
    /* That submission's. */
    struct valk_turn turn;
 
+   /* A submit may still be waiting for a timeline value that the program has yet to signal. */
+   bool is_held_by_program;
+
    struct list_head prepared;     /* the runtime has yet to let them run */
    struct list_head only_waiting; /* likewise, but each is a null job that any submit can use */
    struct list_head running;      /* yet to be checked for faults */

@@ -8,6 +8,7 @@
 #include "src/vulkan/cmd/cmd_buffer.h"
 #include "src/vulkan/device.h"
 #include "vk_log.h"
+#include "vk_semaphore.h"
 
 #define MOST_IDLE   8
 #define MOST_IDLE_B (64u << 20)
@@ -168,6 +169,20 @@ follows_work(const struct valk_queue *queue)
    return !list_is_empty(&queue->running) || !list_is_singular(&queue->prepared);
 }
 
+static bool
+waits_before_signal(struct valk_queue *queue, const VkSubmitInfo2 *info)
+{
+   for (uint32_t i = 0; i < info->waitSemaphoreInfoCount; i++) {
+      const VkSemaphoreSubmitInfo *wait = &info->pWaitSemaphoreInfos[i];
+      VK_FROM_HANDLE(vk_semaphore, semaphore, wait->semaphore);
+      if (semaphore->type == VK_SEMAPHORE_TYPE_TIMELINE &&
+          vk_sync_wait(queue->vk.base.device, vk_semaphore_get_active_sync(semaphore), wait->value,
+                       VK_SYNC_WAIT_PENDING, 0) != VK_SUCCESS)
+         return true;
+   }
+   return false;
+}
+
 static VkResult
 begin_plan(struct valk_queue *queue, const VkSubmitInfo2 *info, struct valk_submission *submission)
 {
@@ -185,7 +200,9 @@ begin_plan(struct valk_queue *queue, const VkSubmitInfo2 *info, struct valk_subm
       .first_heap = follows_work(queue) ? queue->free_heap : 0,
       .cuts_smallest = valk_debug_flags() & VALK_DEBUG_CUT,
    };
-   if (queue->vk.queue_family_index == 0) {
+   queue->is_held_by_program |= waits_before_signal(queue, info);
+   inputs.may_be_overtaken = queue->is_held_by_program;
+   if (queue->vk.queue_family_index == 0 && !inputs.may_be_overtaken) {
       queue->turn.number++;
       inputs.turn = queue->turn;
    }

@@ -648,6 +648,32 @@ TEST_EACH(a_frame_is_drawn_again_after_a_write_by, intruders)
    gpu_close(gpu);
 }
 
+TEST(a_frame_that_waits_for_the_host_is_drawn_over_what_that_wrote)
+{
+   struct gpu *gpu = open_gpu();
+   struct trial trial = begin_trial(gpu, &shapes[0], 1);
+   VkCommandBuffer frame = record(&trial, start), reading = record(&trial, read_back);
+   CHECK_VK(gpu_submit(gpu, frame));
+
+   const VkSemaphoreTypeCreateInfo type = {VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO,
+                                           .semaphoreType = VK_SEMAPHORE_TYPE_TIMELINE};
+   VkSemaphore timeline = GPU_CREATE(
+      gpu, Semaphore, &(VkSemaphoreCreateInfo){VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO, &type});
+   const VkSubmitInfo2 submit = {
+      VK_STRUCTURE_TYPE_SUBMIT_INFO_2, .waitSemaphoreInfoCount = 1,
+      &(VkSemaphoreSubmitInfo){VK_STRUCTURE_TYPE_SEMAPHORE_SUBMIT_INFO, NULL, timeline, 1,
+                               VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT},
+      1, &(VkCommandBufferSubmitInfo){VK_STRUCTURE_TYPE_COMMAND_BUFFER_SUBMIT_INFO, NULL, frame}};
+   CHECK_VK(vkQueueSubmit2(gpu->queue, 1, &submit, VK_NULL_HANDLE));
+
+   write_on_host(gpu, trial.pictures[0]);
+   CHECK_VK(vkSignalSemaphore(
+      gpu->device,
+      &(VkSemaphoreSignalInfo){VK_STRUCTURE_TYPE_SEMAPHORE_SIGNAL_INFO, NULL, timeline, 1}));
+   compare(&trial, reading);
+   gpu_close(gpu);
+}
+
 TEST(a_frame_is_drawn_again_after_a_copy_on_the_other_queue)
 {
    struct gpu *gpu = gpu_open(&(struct gpu_options){
