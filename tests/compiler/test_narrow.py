@@ -136,6 +136,9 @@ CASES = {
         "vec4", "vec4", "mediump vec4 x = a[0], s = x;"
         "for (uint k = 0; k < n; k++) s = s * x + x; result = s;",
         [1, 2, 3, 4], [4, 30, 120, 340], {"V2F32_TO_V2F16": 2, "FMA.v2f16": 2, "F16_TO_F32": 4}),
+    "a relaxed length": (
+        "vec4", "float", "mediump vec4 x = a[0], y = x * x + x; y = y * x + y; y = y * x - y;"
+        "mediump float size = length(y); result = round(size);", [5] * 4, [1440], None),
     "relaxed arithmetic that would not gain": (
         "vec4", "vec4", "mediump vec4 x = a[0], y = a[1]; result = x * y;",
         [4097] * 4 + [1, 2, 3, 4], [4097, 8194, 12291, 16388], {"FMA.f32": 4}),

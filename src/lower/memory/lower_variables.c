@@ -11,6 +11,7 @@
 #include "src/lower/algebra/algebra.h"
 #include "src/lower/memory/bindings.h"
 #include "src/lower/memory/copies.h"
+#include "src/lower/narrow/narrow.h"
 
 #define SMALLEST_CONSTANT_B     32
 #define MOST_FORWARDED_ACCESSES 512
@@ -135,6 +136,8 @@ valk_promote_variables(nir_shader *nir)
    NIR_PASS(_, nir, nir_opt_dce);
    if (has_locals)
       NIR_PASS(_, nir, nir_remove_dead_variables, nir_var_function_temp, NULL);
+   if (nir->info.bit_sizes_float & 16)
+      valk_join_relaxed(nir);
    valk_rearrange(nir);
    nir->info.var_copies_lowered = true;
 }

@@ -14,6 +14,11 @@
 /* In instructions. A channel of 16 bits takes the varying unit half as long. */
 #define VARYING_WORTH 0.5f
 
+/* With so many uniform operations, their conversions either hide behind a busier unit or are
+ * enough for a pilot.
+ */
+#define PILOT_OPERATIONS 24
+
 struct region {
    float gain;
    bool is_relaxed;
@@ -23,6 +28,7 @@ struct region {
 struct choice {
    struct valk_groups groups;
    bool can_blend_halves;
+   bool has_free_uniforms;
 
    /* By a value's index. A region is found at its set's. */
    uint32_t *sets;
@@ -132,9 +138,14 @@ join_colour(struct choice *choice, const nir_intrinsic_instr *store)
    return first;
 }
 
+/* Narrowings are left out, since any two can share an instruction. */
 static void
 join_users(struct choice *choice, nir_def *def)
 {
+   const struct valk_group *group = valk_group_of(&choice->groups, def);
+   if (group != NULL && !valk_is_op(def->parent_instr, nir_op_f2fmp))
+      valk_join_sets(choice->sets, group->members[0]->index, def->index);
+
    nir_foreach_use(use, def) {
       const nir_def *result = nir_instr_def(nir_src_parent_instr(use));
       if (is_half(result))
@@ -229,36 +240,84 @@ is_word_already(const struct choice *choice, const nir_def *def)
 }
 
 static bool
+is_free_uniform(const struct choice *choice, const nir_def *def)
+{
+   return choice->has_free_uniforms && choice->groups.is_uniform[def->index];
+}
+
+static bool
 can_trim(const struct choice *choice, nir_instr *instr)
 {
    return (widens_its_sources(instr) || is_sign(instr)) &&
           is_optional(choice, nir_instr_def(instr));
 }
 
-/* An operation that only words read can give a word, which spares a conversion or costs nothing. */
 static void
-trim_exit(struct choice *choice, nir_def *def)
+widen(struct choice *choice, nir_def *def)
 {
    struct valk_group *group = valk_group_of(&choice->groups, def);
-   const struct readers readers = readers_of(choice, def);
-   const bool would_fuse = readers.has_wide_sum && valk_is_op(def->parent_instr, nir_op_fmul);
-   if (readers.halves > 0 ||
-       (group != NULL && readers.conversions == 0 && !would_fuse && !is_sign(def->parent_instr)))
-      return;
-
    choice->is_widened[def->index] = true;
    if (group != NULL)
       valk_dissolve(&choice->groups, group);
 }
 
-/* A lone operation can take the word that was narrowed for it, and have its result narrowed. */
+/* Whether a source is a word that is narrowed for this operation alone. */
+static bool
+is_narrowed_for(const struct choice *choice, const nir_alu_instr *alu, unsigned s)
+{
+   nir_def *source = alu->src[s].src.ssa;
+   if (is_free_uniform(choice, source) || source->num_components > 1 ||
+       (!is_word_already(choice, source) && !is_sign(source->parent_instr)) ||
+       readers_of(choice, source).halves != 1)
+      return false;
+   return is_word_already(choice, source) ||
+          is_narrowed_for(choice, nir_instr_as_alu(source->parent_instr), 0);
+}
+
+/* An operation that only words read can give a word. A pair then takes an instruction more, unless
+ * that spares a conversion, or the operation is part of the next.
+ */
+static void
+trim_exit(struct choice *choice, nir_alu_instr *alu)
+{
+   const struct readers readers = readers_of(choice, &alu->def);
+   if (readers.halves > 0)
+      return;
+
+   bool is_no_worse = valk_group_of(&choice->groups, &alu->def) == NULL ||
+                      readers.conversions > 0 || is_sign(&alu->instr) ||
+                      (readers.has_wide_sum && alu->op == nir_op_fmul);
+   for (unsigned s = 0; s < nir_op_infos[alu->op].num_inputs && !is_no_worse; s++)
+      is_no_worse = is_narrowed_for(choice, alu, s);
+   if (is_no_worse)
+      widen(choice, &alu->def);
+}
+
+/* Whether as a word it would be part of the instruction that its source comes from. */
+static bool
+would_fuse_with(const nir_alu_instr *alu, unsigned s)
+{
+   nir_scalar source = valk_source(nir_get_scalar((nir_def *)&alu->def, 0), s);
+   const bool is_narrowed = valk_is_op(source.def->parent_instr, nir_op_f2fmp);
+   if (is_narrowed)
+      source = valk_source(source, 0);
+   if (alu->op == nir_op_fadd)
+      return is_narrowed && valk_is_op(source.def->parent_instr, nir_op_fmul);
+
+   const bool clamps =
+      alu->op == nir_op_fsat ||
+      ((alu->op == nir_op_fmin || alu->op == nir_op_fmax) && nir_src_is_const(alu->src[!s].src));
+   return clamps && nir_scalar_is_alu(source);
+}
+
+/* An operation can take the word that was narrowed for it alone, and have its result narrowed. */
 static void
 trim_entry(struct choice *choice, nir_alu_instr *alu)
 {
+   const struct valk_group *group = valk_group_of(&choice->groups, &alu->def);
    for (unsigned s = 0; s < nir_op_infos[alu->op].num_inputs; s++) {
-      nir_def *source = alu->src[s].src.ssa;
-      choice->is_widened[alu->def.index] |=
-         is_word_already(choice, source) && readers_of(choice, source).halves == 1;
+      if ((group == NULL || would_fuse_with(alu, s)) && is_narrowed_for(choice, alu, s))
+         widen(choice, &alu->def);
    }
 }
 
@@ -287,11 +346,8 @@ keep_coordinates_wide(struct choice *choice, nir_instr *instr)
       return;
 
    nir_foreach_src(instr, note_coordinate, choice);
-   if (is_optional(choice, def)) {
-      choice->is_widened[def->index] = true;
-      if (valk_group_of(&choice->groups, def) != NULL && !valk_is_op(instr, nir_op_f2fmp))
-         valk_dissolve(&choice->groups, valk_group_of(&choice->groups, def));
-   }
+   if (is_optional(choice, def) && !valk_is_op(instr, nir_op_f2fmp))
+      widen(choice, def);
 }
 
 static void
@@ -301,13 +357,12 @@ trim_regions(struct choice *choice, nir_function_impl *impl)
       nir_foreach_instr_reverse(instr, block) {
          keep_coordinates_wide(choice, instr);
          if (can_trim(choice, instr))
-            trim_exit(choice, nir_instr_def(instr));
+            trim_exit(choice, nir_instr_as_alu(instr));
       }
    }
    nir_foreach_block(block, impl) {
       nir_foreach_instr(instr, block) {
-         if (can_trim(choice, instr) &&
-             valk_group_of(&choice->groups, nir_instr_def(instr)) == NULL)
+         if (can_trim(choice, instr))
             trim_entry(choice, nir_instr_as_alu(instr));
       }
    }
@@ -322,6 +377,8 @@ gain_of(const struct choice *choice, nir_def *def)
    const float weight = valk_block_weight(instr->block);
    const struct readers readers = readers_of(choice, def);
 
+   if (is_free_uniform(choice, def))
+      return 0;
    if (is_word_already(choice, def))
       return readers.halves > 0 ? share - weight : 0;
    if (instr->type == nir_instr_type_intrinsic)
@@ -359,8 +416,21 @@ apply_choice(struct choice *choice, nir_function_impl *impl)
    }
 }
 
+static unsigned
+count_uniform_operations(const struct choice *choice, nir_function_impl *impl)
+{
+   unsigned count = 0;
+   nir_foreach_block(block, impl) {
+      nir_foreach_instr(instr, block) {
+         count += (widens_its_sources(instr) || valk_is_op(instr, nir_op_f2fmp)) &&
+                  choice->groups.is_uniform[nir_instr_def(instr)->index];
+      }
+   }
+   return count;
+}
+
 static void
-choose(nir_shader *nir, bool can_blend_halves)
+choose(nir_shader *nir, bool can_blend_halves, bool allows_pilot)
 {
    nir_function_impl *impl = nir_shader_get_entrypoint(nir);
    struct choice choice = {valk_find_groups(nir), can_blend_halves};
@@ -368,6 +438,8 @@ choose(nir_shader *nir, bool can_blend_halves)
    choice.regions = rzalloc_array(choice.groups.memory, struct region, impl->ssa_alloc);
    choice.is_widened = rzalloc_array(choice.groups.memory, bool, impl->ssa_alloc);
    choice.is_in_coordinate = rzalloc_array(choice.groups.memory, bool, impl->ssa_alloc);
+   choice.has_free_uniforms =
+      allows_pilot && count_uniform_operations(&choice, impl) >= PILOT_OPERATIONS;
 
    find_regions(&choice, impl);
    trim_regions(&choice, impl);
@@ -479,7 +551,7 @@ valk_choose_precision(nir_shader *nir, const struct valk_lowering *state)
       valk_narrow_loads(nir, nir_op_f2fmp);
    }
    if (has_marks || can_blend_halves)
-      choose(nir, can_blend_halves);
+      choose(nir, can_blend_halves, state->allows_pilot);
    if (has_marks)
       nir_shader_alu_pass(nir, remove_mark, nir_metadata_control_flow, NULL);
 

@@ -148,7 +148,8 @@ can_group(const struct valk_groups *groups, const struct valk_lanes *lanes)
 
       for (unsigned j = 0; j < i; j++) {
          nir_def *b = lanes->at[j].def;
-         if (!are_alike(a, b) || depends_on(a->parent_instr, b->parent_instr, &(unsigned){0}) ||
+         if (!are_alike(a, b) || groups->is_uniform[a->index] != groups->is_uniform[b->index] ||
+             depends_on(a->parent_instr, b->parent_instr, &(unsigned){0}) ||
              depends_on(b->parent_instr, a->parent_instr, &(unsigned){0}))
             return false;
       }
@@ -362,6 +363,30 @@ seed_from_neighbours(struct valk_groups *groups, nir_block *block, enum seeds ki
    }
 }
 
+static bool
+is_uniform_source(nir_src *source, void *is_uniform)
+{
+   return ((bool *)is_uniform)[source->ssa->index];
+}
+
+/* A uniform operation that shared a word with another would be lost to the pilot. */
+static void
+find_uniforms(bool *is_uniform, nir_block *block)
+{
+   nir_foreach_instr(instr, block) {
+      const nir_intrinsic_instr *load =
+         instr->type == nir_instr_type_intrinsic ? nir_instr_as_intrinsic(instr) : NULL;
+      const bool may_be = load == NULL ? instr->type == nir_instr_type_alu ||
+                                            instr->type == nir_instr_type_load_const
+                          : load->intrinsic == nir_intrinsic_load_buffer_g57
+                             ? nir_intrinsic_memory_modes(load) == nir_var_mem_ubo
+                             : valk_is_driver_word(load);
+      if (may_be)
+         is_uniform[nir_instr_def(instr)->index] =
+            nir_foreach_src(instr, is_uniform_source, is_uniform);
+   }
+}
+
 struct valk_groups
 valk_find_groups(nir_shader *nir)
 {
@@ -371,10 +396,13 @@ valk_find_groups(nir_shader *nir)
 
    struct valk_groups groups = {ralloc_context(NULL), nir, impl->ssa_alloc};
    groups.of = rzalloc_array(groups.memory, struct valk_group *, groups.value_count);
+   groups.is_uniform = rzalloc_array(groups.memory, bool, groups.value_count);
    util_dynarray_init(&groups.all, groups.memory);
 
-   nir_foreach_block(block, impl)
+   nir_foreach_block(block, impl) {
       number_rows(block);
+      find_uniforms(groups.is_uniform, block);
+   }
    nir_foreach_block_reverse(block, impl)
       seed_from_vectors(&groups, block);
 

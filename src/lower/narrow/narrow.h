@@ -35,6 +35,7 @@ struct valk_groups {
    void *memory;
    const nir_shader *nir;
    uint32_t value_count;
+   bool *is_uniform;         /* by index: whether a pilot could compute it */
    struct valk_group **of;   /* by the index of a member */
    struct util_dynarray all; /* struct valk_group *, with a count of 0 once dissolved */
 };
@@ -94,6 +95,10 @@ void valk_set_width(nir_def *def, unsigned bits);
 
 /* Removes each `outer` conversion that undoes an `inner` one, and tidies. */
 void valk_cancel_conversions(nir_shader *nir, nir_op outer, nir_op inner);
+
+/* While they are vectors, removes the conversions that would only hide one operation from the next.
+ */
+void valk_join_relaxed(nir_shader *nir);
 
 /* Narrows the phis and choices that only carry relaxed values from one operation to the next. */
 void valk_narrow_carriers(nir_shader *nir);

@@ -102,6 +102,39 @@ valk_cancel_conversions(nir_shader *nir, nir_op outer, nir_op inner)
    valk_tidy(nir);
 }
 
+/* Reads past a conversion and its inverse. A texel's say that it is relaxed, and so they stay. */
+static bool
+read_past_round_trip(nir_builder *b, nir_alu_instr *alu, void *data)
+{
+   bool progress = false;
+   for (unsigned s = 0; s < nir_op_infos[alu->op].num_inputs && !nir_op_is_vec_or_mov(alu->op);
+        s++) {
+      nir_alu_src *source = &alu->src[s];
+      const nir_alu_instr *outer = nir_src_as_alu_instr(source->src);
+      if (outer == NULL || (outer->op != nir_op_f2f32 && outer->op != nir_op_f2fmp))
+         continue;
+
+      const nir_alu_instr *inner = nir_src_as_alu_instr(outer->src[0].src);
+      if (inner == NULL || inner->op != (outer->op == nir_op_f2f32 ? nir_op_f2fmp : nir_op_f2f32) ||
+          nir_src_bit_size(inner->src[0].src) != outer->def.bit_size ||
+          inner->src[0].src.ssa->parent_instr->type == nir_instr_type_tex)
+         continue;
+
+      for (unsigned c = 0; c < nir_ssa_alu_instr_src_components(alu, s); c++)
+         source->swizzle[c] = inner->src[0].swizzle[outer->src[0].swizzle[source->swizzle[c]]];
+      nir_src_rewrite(&source->src, inner->src[0].src.ssa);
+      progress = true;
+   }
+   return progress;
+}
+
+void
+valk_join_relaxed(nir_shader *nir)
+{
+   if (nir_shader_alu_pass(nir, read_past_round_trip, nir_metadata_control_flow, NULL))
+      nir_opt_dce(nir);
+}
+
 bool
 valk_is_half_constant(nir_scalar value)
 {

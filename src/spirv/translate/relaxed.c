@@ -24,6 +24,7 @@ narrow(nir_builder *b, nir_def *x)
    const nir_alu_instr *alu =
       x->parent_instr->type == nir_instr_type_alu ? nir_instr_as_alu(x->parent_instr) : NULL;
    const bool was_half = alu && alu->op == nir_op_f2f32 && nir_src_bit_size(alu->src[0].src) == 16;
+   b->shader->info.bit_sizes_float |= 16;
    return was_half ? alu->src[0].src.ssa : nir_f2fmp(b, x);
 }
 
@@ -52,7 +53,9 @@ convert(struct translator *t, struct tr_value *value, const struct vspv_type *ty
    return matrix;
 }
 
-/* Those that are made of sums, products, reciprocals, roots and roundings. */
+/* Those that are made of sums, products, reciprocals, roots and roundings. A length is left out,
+ * like a dot product: it has nothing to pair, and its squares would overflow from 256 on.
+ */
 static bool
 is_simple_function(enum GLSLstd450 number)
 {
@@ -61,7 +64,8 @@ is_simple_function(enum GLSLstd450 number)
           number == GLSLstd450Sqrt || number == GLSLstd450InverseSqrt || number == GLSLstd450FMin ||
           number == GLSLstd450FMax || number == GLSLstd450FClamp ||
           (number >= GLSLstd450FMix && number <= GLSLstd450Fma) ||
-          (number >= GLSLstd450Length && number <= GLSLstd450Refract) ||
+          (number >= GLSLstd450Cross && number <= GLSLstd450Refract &&
+           number != GLSLstd450Normalize) ||
           (number >= GLSLstd450NMin && number <= GLSLstd450NClamp);
 }
 
@@ -91,7 +95,7 @@ first_operand_word(const struct translator *t)
    case SpvOpExtInst:
       return is_simple_function(t->inst->words[4]) ? 5 : 0;
    default:
-      return opcode >= SpvOpVectorTimesScalar && opcode <= SpvOpDot ? 3 : 0;
+      return opcode >= SpvOpVectorTimesScalar && opcode <= SpvOpOuterProduct ? 3 : 0;
    }
 }
 

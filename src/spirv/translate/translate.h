@@ -32,7 +32,8 @@ struct vspv_translate_options {
 
    enum gl_subgroup_size subgroup_size;
 
-   /* Float arithmetic that is RelaxedPrecision is done on halves, between f2fmp and f2f32. */
+   /* Float arithmetic that is RelaxedPrecision is done on halves, between f2fmp and f2f32.
+    * info.bit_sizes_float then says whether there is any. */
    bool narrows_relaxed;
 
    /* Nobody will read the NIR, so its variables and types need not have the module's names. */
