@@ -191,12 +191,20 @@ TEST(blending_keeps_the_masked_channels_of_the_tile)
    CHECK(!s->nir->info.fs.uses_sample_shading);
 }
 
-TEST(blending_runs_for_each_sample)
+TEST(blending_takes_the_samples_in_turn)
 {
    struct shader *s = begin_blending(PIPE_FORMAT_R8G8_UINT, 0x1);
    s->key.fragment.is_multisampled = true;
-   run_pass(s, valk_lower_blending);
-   CHECK(s->nir->info.fs.uses_sample_shading);
+   CHECK_AFTER(s, valk_lower_blending,
+               "%0 = load_output@DATA1[77](0)\n"
+               "store_output@DATA1[77](vec4(10, %0.y, 0, 0), 0)\n"
+               "%1 = load_output@DATA1[77](1)\n"
+               "store_output@DATA1[77](vec4(10, %1.y, 0, 0), 1)\n"
+               "%2 = load_output@DATA1[77](2)\n"
+               "store_output@DATA1[77](vec4(10, %2.y, 0, 0), 2)\n"
+               "%3 = load_output@DATA1[77](3)\n"
+               "store_output@DATA1[77](vec4(10, %3.y, 0, 0), 3)\n");
+   CHECK(!s->nir->info.fs.uses_sample_shading);
 }
 
 TEST(blending_extends_the_sign_of_a_logic_operation)

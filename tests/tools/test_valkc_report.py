@@ -57,6 +57,7 @@ def fragment(body):
 
 SOURCES = {
     "mesh.vert": VERTEX,
+    "piloted.vert": VERTEX.replace("a * b * position", "inverse(a * b) * position"),
     "plain.frag": fragment("c = texture(image, uv) * tint + inversesqrt(c);"),
     "straight.comp": COMPUTE + "void main() { v[ID] = sin(v[ID]) * v[ID + 16] + float(ID * ID); }",
     "halves.comp": COMPUTE + """layout(binding = 1) buffer Halves { f16vec4 h[]; };
@@ -249,11 +250,12 @@ def test_the_share_of_16_bit_arithmetic(spirv, shaders):
 
 
 def test_the_report_is_of_the_drivers_code_unless_a_binarys_is_shown(spirv, valkc, shaders):
-    (driver,), (alone,) = shaders(spirv("mesh.vert")), shaders("--standalone", spirv("mesh.vert"))
+    path = spirv("piloted.vert")
+    (driver,), (alone,) = shaders(path), shaders("--standalone", path)
     assert driver["pilot"]["programs"][0]["total"]["fma"] > 0 and alone["pilot"] is None
     assert driver["programs"][0]["total"]["fma"] < alone["programs"][0]["total"]["fma"]
-    assert valkc("--report", "--stats", spirv("mesh.vert")).startswith(
-        valkc("--standalone", spirv("mesh.vert")).partition("Cycles are")[0])
+    assert valkc("--report", "--stats", path).startswith(
+        valkc("--standalone", path).partition("Cycles are")[0])
 
 
 def test_linking_drops_what_the_fragment_shader_does_not_read(spirv, shaders):
@@ -336,9 +338,9 @@ def test_source_lines_change_no_code(name, form, spirv, valkc):
 
 def test_a_pair_and_its_pilot_keep_their_lines_apart(spirv, shaders):
     vertex, fragment = shaders("--link", "--lines", *(spirv(name, DEBUG_FORMS["OpLine"])
-                                                      for name in ("mesh.vert", "lines.frag")))
+                                                      for name in ("piloted.vert", "lines.frag")))
     assert {each["source"] for each in vertex["pilot"]["programs"][0]["code"]
-            if each["unit"] == "fma"} == {"gl_Position = a * b * position;"}
+            if each["unit"] == "fma"} == {"gl_Position = inverse(a * b) * position;"}
     assert {each.get("file") for each in fragment["programs"][0]["code"]} <= {"lines.frag", None}
 
 
