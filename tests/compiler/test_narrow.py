@@ -173,7 +173,8 @@ def test_only_relaxed_arithmetic_is_rounded_to_halves(qualifier, debug, expected
 def test_relaxed_varyings_texels_and_colours_need_no_conversion(listing, module_of):
     module = module_of(FRAGMENT.format("color = texture(picture, place) * tint;"), "frag")
     text = "\n".join(listing(module))
-    assert arithmetic_in(listing(module)) == {"TEX_SINGLE": 1, "FMA.v2f16": 2, "ATEST": 1, "BLEND": 1}
+    counts = arithmetic_in(listing(module))
+    assert counts == {"TEX_SINGLE": 1, "FMA.v2f16": 2, "ATEST": 1, "BLEND": 1}
     assert re.search(r"LD_VAR_BUF_IMM\.f16\S*v4", text) and re.search(r"BLEND\S*f16", text)
     assert "16" not in " ".join(line.split()[0].replace("0126", "")
                                 for line in listing(module, "highp"))
@@ -201,7 +202,7 @@ def test_a_loop_with_a_relaxed_counter_is_unrolled(listing, module_of):
 
 
 @pytest.mark.parametrize("qualifier, has_halves", [("", True), ("invariant", False)])
-def test_a_shader_with_an_invariant_output_is_not_relaxed(qualifier, has_halves, listing, module_of):
+def test_an_invariant_output_keeps_a_shader_in_words(qualifier, has_halves, listing, module_of):
     source = f"""#version 310 es
     layout(location = 0) in mediump vec4 x; layout(location = 0) {qualifier} out vec4 y;
     void main() {{ y = (((((x * x + x) * x + x) * x + x) * x + x) * x + x) * x + x; }}"""

@@ -15,9 +15,11 @@ struct pruning {
    struct hash_table_u64 *readers; /* how many groups read a gathered operand, by its hash */
 };
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `group` is a name to declare. */
 #define foreach_group(group, groups)                                 \
    util_dynarray_foreach(&(groups)->all, struct valk_group *, group) \
       if ((*group)->count > 0)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static uint64_t
 hash_of(const struct valk_lanes *lanes)
@@ -76,7 +78,7 @@ weight_of(const struct valk_group *group)
 static float
 instructions_to_gather(unsigned count)
 {
-   return (float)DIV_ROUND_UP(count, 2);
+   return count > 2 ? 2 : 1;
 }
 
 static float

@@ -99,8 +99,8 @@ PACKED_UPDATES = [
     "halves += step(f16vec2(high, 7), halves.{p}); halves = min(halves, 500.0hf);",
     "low = min(fma(float16_t({0} & 3), halves.x, low), 300.0hf); {0} ^= uint(low); "
     "high = min(fma(float16_t({1} & 3), halves.y, high), 300.0hf);",
-    "low = max(low * 2.0hf - halves.y, 0.0hf); own[id][2].x = uint(low); {1} += own[id][{0} & 3].x; "
-    "high = max(high * 2.0hf - float16_t({1} & 255), 0.0hf); "
+    "low = max(low * 2.0hf - halves.y, 0.0hf); own[id][2].x = uint(low); "
+    "{1} += own[id][{0} & 3].x; high = max(high * 2.0hf - float16_t({1} & 255), 0.0hf); "
     "low = min(low, 300.0hf); high = min(high, 300.0hf);",
     "other = vec4(bytes); relaxed = min(abs(relaxed.{r} * 3.0 - other) + relaxed, 255.0);",
     "other = {c} ? relaxed : vec4({0} & 7); relaxed = floor(max(other.{r} - 2.0, relaxed) * 0.5);",
@@ -259,7 +259,8 @@ class Program:
         rng = self.rng
         return [rng.choice(PACKED_UPDATES).format(
             self._variable(), self._variable(), c=self._condition(), p=rng.choice(["xy", "yx"]),
-            q=rng.choice(["xy", "yx", "yy"]), r=rng.choice(["xyzw", "xyzw", "wzyx", "zwxy", "yyyy"]))
+            q=rng.choice(["xy", "yx", "yy"]),
+            r=rng.choice(["xyzw", "xyzw", "wzyx", "zwxy", "yyyy"]))
             for _ in range(rng.randint(1, 3))]
 
     def _branch(self):
