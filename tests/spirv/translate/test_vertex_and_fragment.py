@@ -45,10 +45,12 @@ def test_a_binary_can_be_read_back(stage, source, build, glsl, valkc):
     assert valkc(binary, *options).stdout == valkc(module, *options).stdout != ""
 
 
-def test_a_load_starts_at_its_varying(show):
-    code = show("frag", SAMPLING + "layout(location = 1) in vec2 other;"
+@pytest.mark.parametrize("qualifier, loads", [("", [("4", "0")]),
+                                              ("flat", [("2", "0"), ("2", "8")])])
+def test_varyings_that_are_interpolated_alike_share_a_load(qualifier, loads, show):
+    code = show("frag", SAMPLING + f"layout(location = 1) {qualifier} in vec2 other;"
                 "void main() { color = vec4(uv, other); }", "--disasm")
-    assert sorted(re.findall(r"LD_VAR.*\.v2\..*index:0x(\d)", code)) == ["0", "8"]
+    assert sorted(re.findall(r"LD_VAR.*\.v(\d)\..*index:0x(\w+)", code)) == loads
 
 
 def test_helpers_last_until_a_query_of_the_level_of_detail(show):
