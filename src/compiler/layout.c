@@ -38,7 +38,8 @@ static enum valk_slot_kind
 kind_of(const nir_variable *variable)
 {
    const glsl_type *type = glsl_without_array(variable->type);
-   if (variable->data.mode & (nir_var_mem_ubo | nir_var_mem_ssbo))
+   const bool is_acceleration_structure = type == glsl_uint64_t_type();
+   if ((variable->data.mode & (nir_var_mem_ubo | nir_var_mem_ssbo)) || is_acceleration_structure)
       return VALK_SLOT_BUFFER;
    if (glsl_type_is_bare_sampler(type))
       return VALK_SLOT_SAMPLER;

@@ -7,6 +7,8 @@
  * over the handles in the warp. Buffers need none: see lower_buffers.c.
  */
 
+#include <vulkan/vulkan_core.h>
+
 #include "src/lower/images/texel_buffers.h"
 
 static void
@@ -17,11 +19,25 @@ lower_image(nir_builder *b, nir_intrinsic_instr *intr, struct valk_descriptor im
       nir_src_rewrite(&intr->src[VALK_CONVERSION_SOURCE], valk_texel_conversion(b, image));
 }
 
+/* An acceleration structure is the address in its descriptor, which is a Buffer. */
+static nir_def *
+structure_address(nir_builder *b, const nir_intrinsic_instr *index, struct valk_lowering *state)
+{
+   const struct valk_descriptor buffer = valk_descriptor_at(
+      b, state, nir_intrinsic_desc_set(index), nir_intrinsic_binding(index), index->src[0].ssa);
+   return nir_u2u64(b, valk_read_field(b, buffer, G57_BITS_AT(32 * G57_BUFFER_ADDRESS.word, 32)));
+}
+
 static bool
 lower_intrinsic(nir_builder *b, nir_intrinsic_instr *intr, struct valk_lowering *state)
 {
    switch (intr->intrinsic) {
    case nir_intrinsic_vulkan_resource_index: {
+      if (nir_intrinsic_desc_type(intr) == VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR) {
+         nir_def_replace(&intr->def, structure_address(b, intr, state));
+         return true;
+      }
+
       const struct valk_descriptor buffer = valk_descriptor_at(
          b, state, nir_intrinsic_desc_set(intr), nir_intrinsic_binding(intr), intr->src[0].ssa);
       state->buffer_table_mask |= BITFIELD_BIT(buffer.table);

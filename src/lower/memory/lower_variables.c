@@ -31,6 +31,17 @@ scratch_layout(const glsl_type *type, unsigned *size_B, unsigned *align_B)
    *size_B = (glsl_get_matrix_columns(type) - 1) * *align_B + column_B;
 }
 
+/* No shader can give such an array a stride. A pass does, to say that it belongs in memory. */
+static void
+size_in_registers(const glsl_type *type, unsigned *size_B, unsigned *align_B)
+{
+   glsl_get_natural_size_align_bytes(type, size_B, align_B);
+   for (; glsl_type_is_array(type); type = glsl_get_array_element(type)) {
+      if (glsl_get_explicit_stride(type) != 0)
+         *size_B = INT32_MAX;
+   }
+}
+
 static bool
 has_temporaries(nir_shader *nir)
 {
@@ -167,7 +178,7 @@ valk_lower_variables(nir_shader *nir, struct valk_lowering *state)
    NIR_PASS(_, nir, nir_opt_large_constants, glsl_get_natural_size_align_bytes,
             SMALLEST_CONSTANT_B);
    NIR_PASS(_, nir, nir_lower_vars_to_scratch, nir_var_function_temp,
-            VALK_LARGEST_ARRAY_IN_REGISTERS_B, glsl_get_natural_size_align_bytes, scratch_layout);
+            VALK_LARGEST_ARRAY_IN_REGISTERS_B, size_in_registers, scratch_layout);
    NIR_PASS(_, nir, nir_lower_indirect_derefs, nir_var_function_temp, UINT32_MAX);
    NIR_PASS(_, nir, nir_lower_vars_to_ssa);
    if (has_temporaries(nir)) {

@@ -73,6 +73,16 @@ check_transform(struct vspv_reader *r)
    return check_query(r);
 }
 
+static bool
+check_positions(struct vspv_reader *r)
+{
+   const struct vspv_type *array = vspv_result_type(r);
+   REQUIRE(array->kind == VSPV_TYPE_ARRAY && array->length == 3 &&
+              vspv_fits(array->element, F32(3)),
+           "result-type", "the result must be an array of 3 vectors of 3 32-bit floats");
+   return check_query(r);
+}
+
 /* The hit object comes first, and its attributes last. */
 static bool
 check_hit_object(struct vspv_reader *r)
@@ -139,5 +149,8 @@ const struct vspv_rule vspv_ray_rules[] = {
    {SpvOpRayQueryGetIntersectionWorldToObjectKHR,
     {MATRIX, ANY_VALUE, CONSTANT_I32},
     check_transform},
+   {SpvOpRayQueryGetIntersectionTriangleVertexPositionsKHR,
+    {ANY_VALUE, ANY_VALUE, CONSTANT_I32},
+    check_positions},
    {0},
 };

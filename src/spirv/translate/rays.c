@@ -28,6 +28,7 @@ static const struct {
    ASKS(IntersectionObjectRayOrigin, intersection_object_ray_origin),
    ASKS(IntersectionObjectToWorld, intersection_object_to_world),
    ASKS(IntersectionWorldToObject, intersection_world_to_object),
+   ASKS(IntersectionTriangleVertexPositions, intersection_triangle_vertex_positions),
 };
 
 static nir_def *
@@ -74,12 +75,13 @@ emit_question(struct translator *t, nir_ray_query_value value)
    const bool is_committed = t->inst->word_count > 4 && tr_literal(t, t->inst->words[4]);
    nir_def *query = deref_of(t, t->inst->words[3]);
 
-   if (type->kind != VSPV_TYPE_MATRIX) {
+   if (type->kind != VSPV_TYPE_MATRIX && type->kind != VSPV_TYPE_ARRAY) {
       tr_set_def(t, nir_rq_load(&t->b, type->components, type->bit_size, query,
                                 .ray_query_value = value, .committed = is_committed));
       return;
    }
 
+   /* A matrix's columns, or a triangle's vertices. */
    struct tr_value *matrix = tr_new_parts(t, type->length);
    for (uint32_t i = 0; i < type->length; i++) {
       matrix->parts[i] = tr_leaf(t, nir_rq_load(&t->b, 3, 32, query, .ray_query_value = value,

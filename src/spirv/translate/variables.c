@@ -81,7 +81,7 @@ declare_storage(struct translator *t, const struct vspv_def *def, nir_variable_m
    nir_variable *variable = mode == nir_var_function_temp
                                ? nir_local_variable_create(t->b.impl, layout.type, name)
                                : nir_variable_create(t->shader, mode, layout.type, name);
-   variable->data.ray_query = type->holds & VSPV_HOLDS_RAY_QUERY;
+   variable->data.ray_query = (type->holds & VSPV_HOLDS_RAY_QUERY) != 0;
    tr_relax_variable(t, variable, def->id);
 
    /* Workgroup blocks all start at 0: SPV_KHR_workgroup_memory_explicit_layout. */
