@@ -123,6 +123,7 @@ const uint32_t valk_capabilities[] = {
    SpvCapabilityQuadControlKHR,
    SpvCapabilitySubgroupBallotKHR,
    SpvCapabilitySubgroupVoteKHR,
+   SpvCapabilityCooperativeMatrixKHR,
 };
 
 const uint32_t valk_capability_count = ARRAY_SIZE(valk_capabilities);

@@ -34,6 +34,7 @@ static const struct {
    {"no-crc", VALK_DEBUG_NO_CRC, "write tiles back even if they are unchanged"},
    {"claim-conformance", VALK_DEBUG_CLAIM_CONFORMANCE,
     "report a conformance version that Valk has not been given"},
+   {"matrices", VALK_DEBUG_MATRICES, "offer cooperative matrices"},
    {"startup", VALK_DEBUG_STARTUP, "say why each render node is taken or passed over"},
    {"cut", VALK_DEBUG_CUT, "cut dispatches, draws and passes into the smallest pieces"},
    {"sync", VALK_DEBUG_SYNC, "wait for each submission to end"},

@@ -27,6 +27,7 @@ enum valk_debug_flag {
    VALK_DEBUG_NO_AFBC = 1 << 16,
    VALK_DEBUG_ALL_AFBC = 1 << 17,
    VALK_DEBUG_NO_CRC = 1 << 18,
+   VALK_DEBUG_MATRICES = 1 << 19,
 };
 
 /* Those that change what a module compiles to, and so belong in a cache's key. */

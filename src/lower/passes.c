@@ -6,6 +6,7 @@
 
 const struct valk_pass valk_passes[] = {
    {"interface", "checks the shader against its layout and the GPU's limits", valk_check_interface},
+   {"matrices", "gives each lane a block of each cooperative matrix", valk_lower_matrices},
    {"float-atomics", "builds atomics on floats from swaps", valk_lower_float_atomics},
    {"coherence", "keeps optimisations away from coherent accesses", valk_lower_coherence},
    {"records", "makes a compute shader of a stage that the hardware lacks", valk_lower_records},

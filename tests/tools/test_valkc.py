@@ -133,9 +133,15 @@ def test_the_stages_that_run_as_compute_jobs_compile(valkc, name):
     assert "Instructions" in valkc("--stats", f"{name}.spv")
 
 
+def test_cooperative_matrices_compile_without_the_drivers_flag(valkc):
+    assert "@cmat_load" in valkc("--dump=nir", "matrix.spv")
+    assert "@cmat_load" not in valkc("--dump=matrices", "matrix.spv")
+    assert "Instructions" in valkc("--stats", "matrix.spv")
+
+
 @pytest.mark.parametrize("name, capability, translates", [
     ("TaskEXT", "MeshShadingEXT", False), ("MeshEXT", "MeshShadingEXT", False),
-    ("MissKHR", "RayTracingKHR", True), ("matrix", "CooperativeMatrixKHR", True),
+    ("MissKHR", "RayTracingKHR", True),
 ])
 def test_what_the_gpu_lacks_is_validated_and_not_compiled(valkc, name, capability, translates):
     valkc("--validate", f"{name}.spv")

@@ -96,12 +96,17 @@ emit_transfer(struct translator *t, bool is_load)
    nir_def *stride = nir_u2u32(&t->b, tr_src(t, layout_word + 1));
    nir_def *memory = &tr_deref(t, pointer)->def;
 
-   tr_make_visible(t, access.visible, pointer->mode);
-   if (is_load)
+   /* These two instructions have no flags, so barriers keep a coherent one where it is. */
+   const mesa_scope scope = pointer->access & ACCESS_COHERENT ? SCOPE_QUEUE_FAMILY : SCOPE_NONE;
+   if (is_load) {
+      tr_make_visible(t, access.visible ?: scope, pointer->mode);
       nir_cmat_load(&t->b, new_result(t), memory, stride, .matrix_layout = layout);
-   else
+      if (pointer->access & ACCESS_VOLATILE)
+         tr_make_visible(t, scope, pointer->mode);
+   } else {
       nir_cmat_store(&t->b, memory, operand(t, 2), stride, .matrix_layout = layout);
-   tr_make_available(t, access.available, pointer->mode);
+      tr_make_available(t, access.available ?: scope, pointer->mode);
+   }
 }
 
 static void

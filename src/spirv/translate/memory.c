@@ -59,12 +59,15 @@ is_inner_component(const struct tr_pointer *pointer)
 static struct tr_value *
 load_component(struct translator *t, struct tr_pointer *pointer)
 {
+   if (pointer->parent->type->kind == VSPV_TYPE_COOPERATIVE_MATRIX) {
+      nir_def *index = tr_pointer_index(t, pointer, 32);
+      return tr_leaf(t, nir_cmat_extract(&t->b, pointer->type->bit_size,
+                                         &tr_deref(t, pointer->parent)->def, index));
+   }
+
    struct tr_value *whole = tr_load(t, tr_with_access(t, pointer->parent, pointer->access));
    nir_def *index = tr_pointer_index(t, pointer, 32);
-
-   return tr_leaf(t, pointer->parent->type->kind == VSPV_TYPE_VECTOR
-                        ? nir_vector_extract(&t->b, tr_def(t, whole), index)
-                        : tr_cooperative_extract(t, whole, index));
+   return tr_leaf(t, nir_vector_extract(&t->b, tr_def(t, whole), index));
 }
 
 static struct tr_value *
@@ -138,8 +141,8 @@ store_component(struct translator *t, struct tr_pointer *pointer, nir_def *scala
    const uint32_t count = whole->type->components;
 
    if (whole->type->kind == VSPV_TYPE_COOPERATIVE_MATRIX) {
-      nir_def *index = tr_pointer_index(t, pointer, 32);
-      tr_store(t, whole, tr_cooperative_insert(t, tr_load(t, whole), scalar, index));
+      nir_def *index = tr_pointer_index(t, pointer, 32), *matrix = &tr_deref(t, whole)->def;
+      nir_cmat_insert(&t->b, matrix, scalar, matrix, index);
    } else if (pointer->operand || tr_load_held(t, whole)) {
       nir_def *vector = tr_def(t, tr_load(t, whole));
       vector = nir_vector_insert(&t->b, vector, scalar, tr_pointer_index(t, pointer, 32));

@@ -188,6 +188,8 @@ cooperative_type(struct translator *t, const struct vspv_type *type)
    tr_require(t, SpvCapabilityCooperativeMatrixKHR);
    if (t->shader->info.stage == MESA_SHADER_COMPUTE)
       t->shader->info.cs.has_cooperative_matrix = true;
+   else if (t->options->capabilities)
+      tr_refuse(t, "cooperative-matrix", "only a compute shader can have cooperative matrices");
    return glsl_cmat_type(&description);
 }
 

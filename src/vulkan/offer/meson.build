@@ -4,6 +4,7 @@ driver_files += files(
   'drawing.c',
   'features.c',
   'geometry.c',
+  'matrices.c',
   'properties.c',
   'resources.c',
   'shaders.c',

@@ -18,3 +18,4 @@ void valk_offer_resources(const struct valk_gpu_info *gpu, struct valk_offer off
 void valk_offer_shaders(const struct valk_gpu_info *gpu, struct valk_offer offer);
 void valk_offer_drawing(const struct valk_gpu_info *gpu, struct valk_offer offer);
 void valk_offer_geometry(struct valk_offer offer);
+void valk_offer_matrices(struct valk_offer offer);

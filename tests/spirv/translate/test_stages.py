@@ -73,7 +73,7 @@ SHADERS = {
         }""", ["@rq_initialize", "@rq_proceed", "@rq_load", "column=3"], "RayQueryKHR"),
     "cooperative matrices": ("comp", COOPERATIVE, [
         f"@cmat_{name}" for name in "load store muladd scalar_op unary_op binary_op construct "
-                                    "extract insert length".split()], "CooperativeMatrixKHR"),
+                                    "extract insert length".split()], None),
 }
 
 
