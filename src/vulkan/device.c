@@ -9,6 +9,7 @@
 
 #include "src/vulkan/cmd/cmd_buffer.h"
 #include "src/vulkan/physical_device.h"
+#include "src/vulkan/rays/builder.h"
 #include "src/vulkan/shader/shader.h"
 #include "valk_entrypoints.h"
 #include "vk_alloc.h"
@@ -120,6 +121,7 @@ static void
 close_gpu(struct valk_device *device)
 {
    finish_queues(device);
+   valk_free_builder(device);
    valk_meta_finish(device);
    if (device->vk.mem_cache != NULL)
       vk_pipeline_cache_destroy(device->vk.mem_cache, NULL);

@@ -21,6 +21,7 @@ struct valk_device {
    struct valk_shared_memory shared_memory;
    struct valk_memory_report memory_report;
    struct valk_meta meta;
+   struct valk_builder *builder; /* NULL until a command works on an acceleration structure */
    struct valk_queue queues[VALK_QUEUE_FAMILY_COUNT];
    uint32_t queue_count;
    struct valk_pacing pacing;

@@ -31,6 +31,7 @@ subdir('meta')
 subdir('offer')
 subdir('pass')
 subdir('queue')
+subdir('rays')
 subdir('resource')
 subdir('shader')
 
@@ -56,6 +57,7 @@ driver = shared_library(
   ],
   link_args : [
     '-Wl,--wrap=vk_spirv_to_nir,--wrap=vk_spirv_version',
+    '-Wl,--wrap=radix_sort_vk_get_memory_requirements',
     '-Wl,--build-id=sha1,--gc-sections,-Bsymbolic',
 
     # Mesa never frees what it learns of the CPU, which would leak each time the driver is unloaded.

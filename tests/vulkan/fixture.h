@@ -114,6 +114,9 @@ struct gpu_buffer {
 
 struct gpu_buffer *gpu_buffer(struct gpu *gpu, VkDeviceSize size_B);
 
+/* One that is also fit for these uses of an extension. */
+struct gpu_buffer *gpu_buffer_for(struct gpu *gpu, VkDeviceSize size_B, VkBufferUsageFlags usage);
+
 /* One whose words count up. */
 struct gpu_buffer *gpu_counting_buffer(struct gpu *gpu, uint32_t word_count, uint32_t first_word);
 

@@ -40,13 +40,19 @@ gpu_memory(struct gpu *gpu, const VkMemoryRequirements *requirements)
 struct gpu_buffer *
 gpu_buffer(struct gpu *gpu, VkDeviceSize size_B)
 {
+   return gpu_buffer_for(gpu, size_B, 0);
+}
+
+struct gpu_buffer *
+gpu_buffer_for(struct gpu *gpu, VkDeviceSize size_B, VkBufferUsageFlags usage)
+{
    struct gpu_buffer *buffer = gpu_own(gpu, sizeof(*buffer), NULL);
    buffer->size_B = size_B;
 
    const VkBufferCreateInfo info = {
       .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
       .size = size_B,
-      .usage = VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT |
+      .usage = usage | VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT |
                VK_BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT | VK_BUFFER_USAGE_STORAGE_TEXEL_BUFFER_BIT |
                VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT | VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
                VK_BUFFER_USAGE_VERTEX_BUFFER_BIT | VK_BUFFER_USAGE_INDEX_BUFFER_BIT |

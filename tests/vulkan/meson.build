@@ -41,7 +41,7 @@ extras = {
 extra_env = {'endurance' : {'GLIBC_TUNABLES' : 'glibc.malloc.tcache_count=0'}}
 
 # These run against the kernel's own timeout, on the slowest chip.
-foreach name : ['amplification', 'cut_draws', 'dispatches', 'long_work', 'scale']
+foreach name : ['amplification', 'cut_draws', 'dispatches', 'long_work', 'scale', 'structures']
   extra_env += {name : {'VALK_MODEL' : 'graded,soc=a523'}}
 endforeach
 
@@ -49,6 +49,7 @@ vulkan_tests = {}
 subdir('apart')
 subdir('drawing')
 subdir('geometry')
+subdir('rays')
 subdir('resources')
 subdir('shaders')
 foreach name : [

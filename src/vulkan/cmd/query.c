@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /* Query pools. */
 
+#include "src/vulkan/cmd/query.h"
+
 #include "src/vulkan/cmd/cmd_buffer.h"
 #include "src/vulkan/device.h"
 #include "src/vulkan/geometry/cmd_geometry.h"
@@ -44,8 +46,8 @@ query_at(VkQueryPool pool, uint32_t index)
                    size_of_B(pool, index));
 }
 
-static uint64_t
-address_of(VkQueryPool pool, uint32_t index)
+uint64_t
+valk_query_address(VkQueryPool pool, uint32_t index)
 {
    return valk_query_pool_from_handle(pool)->block.address + size_of_B(pool, index);
 }
@@ -175,7 +177,7 @@ valk_CmdResetQueryPool(VkCommandBuffer handle, VkQueryPool pool, uint32_t first,
 {
    VK_FROM_HANDLE(valk_cmd_buffer, cmd, handle);
    valk_cmd_barrier(cmd);
-   valk_cmd_fill(cmd, address_of(pool, first), size_of_B(pool, count), 0);
+   valk_cmd_fill(cmd, valk_query_address(pool, first), size_of_B(pool, count), 0);
    valk_cmd_barrier(cmd);
 }
 
@@ -185,8 +187,8 @@ make_available(struct valk_cmd_buffer *cmd, VkQueryPool pool, uint32_t index)
 {
    const uint32_t count = MAX2(util_bitcount(cmd->state->rendering.view_mask), 1);
    for (uint32_t i = 0; i < count; i++)
-      valk_cmd_write_value(cmd, address_of(pool, index + i), MALI_WRITE_VALUE_TYPE_IMMEDIATE_32,
-                           true);
+      valk_cmd_write_value(cmd, valk_query_address(pool, index + i),
+                           MALI_WRITE_VALUE_TYPE_IMMEDIATE_32, true);
 }
 
 /* `values` is 0 to end the query. */
@@ -219,7 +221,7 @@ valk_CmdBeginQueryIndexedEXT(VkCommandBuffer handle, VkQueryPool pool, uint32_t 
                              VkQueryControlFlags flags, uint32_t stream)
 {
    point_counters(valk_cmd_buffer_from_handle(handle), valk_query_pool_from_handle(pool), stream,
-                  address_of(pool, index) + offsetof(struct query, values),
+                  valk_query_address(pool, index) + offsetof(struct query, values),
                   flags & VK_QUERY_CONTROL_PRECISE_BIT ? MALI_OCCLUSION_MODE_COUNTER
                                                        : MALI_OCCLUSION_MODE_PREDICATE);
 }
@@ -238,7 +240,7 @@ valk_CmdWriteTimestamp2(VkCommandBuffer handle, VkPipelineStageFlags2 stage, VkQ
                         uint32_t index)
 {
    VK_FROM_HANDLE(valk_cmd_buffer, cmd, handle);
-   valk_cmd_write_value(cmd, address_of(pool, index) + offsetof(struct query, values),
+   valk_cmd_write_value(cmd, valk_query_address(pool, index) + offsetof(struct query, values),
                         MALI_WRITE_VALUE_TYPE_SYSTEM_TIMESTAMP, 0);
    make_available(cmd, pool, index);
 }
@@ -249,9 +251,12 @@ valk_CmdCopyQueryPoolResults(VkCommandBuffer handle, VkQueryPool pool, uint32_t 
                              VkDeviceSize stride_B, VkQueryResultFlags flags)
 {
    VK_FROM_HANDLE(valk_cmd_buffer, cmd, handle);
-   const struct valk_copy_queries_arguments arguments = {
-      valk_buffer_address(buffer, offset_B),   address_of(pool, first), stride_B, count, flags,
-      valk_query_pool_from_handle(pool)->shape};
+   const struct valk_copy_queries_arguments arguments = {valk_buffer_address(buffer, offset_B),
+                                                         valk_query_address(pool, first),
+                                                         stride_B,
+                                                         count,
+                                                         flags,
+                                                         valk_query_pool_from_handle(pool)->shape};
 
    valk_cmd_barrier(cmd);
    if (count > 0)

@@ -75,6 +75,9 @@ valk_GetDescriptorEXT(VkDevice device, const VkDescriptorGetInfoEXT *info, size_
    case VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER:
       get_texel_buffer(slots, data.pUniformTexelBuffer);
       break;
+   case VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR:
+      valk_pack_structure(slots, data.accelerationStructure);
+      break;
    case VK_DESCRIPTOR_TYPE_SAMPLER:
       valk_pack_image(slots, info->type, 1, &(VkDescriptorImageInfo){*data.pSampler});
       break;

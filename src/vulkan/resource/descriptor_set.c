@@ -7,6 +7,7 @@
 #include "src/vulkan/resource/sampler.h"
 #include "src/vulkan/resource/view.h"
 #include "valk_entrypoints.h"
+#include "vk_acceleration_structure.h"
 #include "vk_descriptor_update_template.h"
 #include "vk_util.h"
 
@@ -82,6 +83,12 @@ valk_pack_buffer(void *slot, struct valk_buffer_range range)
       cfg.address = range.address;
       cfg.size = range.size_B;
    }
+}
+
+void
+valk_pack_structure(void *slot, uint64_t address)
+{
+   valk_pack_buffer(slot, (struct valk_buffer_range){address});
 }
 
 static void
@@ -182,6 +189,13 @@ write_one(struct cursor *cursor, VkDescriptorType type, const void *info)
          valk_pack_null_texel_buffer(slot);
       break;
    }
+   case VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR: {
+      VK_FROM_HANDLE(vk_acceleration_structure, structure,
+                     *(const VkAccelerationStructureKHR *)info);
+      valk_pack_structure(slot,
+                          structure != NULL ? vk_acceleration_structure_get_va(structure) : 0);
+      break;
+   }
    case VK_DESCRIPTOR_TYPE_INLINE_UNIFORM_BLOCK:
       *slot = *(const uint8_t *)info;
       break;
@@ -210,7 +224,12 @@ valk_write_descriptors(const struct valk_descriptor_table *table, const VkWriteD
    const enum valk_slot_kind kind = valk_slot_kind_of(type);
    const uint32_t count = write->descriptorCount;
 
-   if (kind == VALK_SLOT_BUFFER || kind == VALK_SLOT_DYNAMIC_BUFFER) {
+   if (type == VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR) {
+      const VkWriteDescriptorSetAccelerationStructureKHR *list =
+         vk_find_struct_const(write->pNext, WRITE_DESCRIPTOR_SET_ACCELERATION_STRUCTURE_KHR);
+      write_many(cursor, type, count, list->pAccelerationStructures,
+                 sizeof(*list->pAccelerationStructures));
+   } else if (kind == VALK_SLOT_BUFFER || kind == VALK_SLOT_DYNAMIC_BUFFER) {
       write_many(cursor, type, count, write->pBufferInfo, sizeof(*write->pBufferInfo));
    } else if (kind == VALK_SLOT_INLINE_BLOCK) {
       const VkWriteDescriptorSetInlineUniformBlock *block =

@@ -28,6 +28,9 @@ struct valk_descriptor_set {
 VK_DEFINE_NONDISP_HANDLE_CASTS(valk_descriptor_set, base, VkDescriptorSet,
                                VK_OBJECT_TYPE_DESCRIPTOR_SET)
 
+/* Shaders read only the address, which is 0 for a null descriptor. */
+void valk_pack_structure(void *slot, uint64_t address);
+
 void valk_pack_buffer(void *slot, struct valk_buffer_range range);
 
 /* An image, a sampler or both, as the slots of `plane_count` planes. Either handle may be null. */

@@ -7,6 +7,7 @@
 #include "src/vulkan/physical_device.h"
 #include "src/vulkan/resource/modifier.h"
 #include "valk_entrypoints.h"
+#include "vk_acceleration_structure.h"
 #include "vk_enum_defines.h"
 #include "vk_util.h"
 
@@ -191,6 +192,8 @@ buffer_features(const struct valk_gpu_info *gpu, VkFormat format)
    VkFormatFeatureFlags2 features = 0;
    if (uses & PAN_BIND_VERTEX_BUFFER)
       features |= VK_FORMAT_FEATURE_2_VERTEX_BUFFER_BIT;
+   if (vk_acceleration_struct_vtx_format_supported(format))
+      features |= VK_FORMAT_FEATURE_2_ACCELERATION_STRUCTURE_VERTEX_BUFFER_BIT_KHR;
    if ((uses & PAN_BIND_SAMPLER_VIEW) && has_conversion(format)) {
       features |= VK_FORMAT_FEATURE_2_UNIFORM_TEXEL_BUFFER_BIT;
       if (is_storable(format))

@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: MIT */
+/* Ray tracing, which is all compute jobs. Commands on the host are not offered. */
+
+#include "src/vulkan/offer/rays.h"
+
+#include "hw/g57/rates.h"
+
+static void
+offer_structures(struct valk_offer offer)
+{
+   struct vk_properties *limits = offer.properties;
+   offer.extensions->KHR_acceleration_structure = true;
+   offer.extensions->KHR_deferred_host_operations = true;
+   offer.features->accelerationStructure = true;
+   offer.features->descriptorBindingAccelerationStructureUpdateAfterBind = true;
+
+   /* The least that Vulkan allows. Memory ends sooner. */
+   limits->maxGeometryCount = limits->maxInstanceCount = (1 << 24) - 1;
+   limits->maxPrimitiveCount = (1 << 29) - 1;
+
+   /* The descriptor is a buffer's. */
+   limits->maxPerStageDescriptorAccelerationStructures =
+      limits->maxPerStageDescriptorStorageBuffers;
+   limits->maxPerStageDescriptorUpdateAfterBindAccelerationStructures =
+      limits->maxPerStageDescriptorUpdateAfterBindStorageBuffers;
+   limits->maxDescriptorSetAccelerationStructures = limits->maxDescriptorSetStorageBuffers;
+   limits->maxDescriptorSetUpdateAfterBindAccelerationStructures =
+      limits->maxDescriptorSetUpdateAfterBindStorageBuffers;
+   limits->accelerationStructureDescriptorSize = limits->storageBufferDescriptorSize;
+   limits->minAccelerationStructureScratchOffsetAlignment = G57_CACHE_LINE_B;
+}
+
+void
+valk_offer_rays(struct valk_offer offer)
+{
+   offer_structures(offer);
+}

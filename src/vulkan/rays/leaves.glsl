@@ -1,0 +1,20 @@
+// SPDX-License-Identifier: MIT
+// An invocation writes one leaf of a geometry, but for the link to its parent, and the leaf's box.
+
+#include "tree.glsl"
+
+layout(push_constant) uniform Arguments {
+   uint leaves, boxes;
+   uint data, stride, indices, transform;
+   uint geometry, vertex_format, index_type;
+};
+
+#define PRIMITIVE gl_GlobalInvocationID.x
+
+// A leaf that is inactive keeps its place, since programs do let updates bring such leaves back.
+void write_box(vk_aabb box, bool is_active)
+{
+   uint record = boxes + PRIMITIVE * VALK_BOX_RECORD_B;
+   AT(Box, record) = is_active && all(lessThanEqual(box.min, box.max)) ? box : EMPTY_BOX;
+   AT(Bytes4, record + ARRIVAL_OFFSET_B) = 0;
+}

@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: MIT */
+
+#pragma once
+
+#include "src/vulkan/cmd/cmd_buffer.h"
+#include "src/vulkan/rays/tree.h"
+
+uint32_t valk_sort_counters_B(uint32_t count);
+
+/* A stable sort, which may overwrite `from`. */
+void valk_cmd_sort(struct valk_cmd_buffer *cmd, uint32_t to, uint32_t from, uint32_t counters,
+                   uint32_t count);
