@@ -73,3 +73,13 @@ valk_fragment_tables(const struct valk_graphics_state *graphics)
 
 /* cmd_uniforms.c: gives the next draw the words of its FAUs. Its resources are up to date. */
 void valk_cmd_update_uniforms(struct valk_cmd_buffer *cmd);
+
+/* Without a geometry shader there is only stream 0. */
+static inline bool
+valk_rasterises(const struct valk_cmd_buffer *cmd)
+{
+   const struct vk_rasterization_state *raster = &cmd->vk.dynamic_graphics_state.rs;
+   return !raster->rasterizer_discard_enable &&
+          (raster->rasterization_stream == 0 ||
+           (cmd->state->graphics.later_stages & BITFIELD_BIT(MESA_SHADER_GEOMETRY)));
+}

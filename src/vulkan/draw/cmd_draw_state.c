@@ -230,7 +230,7 @@ update_state(struct valk_cmd_buffer *cmd)
 {
    struct valk_graphics_state *graphics = &cmd->state->graphics;
    struct vk_dynamic_graphics_state *dynamic = &cmd->vk.dynamic_graphics_state;
-   if (dynamic->rs.rasterizer_discard_enable || !valk_cmd_choose_programs(cmd) ||
+   if (!valk_rasterises(cmd) || !valk_cmd_choose_programs(cmd) ||
        graphics->vertex_program->binary->info.code_size_B == 0)
       return false;
 

@@ -52,7 +52,7 @@ needs_records(const struct valk_cmd_buffer *cmd)
    if (graphics->later_stages != 0 || (vertex->info.flags & VALK_BINARY_WRITES_RECORDS))
       return true;
 
-   return vertex->source != NULL && !dynamic->rs.rasterizer_discard_enable &&
+   return vertex->source != NULL && valk_rasterises(cmd) &&
           ((dynamic->rs.polygon_mode != VK_POLYGON_MODE_FILL &&
             assembly_of(dynamic).corners == 3) ||
            valk_needs_rulers(&dynamic->rs, assembly_of(dynamic).corners) ||
@@ -330,15 +330,14 @@ valk_cmd_prepare_geometry(struct valk_cmd_buffer *cmd)
          return NULL;
       geometry.captures = cmd->state->is_capturing;
    }
-   if (valk_last_stage(&geometry) == MESA_SHADER_GEOMETRY)
-      geometry.rasterised_stream = dynamic->rs.rasterization_stream;
+   geometry.rasterised_stream = dynamic->rs.rasterization_stream;
 
-   if (valk_last_stage(&geometry) != MESA_SHADER_NONE && !dynamic->rs.rasterizer_discard_enable &&
+   if (valk_last_stage(&geometry) != MESA_SHADER_NONE && valk_rasterises(cmd) &&
        valk_needs_rulers(&dynamic->rs, valk_final_corners(&geometry)))
       valk_cmd_trace_lines(cmd, &geometry);
    valk_weigh_geometry(&geometry, cycles);
    prepare_own_shaders(cmd, &geometry);
-   if (!dynamic->rs.rasterizer_discard_enable)
+   if (valk_rasterises(cmd))
       rasterise(cmd, &geometry);
    return valk_cmd_keep_geometry(cmd, &geometry, state_of(cmd, &geometry));
 }

@@ -22,6 +22,23 @@ begin(struct gpu *gpu, const struct gpu_canvas *canvas, const struct gpu_painter
    return cmd;
 }
 
+TEST(a_vertex_shader_draws_only_if_stream_0_is_rasterised)
+{
+   struct gpu *gpu = gpu_open(NULL);
+   const struct gpu_canvas *canvas = small_canvas(gpu);
+   const struct gpu_painter_info info = {"void main() { point(gl_VertexIndex, 0); }",
+                                         "OUT(uint) void main() { color = 7; }",
+                                         .build = GPU_SEPARATE_OBJECTS};
+   VkCommandBuffer cmd = begin(gpu, canvas, gpu_painter(gpu, canvas, &info));
+   for (uint32_t i = 0; i < 8; i++) {
+      GPU_PROC(gpu, vkCmdSetRasterizationStreamEXT)(cmd, i % 3);
+      vkCmdDraw(cmd, 1, 1, i, 0);
+   }
+   vkCmdEndRendering(cmd);
+   CHECK_WORDS(gpu_finish_canvas(gpu, cmd, canvas), 7, 0, 0, 7, 0, 0, 7, 0);
+   gpu_close(gpu);
+}
+
 TEST(streams_go_to_their_buffers_until_those_are_full)
 {
    struct gpu *gpu = gpu_open(NULL);
