@@ -200,10 +200,8 @@ void
 tr_declare_interface(struct translator *t)
 {
    shader_info *info = &t->shader->info;
-
-   /* A control shader's invocations share their outputs, and would initialize each other's. */
-   const bool has_outputs =
-      info->stage <= MESA_SHADER_FRAGMENT && info->stage != MESA_SHADER_TESS_CTRL;
+   const bool has_outputs = info->stage <= MESA_SHADER_FRAGMENT;
+   bool initializes_outputs = false;
 
    for (uint32_t i = 0; i < t->entry->interface_count && tr_may_continue(t); i++) {
       const struct vspv_def *def = tr_def_of(t, t->entry->interface[i]);
@@ -220,6 +218,7 @@ tr_declare_interface(struct translator *t)
       } else if (has_outputs && class == SpvStorageClassOutput && def->type->element &&
                  initializer_of(t, def)) {
          tr_value(t, def->id);
+         initializes_outputs = true;
       } else if (info->has_transform_feedback_varyings && class == SpvStorageClassOutput &&
                  def->type->element) {
          declare_captured(t, def);
@@ -228,4 +227,8 @@ tr_declare_interface(struct translator *t)
       }
    }
    t->inst = NULL;
+
+   /* A control shader's invocations share their outputs, and each initializes them all. */
+   if (initializes_outputs && info->stage == MESA_SHADER_TESS_CTRL)
+      nir_barrier(&t->b, SCOPE_WORKGROUP, SCOPE_WORKGROUP, NIR_MEMORY_ACQ_REL, nir_var_shader_out);
 }

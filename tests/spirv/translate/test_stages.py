@@ -137,3 +137,29 @@ def test_two_entry_points_with_unused_built_ins(snippet, khronos, nir, valkc):
 
     text = nir(module, "--entry=paint")
     assert text.count("decl_var") == 1 and "SYSTEM_VALUE_FRAG_COORD" in text
+
+
+def test_a_control_shader_initializes_an_output_that_it_never_names(khronos, nir):
+    text = nir(khronos.assemble("""
+        OpCapability Tessellation
+        OpMemoryModel Logical GLSL450
+        OpEntryPoint TessellationControl %main "main" %levels
+        OpExecutionMode %main OutputVertices 3
+        OpDecorate %levels BuiltIn TessLevelInner
+        OpDecorate %levels Patch
+        %void = OpTypeVoid
+        %function = OpTypeFunction %void
+        %float = OpTypeFloat 32
+        %uint = OpTypeInt 32 0
+        %two = OpConstant %uint 2
+        %pair = OpTypeArray %float %two
+        %pointer = OpTypePointer Output %pair
+        %five = OpConstant %float 5
+        %fives = OpConstantComposite %pair %five %five
+        %levels = OpVariable %pointer Output %fives
+        %main = OpFunction %void None %function
+        %start = OpLabel
+        OpReturn
+        OpFunctionEnd"""))
+    before, after = text.split("@barrier")
+    assert before.count("@store_deref") == 2 and "5.0" in before and "@store_deref" not in after
