@@ -208,3 +208,19 @@ def test_an_invariant_output_keeps_a_shader_in_words(qualifier, has_halves, list
     void main() {{ y = (((((x * x + x) * x + x) * x + x) * x + x) * x + x) * x + x; }}"""
     lines = listing(module_of(source, "vert"))
     assert ("FMA.v2f16" in arithmetic_in(lines)) == has_halves
+
+
+def test_a_precise_output_keeps_the_functions_before_it_in_words(listing, module_of):
+    source = """#version 320 es
+    layout(location = 0) in mediump vec4 x; layout(location = 0) precise out mediump vec4 y;
+    void main() { y = x + fma(fma(fma(fract(x), x, x), x, x), x, max(min(x, x.yzwx), x.wxyz)); }"""
+    assert not any("f16" in line.lower() for line in listing(module_of(source, "vert")))
+
+
+def test_a_denormal_half_is_flushed_before_it_is_widened(module_of):
+    source = KERNEL.format(given="float16_t", made="vec4", body="""
+        result = vec4(log2(a[0]), float(a[0]) + float(a[1]), float(a[0]) > 0, float(a[0]) * n);""")
+    source = source.replace("precision highp float;", """
+        #extension GL_EXT_spirv_intrinsics : require
+        spirv_execution_mode(capabilities = [4465], 4460 /* DenormFlushToZero */, 16);""")
+    assert run(module_of(source), "float16_t", "vec4", [2 ** -20, 0], 4) == [float("-inf"), 0, 0, 0]

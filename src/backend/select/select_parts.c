@@ -102,6 +102,11 @@ undo_widening(const struct vh_selector *sel, struct vh_operand *operand)
    if (widening == NO_WIDENING || instr->sources[0].kind == VH_IMMEDIATE)
       return NO_WIDENING;
 
+   /* Nothing shows that a swizzle flushes a denormal half, which is a normal word. */
+   if (widening == AS_FLOAT &&
+       nir_is_denorm_flush_to_zero(sel->nir->info.float_controls_execution_mode, 16))
+      return NO_WIDENING;
+
    const uint8_t outer = operand->modifiers;
    *operand = instr->sources[0];
    operand->modifiers = outer & VH_ABS ? outer : operand->modifiers ^ outer;

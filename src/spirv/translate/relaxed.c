@@ -105,7 +105,7 @@ is_relaxed(struct translator *t)
 {
    const uint64_t flags = tr_def_of(t, t->inst->words[2])->decorations->flags;
    return t->narrows && (flags & VSPV_DEC_RELAXED_PRECISION) && is_float_word(tr_result_type(t)) &&
-          !(flags & (VSPV_DEC_NO_CONTRACTION | VSPV_DEC_FAST_MATH_MODE));
+          !(flags & VSPV_DEC_FAST_MATH_MODE);
 }
 
 static void
@@ -203,7 +203,20 @@ is_invariant(const struct vspv_def *def)
    return flags & VSPV_DEC_INVARIANT;
 }
 
-/* What pays depends on the whole shader, so two that compute an Invariant output could disagree. */
+static bool
+has_precise_values(const struct vspv_module *module)
+{
+   for (uint32_t id = 0; id < module->id_bound; id++) {
+      if (module->defs[id] && (module->defs[id]->decorations->flags & VSPV_DEC_NO_CONTRACTION))
+         return true;
+   }
+   return false;
+}
+
+/*
+ * What pays depends on the whole shader, so two that compute an Invariant output could disagree.
+ * GLSL promises the same of a precise one, which shows only as NoContraction on some of its steps.
+ */
 bool
 tr_may_narrow(const struct translator *t)
 {
@@ -212,5 +225,5 @@ tr_may_narrow(const struct translator *t)
          return false;
    }
    return t->options->narrows_relaxed && !t->has_exact_default[1] &&
-          t->shader->info.float_controls_execution_mode == 0;
+          t->shader->info.float_controls_execution_mode == 0 && !has_precise_values(t->module);
 }
