@@ -30,6 +30,9 @@ subdir('model')
 subdir('spirv')
 subdir('vulkan')
 
+# It needs the fixture.
+subdir('bench/rays')
+
 foreach program : unit_tests
   test(program.name(), program, protocol : 'tap', timeout : 300)
 endforeach

@@ -279,6 +279,7 @@ create_builder(struct vk_device *device)
    if (builder != NULL) {
       builder->device = device;
       init_stand_in(&builder->stand_in);
+      builder->stand_in.physical = device->physical; /* which logs errors */
       vk_meta_device_init(&builder->stand_in, &builder->kernels);
    }
    return builder;

@@ -7,6 +7,7 @@ program = executable(
     'drawing_workload.c',
     'injection.c',
     'program.c',
+    'structures_workload.c',
     'test_faults.c',
     'variants_workload.c',
   ),
@@ -15,7 +16,7 @@ program = executable(
     '-DREGISTRY_PATH="@0@"'.format(mesa_root / 'src/vulkan/registry/vk.xml'),
   ],
   include_directories : inc_mesa,
-  dependencies : [dep_gpu_fixture, dependency('dl')],
+  dependencies : [dep_gpu_fixture, dep_mesa_util, dependency('dl')],
 )
 test_programs += program
 

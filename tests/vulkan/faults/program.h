@@ -69,6 +69,7 @@ void compute_workload(void);
 void drawing_workload(void);
 void variants_workload(void);
 void geometry_workload(void);
+void structures_workload(void);
 
 /* A square image to draw on, and its view. */
 #define SIDE_PX 8

@@ -107,7 +107,8 @@ check_slabs(const struct valk_bvh_branch *branch, unsigned child, struct box box
          CHECK(radius < 0);
          continue;
       }
-      CHECK(center - radius <= box.low[axis] && center + radius >= box.high[axis]);
+      const bool is_endless = radius == uif(VALK_BVH_ENDLESS_RADIUS << 16);
+      CHECK(is_endless || (center - radius <= box.low[axis] && center + radius >= box.high[axis]));
       CHECK(reach > 1e18 || radius <= 0.51 * (box.high[axis] - box.low[axis]) + 1e-5 * reach);
    }
 }

@@ -1,0 +1,30 @@
+# SPDX-License-Identifier: MIT
+"""Prints what building an acceleration structure costs for each triangle."""
+
+import argparse
+
+from tests.bench.ratios import figure, print_table
+from tests.bench.rays.builds import measure_build
+
+COUNTS = (10_000, 100_000)
+SHAPES = ("terrain", "dust", "stadium", "identical", "line", "instances")
+BUILD_COLUMNS = {"Instructions": "instructions", "Cycles": "cycles",
+                 "Update's instructions": "update_instructions", "Update's cycles": "update_cycles",
+                 "Chains": "chains", "Depth": "depth", "Visits": "visits"}
+
+
+def print_builds():
+    rows = {f"{shape}, {count:,}": measure_build(shape, count)
+            for shape in SHAPES for count in COUNTS}
+    print_table(["A build on the a523, for each leaf", *BUILD_COLUMNS],
+                *([name, *(figure(row[key]) for key in BUILD_COLUMNS.values())]
+                  for name, row in rows.items()))
+
+
+def main():
+    argparse.ArgumentParser(prog="ci/bench rays", description=__doc__).parse_args()
+    print_builds()
+
+
+if __name__ == "__main__":
+    main()
