@@ -2,7 +2,7 @@
 /* The stages before the rasteriser that compute jobs run, and all else that stands on those. */
 
 #include "src/abi/stages.h"
-#include "src/vulkan/offer/rays.h"
+#include "src/vulkan/offer/offer.h"
 
 #define COMPONENTS (4 * VALK_MAX_VARYINGS)
 
@@ -65,7 +65,6 @@ valk_offer_geometry(struct valk_offer offer)
    struct vk_features *features = offer.features;
    offer_stages(features, offer.properties);
    offer_capture(offer);
-   valk_offer_rays(offer);
 
    offer.extensions->EXT_primitives_generated_query = true;
    features->pipelineStatisticsQuery = true;

@@ -1,9 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /* Ray tracing, which is all compute jobs. Commands on the host are not offered. */
 
-#include "src/vulkan/offer/rays.h"
-
 #include "hw/g57/rates.h"
+#include "src/vulkan/offer/offer.h"
 
 static void
 offer_structures(struct valk_offer offer)
@@ -11,7 +10,8 @@ offer_structures(struct valk_offer offer)
    struct vk_properties *limits = offer.properties;
    offer.extensions->KHR_acceleration_structure = true;
    offer.extensions->KHR_deferred_host_operations = true;
-   offer.features->accelerationStructure = true;
+   offer.extensions->KHR_ray_tracing_maintenance1 = true;
+   offer.features->accelerationStructure = offer.features->rayTracingMaintenance1 = true;
    offer.features->descriptorBindingAccelerationStructureUpdateAfterBind = true;
 
    /* The least that Vulkan allows. Memory ends sooner. */

@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: MIT
 
 driver_files += files(
-  '../offer/rays.c',
   'builder.c',
   'cmd_build.c',
   'cmd_copy.c',

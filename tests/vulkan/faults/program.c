@@ -96,7 +96,8 @@ own(const char *destroyer, uint64_t handle)
 VkDeviceMemory
 allocate_memory(VkDeviceSize size_B)
 {
-   const VkMemoryAllocateFlagsInfo flags = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO, NULL, VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
+   const VkMemoryAllocateFlagsInfo flags = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO, NULL,
+                                            VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
    VkDeviceMemory memory;
    TRY(AllocateMemory, program.device,
        &(VkMemoryAllocateInfo){VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, &flags, size_B}, NULL,
@@ -213,9 +214,12 @@ create_device(void)
                        VK(EnumeratePhysicalDevices)(program.instance, &count, &program.physical)));
    CHECK_EQ(count, 1);
 
-   const char *const extensions[] = {
-      VK_KHR_SWAPCHAIN_EXTENSION_NAME, VK_KHR_EXTERNAL_FENCE_FD_EXTENSION_NAME,
-      VK_EXT_SHADER_OBJECT_EXTENSION_NAME, VK_EXT_VERTEX_ATTRIBUTE_DIVISOR_EXTENSION_NAME, VK_KHR_ACCELERATION_STRUCTURE_EXTENSION_NAME, VK_KHR_DEFERRED_HOST_OPERATIONS_EXTENSION_NAME};
+   const char *const extensions[] = {VK_KHR_SWAPCHAIN_EXTENSION_NAME,
+                                     VK_KHR_EXTERNAL_FENCE_FD_EXTENSION_NAME,
+                                     VK_EXT_SHADER_OBJECT_EXTENSION_NAME,
+                                     VK_EXT_VERTEX_ATTRIBUTE_DIVISOR_EXTENSION_NAME,
+                                     VK_KHR_ACCELERATION_STRUCTURE_EXTENSION_NAME,
+                                     VK_KHR_DEFERRED_HOST_OPERATIONS_EXTENSION_NAME};
    VkPhysicalDeviceAccelerationStructureFeaturesKHR structures = {
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ACCELERATION_STRUCTURE_FEATURES_KHR, NULL, true};
    VkPhysicalDeviceVertexAttributeDivisorFeaturesEXT divisors = {
@@ -226,7 +230,8 @@ create_device(void)
                                            &objects, .synchronization2 = true,
                                            .dynamicRendering = true};
    const VkPhysicalDeviceVulkan12Features v12 = {
-      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES, &v13, .timelineSemaphore = true, .bufferDeviceAddress = true};
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES, &v13, .timelineSemaphore = true,
+      .bufferDeviceAddress = true};
    const VkDeviceQueueCreateInfo queue = {VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
                                           .queueCount = 1, .pQueuePriorities = (float[]){1}};
    const VkDeviceCreateInfo info = {
@@ -256,7 +261,10 @@ create_buffer(void)
       VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, .size = WORD_COUNT * sizeof(uint32_t),
       .usage = VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT |
                VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT | VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
-               VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT | VK_BUFFER_USAGE_VERTEX_BUFFER_BIT | VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT | VK_BUFFER_USAGE_ACCELERATION_STRUCTURE_STORAGE_BIT_KHR | VK_BUFFER_USAGE_ACCELERATION_STRUCTURE_BUILD_INPUT_READ_ONLY_BIT_KHR};
+               VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT | VK_BUFFER_USAGE_VERTEX_BUFFER_BIT |
+               VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT |
+               VK_BUFFER_USAGE_ACCELERATION_STRUCTURE_STORAGE_BIT_KHR |
+               VK_BUFFER_USAGE_ACCELERATION_STRUCTURE_BUILD_INPUT_READ_ONLY_BIT_KHR};
    VkDeviceMemory memory = allocate_memory(info.size);
    program.buffer = CREATE(Buffer, &info);
    TRY(BindBufferMemory, program.device, program.buffer, memory, 0);

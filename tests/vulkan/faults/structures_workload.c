@@ -22,13 +22,15 @@ static void
 record_build(VkCommandBuffer cmd)
 {
    const VkDeviceAddress buffer = VK(GetBufferDeviceAddress)(
-      program.device,
-      &(VkBufferDeviceAddressInfo){VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, NULL, program.buffer});
+      program.device, &(VkBufferDeviceAddressInfo){VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
+                                                   NULL, program.buffer});
    const VkAccelerationStructureGeometryKHR geometry = {
       VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_GEOMETRY_KHR,
       .geometryType = VK_GEOMETRY_TYPE_AABBS_KHR,
-      .geometry.aabbs = {VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_GEOMETRY_AABBS_DATA_KHR, NULL,
-                         {buffer + BOXES_B}, sizeof(boxes[0])},
+      .geometry.aabbs = {VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_GEOMETRY_AABBS_DATA_KHR,
+                         NULL,
+                         {buffer + BOXES_B},
+                         sizeof(boxes[0])},
    };
    const VkAccelerationStructureBuildGeometryInfoKHR info = {
       VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_BUILD_GEOMETRY_INFO_KHR,
@@ -59,18 +61,22 @@ structures_workload(void)
                          VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_CREATE_INFO_KHR, NULL, 0,
                          program.buffer, STRUCTURE_B, SCRATCH_B - STRUCTURE_B,
                          VK_ACCELERATION_STRUCTURE_TYPE_BOTTOM_LEVEL_KHR});
-   sizes = CREATE(QueryPool, &(VkQueryPoolCreateInfo){
-                                VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO, NULL, 0,
-                                VK_QUERY_TYPE_ACCELERATION_STRUCTURE_COMPACTED_SIZE_KHR, 1});
+   sizes =
+      CREATE(QueryPool,
+             &(VkQueryPoolCreateInfo){VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO, NULL, 0,
+                                      VK_QUERY_TYPE_ACCELERATION_STRUCTURE_COMPACTED_SIZE_KHR, 1});
 
    VkCommandBuffer cmd = record(record_build, NULL);
    TRY(QueueSubmit, program.queue, 1,
-       &(VkSubmitInfo){VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &cmd},
+       &(VkSubmitInfo){VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1,
+                       .pCommandBuffers = &cmd},
        VK_NULL_HANDLE);
    TRY(QueueWaitIdle, program.queue);
 
    uint32_t size_B;
-   TRY(GetQueryPoolResults, program.device, sizes, 0, 1, sizeof(size_B), &size_B, sizeof(size_B), 0);
+   TRY(GetQueryPoolResults, program.device, sizes, 0, 1, sizeof(size_B), &size_B, sizeof(size_B),
+       0);
    CHECK_EQ(size_B, VALK_BVH_HEADER_B + VALK_BVH_BRANCH_B + 2 * VALK_BVH_PRIMITIVE_B);
-   CHECK_BYTES(bytes + STRUCTURE_B + VALK_BVH_BOUNDS_OFFSET, ((float[]){0, 1, 1, 9, 4, 5}), sizeof(boxes[0]));
+   CHECK_BYTES(bytes + STRUCTURE_B + VALK_BVH_BOUNDS_OFFSET, ((float[]){0, 1, 1, 9, 4, 5}),
+               sizeof(boxes[0]));
 }

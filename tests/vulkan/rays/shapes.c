@@ -55,10 +55,8 @@ make_line(uint32_t index, uint32_t count, uint64_t *seed, triangle corners)
 }
 
 const struct shape shapes[SHAPE_COUNT] = {
-   [SHAPE_DUST] = {"dust", make_dust},
-   [SHAPE_TERRAIN] = {"terrain", make_terrain},
-   [SHAPE_STADIUM] = {"stadium", make_stadium},
-   [SHAPE_IDENTICAL] = {"identical", make_identical},
+   [SHAPE_DUST] = {"dust", make_dust},          [SHAPE_TERRAIN] = {"terrain", make_terrain},
+   [SHAPE_STADIUM] = {"stadium", make_stadium}, [SHAPE_IDENTICAL] = {"identical", make_identical},
    [SHAPE_LINE] = {"line", make_line},
 };
 

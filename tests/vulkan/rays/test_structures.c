@@ -62,14 +62,17 @@ TEST(inactive_primitives_have_empty_boxes_and_spoil_no_others)
    CHECK(check_triangles(scene_triangles(gpu, triangles, count, 0), triangles, count).visits < 50);
    check_triangles(scene_triangles(gpu, triangles, 1, 0), triangles, 1);
 
-   const VkAabbPositionsKHR boxes[] = {
-      {NAN, 0, 0, 9, 9, 9}, {1, 2, 3, 1, 2, 3}, {-INFINITY, 0, 0, INFINITY, 1, 1}, {0, 0, 0, 1, 1, 1}};
+   const VkAabbPositionsKHR boxes[] = {{NAN, 0, 0, 9, 9, 9},
+                                       {1, 2, 3, 1, 2, 3},
+                                       {-INFINITY, 0, 0, INFINITY, 1, 1},
+                                       {0, 0, 0, 1, 1, 1}};
    const struct scene_structure *structure = scene_aabbs(gpu, boxes, 4, VK_GEOMETRY_OPAQUE_BIT_KHR);
    check_tree(structure, 4, NULL, 0);
    for (uint32_t i = 0; i < 4; i++) {
       const struct valk_bvh_aabb *leaf = tree_leaf(structure, i);
       CHECK(leaf->primitive == i && leaf->geometry == VALK_BVH_OPAQUE);
-      CHECK_BYTES((const uint8_t *)leaf + offsetof(struct valk_bvh_aabb, low), &boxes[i], sizeof(boxes[i]));
+      CHECK_BYTES((const uint8_t *)leaf + offsetof(struct valk_bvh_aabb, low), &boxes[i],
+                  sizeof(boxes[i]));
    }
    gpu_close(gpu);
 }
@@ -81,9 +84,9 @@ static const struct format {
    uint8_t components, bits;
    int32_t one; /* 0 for floats */
 } formats[] = {
-   {VK_FORMAT_R32G32_SFLOAT, 2, 32},          {VK_FORMAT_R32G32B32_SFLOAT, 3, 32},
-   {VK_FORMAT_R16G16_SFLOAT, 2, 16},          {VK_FORMAT_R16G16B16A16_SFLOAT, 3, 16},
-   {VK_FORMAT_R16G16_SNORM, 2, 16, 32767},    {VK_FORMAT_R16G16B16A16_SNORM, 3, 16, 32767},
+   {VK_FORMAT_R32G32_SFLOAT, 2, 32},       {VK_FORMAT_R32G32B32_SFLOAT, 3, 32},
+   {VK_FORMAT_R16G16_SFLOAT, 2, 16},       {VK_FORMAT_R16G16B16A16_SFLOAT, 3, 16},
+   {VK_FORMAT_R16G16_SNORM, 2, 16, 32767}, {VK_FORMAT_R16G16B16A16_SNORM, 3, 16, 32767},
    {VK_FORMAT_R8G8B8A8_SNORM, 3, 8, 127},
 };
 
@@ -139,7 +142,9 @@ TEST(geometries_take_any_format_offset_and_transform)
    const VkDeviceAddress matrices = scene_buffer(gpu, transforms, sizeof(transforms))->address;
    const uint32_t orders[2][6] = {{5, 1, 3, 3, 2, 6}, {2, 3, 4, 5, 6, 7}};
 
-   enum { COUNT = 3 * COUNT_OF(formats) };
+   enum {
+      COUNT = 3 * COUNT_OF(formats)
+   };
    geometry geometries[COUNT];
    const geometry *pointers[COUNT];
    range ranges[COUNT];
@@ -175,7 +180,8 @@ check_instances(const struct scene_structure *top, const instance *instances, ui
       const instance *given = &instances[i];
       CHECK_EQ(leaf->index, i);
       CHECK_EQ(leaf->structure, given->accelerationStructureReference != 0 ? bottom->address : 0);
-      CHECK_EQ(leaf->custom_index_and_mask, (uint32_t)given->mask << 24 | given->instanceCustomIndex);
+      CHECK_EQ(leaf->custom_index_and_mask,
+               (uint32_t)given->mask << 24 | given->instanceCustomIndex);
       CHECK_EQ(leaf->record_offset_and_flags, given->instanceShaderBindingTableRecordOffset);
       CHECK_BYTES(leaf->object_to_world, &given->transform, sizeof(given->transform));
    }
@@ -190,7 +196,9 @@ build_dust(struct gpu *gpu, uint32_t count)
 TEST(instances_come_in_arrays_or_by_pointers)
 {
    struct gpu *gpu = scene_open(NULL);
-   enum { COUNT = 300 };
+   enum {
+      COUNT = 300
+   };
    const struct scene_structure *bottom = build_dust(gpu, 10);
    instance *instances = make_instances(gpu, bottom, COUNT);
    instances[7].accelerationStructureReference = 0;
@@ -202,7 +210,8 @@ TEST(instances_come_in_arrays_or_by_pointers)
    VkDeviceAddress pointers[COUNT];
    for (size_t i = 0; i < COUNT; i++)
       pointers[i] = list.geometry.instances.data.deviceAddress + i * sizeof(instance);
-   list.geometry.instances.data.deviceAddress = scene_buffer(gpu, pointers, sizeof(pointers))->address;
+   list.geometry.instances.data.deviceAddress =
+      scene_buffer(gpu, pointers, sizeof(pointers))->address;
    list.geometry.instances.arrayOfPointers = true;
 
    const range all_but_two = {COUNT - 2, 2 * sizeof(pointers[0])};
@@ -235,7 +244,8 @@ TEST(updates_refit_every_box)
       const struct scene_structure *before = build_dust(gpu, count);
       const triangle *moved = make_shape(gpu, &shapes[SHAPE_TERRAIN], count);
       const geometry changed = scene_triangle_geometry(gpu, moved, count, 0);
-      const struct scene_build update = prepare_update(gpu, before, &changed, &counts[i / 2], i % 2);
+      const struct scene_build update =
+         prepare_update(gpu, before, &changed, &counts[i / 2], i % 2);
       check_triangles(scene_run(gpu, 1, &update), moved, count);
       if (update.structure != before)
          check_triangles(before, make_shape(gpu, &shapes[SHAPE_DUST], count), count);
@@ -249,7 +259,8 @@ TEST(an_update_moves_instances_and_changes_their_masks)
    const range all = {200};
    instance *first = make_instances(gpu, build_dust(gpu, 1), 200);
    first[3].mask = 0;
-   const struct scene_structure *top = scene_instances(gpu, first, 200), *other = build_dust(gpu, 9);
+   const struct scene_structure *top = scene_instances(gpu, first, 200),
+                                *other = build_dust(gpu, 9);
 
    instance *second = make_instances(gpu, other, 201);
    second[4].mask = 0;
@@ -262,16 +273,20 @@ TEST(an_update_moves_instances_and_changes_their_masks)
 TEST(one_command_builds_and_updates_many)
 {
    struct gpu *gpu = scene_open(NULL);
-   enum { COUNT = 100 };
+   enum {
+      COUNT = 100
+   };
    geometry geometries[COUNT];
    range ranges[COUNT];
    struct scene_build builds[COUNT];
    for (uint32_t i = 0; i < COUNT; i++) {
       ranges[i] = (range){i % 20 == 1 ? 200 + i : i % 17};
       const uint32_t count = ranges[i].primitiveCount;
-      geometries[i] = scene_triangle_geometry(gpu, make_shape(gpu, &shapes[SHAPE_TERRAIN], count), count, 0);
-      builds[i] = i % 9 == 0 ? prepare_update(gpu, build_dust(gpu, count), &geometries[i], &ranges[i], i % 2)
-                             : scene_prepare(gpu, 1, &geometries[i], &ranges[i]);
+      geometries[i] =
+         scene_triangle_geometry(gpu, make_shape(gpu, &shapes[SHAPE_TERRAIN], count), count, 0);
+      builds[i] =
+         i % 9 == 0 ? prepare_update(gpu, build_dust(gpu, count), &geometries[i], &ranges[i], i % 2)
+                    : scene_prepare(gpu, 1, &geometries[i], &ranges[i]);
    }
 
    scene_run(gpu, COUNT, builds);
@@ -286,7 +301,8 @@ static uint64_t
 ask(struct gpu *gpu, const struct scene_structure *structure, VkQueryType type)
 {
    const VkQueryPool pool = GPU_CREATE(
-      gpu, QueryPool, &(VkQueryPoolCreateInfo){VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO, NULL, 0, type, 3});
+      gpu, QueryPool,
+      &(VkQueryPoolCreateInfo){VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO, NULL, 0, type, 3});
    VkCommandBuffer cmd = gpu_begin(gpu);
    vkCmdResetQueryPool(cmd, pool, 0, 3);
    CMD(WriteAccelerationStructuresProperties, 2,
@@ -295,7 +311,8 @@ ask(struct gpu *gpu, const struct scene_structure *structure, VkQueryType type)
 
    uint64_t answers[3] = {0};
    CHECK_EQ(vkGetQueryPoolResults(gpu->device, pool, 0, 3, sizeof(answers), answers,
-                                  sizeof(answers[0]), VK_QUERY_RESULT_64_BIT), VK_NOT_READY);
+                                  sizeof(answers[0]), VK_QUERY_RESULT_64_BIT),
+            VK_NOT_READY);
    CHECK(answers[0] == 0 && answers[1] == answers[2]);
    return answers[1];
 }
@@ -312,16 +329,17 @@ TEST(a_copy_takes_only_what_was_built)
    const uint64_t size_B = ask(gpu, roomy, VK_QUERY_TYPE_ACCELERATION_STRUCTURE_COMPACTED_SIZE_KHR);
    CHECK(size_B < roomy->buffer->size_B / 4);
    const struct scene_structure *compact = scene_allocate(gpu, build.info.type, size_B);
-   const struct scene_structure *clone = scene_allocate(gpu, build.info.type, roomy->buffer->size_B);
+   const struct scene_structure *clone =
+      scene_allocate(gpu, build.info.type, roomy->buffer->size_B);
    clone->buffer->bytes[size_B] = 0x5a;
 
    VkCommandBuffer cmd = gpu_begin(gpu);
    for (unsigned i = 0; i < 2; i++) {
-      CMD(CopyAccelerationStructure,
-          &(VkCopyAccelerationStructureInfoKHR){
-             VK_STRUCTURE_TYPE_COPY_ACCELERATION_STRUCTURE_INFO_KHR, NULL, roomy->handle,
-             (i ? clone : compact)->handle,
-             i ? VK_COPY_ACCELERATION_STRUCTURE_MODE_CLONE_KHR : VK_COPY_ACCELERATION_STRUCTURE_MODE_COMPACT_KHR});
+      CMD(CopyAccelerationStructure, &(VkCopyAccelerationStructureInfoKHR){
+                                        VK_STRUCTURE_TYPE_COPY_ACCELERATION_STRUCTURE_INFO_KHR,
+                                        NULL, roomy->handle, (i ? clone : compact)->handle,
+                                        i ? VK_COPY_ACCELERATION_STRUCTURE_MODE_CLONE_KHR
+                                          : VK_COPY_ACCELERATION_STRUCTURE_MODE_COMPACT_KHR});
    }
    gpu_finish(gpu, cmd);
    check_triangles(compact, triangles, 100);
@@ -353,8 +371,11 @@ serialize(struct gpu *gpu, const struct scene_structure *structure)
    VkCommandBuffer cmd = gpu_begin(gpu);
    CMD(CopyAccelerationStructureToMemory,
        &(VkCopyAccelerationStructureToMemoryInfoKHR){
-          VK_STRUCTURE_TYPE_COPY_ACCELERATION_STRUCTURE_TO_MEMORY_INFO_KHR, NULL, structure->handle,
-          {buffer->address}, VK_COPY_ACCELERATION_STRUCTURE_MODE_SERIALIZE_KHR});
+          VK_STRUCTURE_TYPE_COPY_ACCELERATION_STRUCTURE_TO_MEMORY_INFO_KHR,
+          NULL,
+          structure->handle,
+          {buffer->address},
+          VK_COPY_ACCELERATION_STRUCTURE_MODE_SERIALIZE_KHR});
    gpu_finish(gpu, cmd);
 
    const struct serial *serial = buffer->map;
@@ -362,7 +383,8 @@ serialize(struct gpu *gpu, const struct scene_structure *structure)
    CHECK_EQ(serial->serialized_size_B, buffer->size_B);
    CHECK_EQ(serial->size_B, ask(gpu, structure, VK_QUERY_TYPE_ACCELERATION_STRUCTURE_SIZE_KHR));
    CHECK_EQ(serial->address_count,
-            ask(gpu, structure, VK_QUERY_TYPE_ACCELERATION_STRUCTURE_SERIALIZATION_BOTTOM_LEVEL_POINTERS_KHR));
+            ask(gpu, structure,
+                VK_QUERY_TYPE_ACCELERATION_STRUCTURE_SERIALIZATION_BOTTOM_LEVEL_POINTERS_KHR));
    return buffer;
 }
 
@@ -374,8 +396,11 @@ deserialize(struct gpu *gpu, const struct gpu_buffer *buffer)
    VkCommandBuffer cmd = gpu_begin(gpu);
    CMD(CopyMemoryToAccelerationStructure,
        &(VkCopyMemoryToAccelerationStructureInfoKHR){
-          VK_STRUCTURE_TYPE_COPY_MEMORY_TO_ACCELERATION_STRUCTURE_INFO_KHR, NULL, {buffer->address},
-          structure->handle, VK_COPY_ACCELERATION_STRUCTURE_MODE_DESERIALIZE_KHR});
+          VK_STRUCTURE_TYPE_COPY_MEMORY_TO_ACCELERATION_STRUCTURE_INFO_KHR,
+          NULL,
+          {buffer->address},
+          structure->handle,
+          VK_COPY_ACCELERATION_STRUCTURE_MODE_DESERIALIZE_KHR});
    gpu_finish(gpu, cmd);
    return structure;
 }
@@ -383,7 +408,9 @@ deserialize(struct gpu *gpu, const struct gpu_buffer *buffer)
 TEST(a_deserialised_top_level_takes_the_listed_addresses)
 {
    struct gpu *gpu = scene_open(NULL);
-   enum { COUNT = 77 };
+   enum {
+      COUNT = 77
+   };
    const struct scene_structure *bottom = build_dust(gpu, 50);
    const struct scene_structure *new_bottom = deserialize(gpu, serialize(gpu, bottom));
    check_triangles(new_bottom, make_shape(gpu, &shapes[SHAPE_DUST], 50), 50);
@@ -419,8 +446,9 @@ TEST(a_build_neither_changes_nor_counts_in_the_programs_state)
 
    VkCommandBuffer cmd = gpu_begin(gpu);
    gpu_bind(gpu, cmd,
-            gpu_glsl(gpu, "THREADS(1) WORDS(0, out_) layout(push_constant) uniform P { uint word; };"
-                          "void main() { out_[0] = word; }"),
+            gpu_glsl(gpu,
+                     "THREADS(1) WORDS(0, out_) layout(push_constant) uniform P { uint word; };"
+                     "void main() { out_[0] = word; }"),
             &(struct gpu_bindings){{out}, .push = &(uint32_t){42}, .push_size_B = 4});
    vkCmdResetQueryPool(cmd, pool, 0, 1);
    vkCmdBeginQuery(cmd, pool, 0, 0);
