@@ -32,6 +32,15 @@ length_of(struct glsl_cmat_description matrix)
    return block_rows(matrix) * block_columns(matrix);
 }
 
+/* Such an array has a word for two neighbours in a row. That is how a product wants its sums, and a
+ * loop's phis then say so. Left apart, they would be paired as the shader happens to store them.
+ */
+static bool
+has_pairs(struct glsl_cmat_description matrix)
+{
+   return glsl_base_type_get_bit_size(matrix.element_type) == 16 && block_columns(matrix) % 2 == 0;
+}
+
 static void
 check_matrix(struct valk_lowering *state, struct glsl_cmat_description matrix)
 {
@@ -52,7 +61,7 @@ lower_type(struct valk_lowering *state, const glsl_type *type)
    if (glsl_type_is_cmat(type)) {
       const struct glsl_cmat_description matrix = *glsl_get_cmat_description(type);
       check_matrix(state, matrix);
-      return glsl_array_type(glsl_get_cmat_element(type), length_of(matrix), 0);
+      return has_pairs(matrix) ? glsl_array_type(glsl_uint_type(), length_of(matrix) / 2, 0) : glsl_array_type(glsl_get_cmat_element(type), length_of(matrix), 0);
    }
    if (glsl_type_is_array(type)) {
       return glsl_array_type(lower_type(state, glsl_get_array_element(type)), glsl_get_length(type),
@@ -95,39 +104,79 @@ lower_types(struct context *ctx, nir_function_impl *impl)
    }
 }
 
+static struct glsl_cmat_description
+describe(const struct context *ctx, nir_src matrix)
+{
+   const struct hash_entry *entry = _mesa_hash_table_search(ctx->types, nir_src_as_deref(matrix));
+   return *glsl_get_cmat_description(entry->data);
+}
+
 static void
 find_shape(const struct context *ctx, nir_src matrix, struct valk_block *block)
 {
-   const struct glsl_cmat_description *description = glsl_get_cmat_description(
-      _mesa_hash_table_search(ctx->types, nir_src_as_deref(matrix))->data);
-   block->type = description->element_type;
-   block->use = description->use;
-   block->rows = block_rows(*description);
-   block->columns = block_columns(*description);
+   const struct glsl_cmat_description description = describe(ctx, matrix);
+   block->type = description.element_type;
+   block->use = description.use;
+   block->rows = block_rows(description);
+   block->columns = block_columns(description);
 }
 
 static void
 read_block(nir_builder *b, const struct context *ctx, nir_src matrix, struct valk_block *block)
 {
+   nir_deref_instr *array = nir_src_as_deref(matrix);
+   const bool is_paired = has_pairs(describe(ctx, matrix));
    find_shape(ctx, matrix, block);
-   for (unsigned i = 0; i < valk_block_length(block); i++)
-      block->elements[i] =
-         nir_load_deref(b, nir_build_deref_array_imm(b, nir_src_as_deref(matrix), i));
-}
 
-static void
-write_block(nir_builder *b, nir_src matrix, const struct valk_block *block)
-{
-   for (unsigned i = 0; i < valk_block_length(block); i++) {
-      nir_store_deref(b, nir_build_deref_array_imm(b, nir_src_as_deref(matrix), i),
-                      block->elements[i], 1);
+   nir_def **element = block->elements;
+   for (unsigned i = 0; i < glsl_get_length(array->type); i++) {
+      nir_def *value = nir_load_deref(b, nir_build_deref_array_imm(b, array, i));
+      *element++ = is_paired ? nir_unpack_32_2x16_split_x(b, value) : value;
+      if (is_paired)
+         *element++ = nir_unpack_32_2x16_split_y(b, value);
    }
 }
 
-static nir_deref_instr *
-find_element(nir_builder *b, nir_src matrix, nir_src index)
+static void
+write_block(nir_builder *b, const struct context *ctx, nir_src matrix,
+            const struct valk_block *block)
 {
-   return nir_build_deref_array(b, nir_src_as_deref(matrix), index.ssa);
+   nir_deref_instr *array = nir_src_as_deref(matrix);
+   const bool is_paired = has_pairs(describe(ctx, matrix));
+   nir_def *const *elements = block->elements;
+
+   for (size_t i = 0; i < glsl_get_length(array->type); i++) {
+      nir_def *value =
+         is_paired ? nir_pack_32_2x16_split(b, elements[2 * i], elements[2 * i + 1]) : elements[i];
+      nir_store_deref(b, nir_build_deref_array_imm(b, array, (int64_t)i), value, 1);
+   }
+}
+
+static nir_def *
+read_element(nir_builder *b, const struct context *ctx, nir_src matrix, nir_def *index)
+{
+   nir_deref_instr *array = nir_src_as_deref(matrix);
+   if (!has_pairs(describe(ctx, matrix)))
+      return nir_load_deref(b, nir_build_deref_array(b, array, index));
+
+   nir_def *word = nir_load_deref(b, nir_build_deref_array(b, array, nir_ushr_imm(b, index, 1)));
+   return nir_vector_extract(b, nir_unpack_32_2x16(b, word), nir_iand_imm(b, index, 1));
+}
+
+static void
+write_element(nir_builder *b, const struct context *ctx, nir_src matrix, nir_def *index,
+              nir_def *element)
+{
+   nir_deref_instr *array = nir_src_as_deref(matrix);
+   if (!has_pairs(describe(ctx, matrix))) {
+      nir_store_deref(b, nir_build_deref_array(b, array, index), element, 1);
+      return;
+   }
+
+   nir_deref_instr *word = nir_build_deref_array(b, array, nir_ushr_imm(b, index, 1));
+   nir_def *pair = nir_unpack_32_2x16(b, nir_load_deref(b, word));
+   pair = nir_vector_insert(b, pair, element, nir_iand_imm(b, index, 1));
+   nir_store_deref(b, word, nir_pack_32_2x16(b, pair), 1);
 }
 
 static void
@@ -148,7 +197,7 @@ lower_product(nir_builder *b, const struct context *ctx, const nir_intrinsic_ins
    }
 
    valk_add_product(b, muladd, factors, &sums);
-   write_block(b, muladd->src[0], &sums);
+   write_block(b, ctx, muladd->src[0], &sums);
 }
 
 static void
@@ -166,7 +215,7 @@ lower_arithmetic(nir_builder *b, const struct context *ctx, const nir_intrinsic_
       block.elements[i] =
          nir_build_alu(b, nir_intrinsic_alu_op(intr), block.elements[i], second, NULL, NULL);
    }
-   write_block(b, intr->src[0], &block);
+   write_block(b, ctx, intr->src[0], &block);
 }
 
 static void
@@ -177,7 +226,7 @@ copy_block(nir_builder *b, const struct context *ctx, nir_src to, nir_src from)
 
    struct valk_block block;
    read_block(b, ctx, from, &block);
-   write_block(b, to, &block);
+   write_block(b, ctx, to, &block);
 }
 
 static bool
@@ -192,12 +241,12 @@ lower_intrinsic(nir_builder *b, nir_intrinsic_instr *intr, void *data)
       find_shape(ctx, intr->src[0], &block);
       for (unsigned i = 0; i < valk_block_length(&block); i++)
          block.elements[i] = intr->src[1].ssa;
-      write_block(b, intr->src[0], &block);
+      write_block(b, ctx, intr->src[0], &block);
       break;
    case nir_intrinsic_cmat_load:
       find_shape(ctx, intr->src[0], &block);
       valk_load_block(b, ctx->state->key, intr, &block);
-      write_block(b, intr->src[0], &block);
+      write_block(b, ctx, intr->src[0], &block);
       break;
    case nir_intrinsic_cmat_store:
       read_block(b, ctx, intr->src[1], &block);
@@ -209,11 +258,11 @@ lower_intrinsic(nir_builder *b, nir_intrinsic_instr *intr, void *data)
       break;
    case nir_intrinsic_cmat_insert:
       copy_block(b, ctx, intr->src[0], intr->src[2]);
-      nir_store_deref(b, find_element(b, intr->src[0], intr->src[3]), intr->src[1].ssa, 1);
+      write_element(b, ctx, intr->src[0], intr->src[3].ssa, intr->src[1].ssa);
       break;
    case nir_intrinsic_cmat_extract:
       nir_def_rewrite_uses(&intr->def,
-                           nir_load_deref(b, find_element(b, intr->src[0], intr->src[1])));
+                           read_element(b, ctx, intr->src[0], intr->src[1].ssa));
       break;
    case nir_intrinsic_cmat_length:
       check_matrix(ctx->state, nir_intrinsic_cmat_desc(intr));
