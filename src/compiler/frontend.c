@@ -8,6 +8,7 @@
 #include "src/compiler/mesa_frontend.h"
 #include "src/compiler/report/trace.h"
 #include "src/lower/lower.h"
+#include "src/lower/matrices/matrices.h"
 #include "src/spirv/models.h"
 #include "src/spirv/translate/translate.h"
 
@@ -86,6 +87,18 @@ model_of(const struct valk_spirv_source *source)
    return source->stage == MESA_SHADER_NONE ? SpvExecutionModelMax : models[source->stage];
 }
 
+static uint32_t
+matrix_length(uint32_t rows, uint32_t columns, uint32_t use)
+{
+   return valk_matrix_length((struct glsl_cmat_description){
+      .rows = rows,
+      .cols = columns,
+      .use = use == SpvCooperativeMatrixUseMatrixAKHR   ? GLSL_CMAT_USE_A
+             : use == SpvCooperativeMatrixUseMatrixBKHR ? GLSL_CMAT_USE_B
+                                                        : GLSL_CMAT_USE_ACCUMULATOR,
+   });
+}
+
 static struct vspv_module *
 read_module(const struct valk_spirv_source *source, enum vspv_level level,
             struct vspv_diagnostic *refusal)
@@ -99,6 +112,7 @@ read_module(const struct valk_spirv_source *source, enum vspv_level level,
       .max_inlined_size = source->max_inlined_size,
       .entry_name = source->entry_point,
       .entry_models = vspv_model_bit(model_of(source)),
+      .matrix_length = matrix_length,
    };
    return vspv_module_create(source->data, source->size_B, &options, refusal);
 }

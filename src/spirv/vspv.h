@@ -69,6 +69,12 @@ struct vspv_options {
     */
    const char *entry_name;
    uint32_t entry_models;
+
+   /* How many elements of a cooperative matrix an invocation holds, given its
+    * SpvCooperativeMatrixUse. If this is NULL, a module that needs that as a constant is not
+    * translated.
+    */
+   uint32_t (*matrix_length)(uint32_t rows, uint32_t columns, uint32_t use);
 };
 
 struct vspv_module;

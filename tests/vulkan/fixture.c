@@ -160,6 +160,8 @@ create_device(struct gpu *gpu, struct gpu_options options)
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_TRANSFORM_FEEDBACK_FEATURES_EXT};
    VkPhysicalDevicePrimitivesGeneratedQueryFeaturesEXT generated = {
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PRIMITIVES_GENERATED_QUERY_FEATURES_EXT};
+   VkPhysicalDeviceCooperativeMatrixFeaturesKHR matrices = {
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COOPERATIVE_MATRIX_FEATURES_KHR};
    VkPhysicalDevicePresentIdFeaturesKHR present_id = {
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PRESENT_ID_FEATURES_KHR};
    VkPhysicalDevicePresentWaitFeaturesKHR present_wait = {
@@ -184,6 +186,7 @@ create_device(struct gpu *gpu, struct gpu_options options)
       {VK_EXT_VERTEX_ATTRIBUTE_DIVISOR_EXTENSION_NAME, &divisors},
       {VK_EXT_TRANSFORM_FEEDBACK_EXTENSION_NAME, &capture},
       {VK_EXT_PRIMITIVES_GENERATED_QUERY_EXTENSION_NAME, &generated},
+      {VK_KHR_COOPERATIVE_MATRIX_EXTENSION_NAME, &matrices},
       {VK_EXT_IMAGE_DRM_FORMAT_MODIFIER_EXTENSION_NAME, NULL},
       {VK_KHR_PUSH_DESCRIPTOR_EXTENSION_NAME, NULL},
       {VK_KHR_EXTERNAL_FENCE_FD_EXTENSION_NAME, NULL},

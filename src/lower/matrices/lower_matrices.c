@@ -26,8 +26,8 @@ block_columns(struct glsl_cmat_description matrix)
    return matrix.cols / (matrix.use == GLSL_CMAT_USE_A ? 2 : VALK_GRID_SIDE);
 }
 
-static unsigned
-length_of(struct glsl_cmat_description matrix)
+unsigned
+valk_matrix_length(struct glsl_cmat_description matrix)
 {
    return block_rows(matrix) * block_columns(matrix);
 }
@@ -61,7 +61,9 @@ lower_type(struct valk_lowering *state, const glsl_type *type)
    if (glsl_type_is_cmat(type)) {
       const struct glsl_cmat_description matrix = *glsl_get_cmat_description(type);
       check_matrix(state, matrix);
-      return has_pairs(matrix) ? glsl_array_type(glsl_uint_type(), length_of(matrix) / 2, 0) : glsl_array_type(glsl_get_cmat_element(type), length_of(matrix), 0);
+      return has_pairs(matrix)
+                ? glsl_array_type(glsl_uint_type(), valk_matrix_length(matrix) / 2, 0)
+                : glsl_array_type(glsl_get_cmat_element(type), valk_matrix_length(matrix), 0);
    }
    if (glsl_type_is_array(type)) {
       return glsl_array_type(lower_type(state, glsl_get_array_element(type)), glsl_get_length(type),
@@ -261,13 +263,12 @@ lower_intrinsic(nir_builder *b, nir_intrinsic_instr *intr, void *data)
       write_element(b, ctx, intr->src[0], intr->src[3].ssa, intr->src[1].ssa);
       break;
    case nir_intrinsic_cmat_extract:
-      nir_def_rewrite_uses(&intr->def,
-                           read_element(b, ctx, intr->src[0], intr->src[1].ssa));
+      nir_def_rewrite_uses(&intr->def, read_element(b, ctx, intr->src[0], intr->src[1].ssa));
       break;
    case nir_intrinsic_cmat_length:
       check_matrix(ctx->state, nir_intrinsic_cmat_desc(intr));
       nir_def_rewrite_uses(&intr->def,
-                           nir_imm_int(b, (int)length_of(nir_intrinsic_cmat_desc(intr))));
+                           nir_imm_int(b, (int)valk_matrix_length(nir_intrinsic_cmat_desc(intr))));
       break;
    case nir_intrinsic_cmat_unary_op:
    case nir_intrinsic_cmat_binary_op:

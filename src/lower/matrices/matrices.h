@@ -41,6 +41,11 @@ valk_block_length(const struct valk_block *block)
    return block->rows * block->columns;
 }
 
+/* lower_matrices.c */
+
+/* Of a lane's block. */
+unsigned valk_matrix_length(struct glsl_cmat_description matrix);
+
 /* transfers.c. These take a cmat_load or a cmat_store, and a block that has its shape. */
 
 void valk_load_block(nir_builder *b, const struct valk_shader_key *key,

@@ -243,6 +243,27 @@ is_foldable(const struct vspv_reader *r)
           evaluate(r, &zero, &zero, 32, &(uint64_t){0});
 }
 
+/* Only the driver knows how a matrix lies in the invocations. */
+static void
+fold_matrix_length(struct vspv_reader *r, const struct vspv_inst *operation,
+                   const struct vspv_constant **result)
+{
+   const struct vspv_def *def =
+      operation->word_count == 4 ? vspv_def(r->module, operation->words[3]) : NULL;
+   if (r->options->matrix_length == NULL || def == NULL ||
+       def->inst->opcode != SpvOpTypeCooperativeMatrixKHR ||
+       vspv_result_type(r)->kind != VSPV_TYPE_INT || vspv_result_type(r)->bit_size != 32) {
+      vspv_obstruct(r, "the length of a cooperative matrix is not known as a constant");
+      return;
+   }
+
+   const struct vspv_type *matrix = def->type;
+   struct vspv_constant *length = vspv_new_constant(r, vspv_result_type(r), 0);
+   length->bits = r->options->matrix_length(matrix->cooperative.rows, matrix->cooperative.columns,
+                                            matrix->cooperative.use);
+   *result = length;
+}
+
 bool
 vspv_fold(struct vspv_reader *r, const struct vspv_constant **result)
 {
@@ -250,8 +271,9 @@ vspv_fold(struct vspv_reader *r, const struct vspv_constant **result)
    const uint32_t index = whole - r->insts;
    for (uint32_t u = r->first_use[index] + 1; u < r->first_use[index + 1]; u++) {
       const struct vspv_def *def = r->module->defs[r->module->words[r->uses[u]]];
-      REQUIRE(def->kind == VSPV_DEF_CONSTANT || def->kind == VSPV_DEF_UNDEF, "spec-constant-op",
-              "%%%u is not a constant", def->id);
+      REQUIRE(def->kind == VSPV_DEF_CONSTANT || def->kind == VSPV_DEF_UNDEF ||
+                 (def->kind == VSPV_DEF_TYPE && whole->words[3] == SpvOpCooperativeMatrixLengthKHR),
+              "spec-constant-op", "%%%u is not a constant", def->id);
    }
 
    uint32_t *words = linear_alloc_array(r->arena, uint32_t, whole->word_count);
@@ -267,7 +289,7 @@ vspv_fold(struct vspv_reader *r, const struct vspv_constant **result)
    TRY(is_sound);
    if (operation.opcode == SpvOpCooperativeMatrixLengthKHR ||
        operation.opcode == SpvOpCooperativeMatrixLengthNV)
-      vspv_obstruct(r, "the length of a cooperative matrix is not known as a constant");
+      fold_matrix_length(r, &operation, &value);
    else
       REQUIRE(is_known, "spec-constant-op", "a shader cannot fold %s",
               vspv_opcode_name(operation.opcode));

@@ -114,9 +114,7 @@ check_path(struct vspv_reader *r, uint32_t whole_word, const struct vspv_type *p
 
    REQUIRE(vspv_types_agree(r, type, part), RULE, "the indices lead to the type %%%u, not %%%u",
            type->id, part->id);
-   return r->function || !(vspv_value_type(r, whole_word)->holds & VSPV_HOLDS_COOPERATIVE_MATRIX) ||
-          vspv_fail(r, "spec-constant-op",
-                    "a cooperative matrix cannot be taken apart as a constant");
+   return true;
 }
 
 static bool
@@ -130,6 +128,8 @@ static bool
 check_insert(struct vspv_reader *r)
 {
    TRY(check_path(r, 4, vspv_value_type(r, 3)));
+   REQUIRE(r->function || !(vspv_value_type(r, 4)->holds & VSPV_HOLDS_COOPERATIVE_MATRIX),
+           "spec-constant-op", "nothing can be inserted into a constant cooperative matrix");
    return r->inst->word_count > 5 || vspv_check_first_class(r, vspv_result_type(r));
 }
 

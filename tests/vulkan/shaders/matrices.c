@@ -24,10 +24,7 @@ static struct gpu *
 open_gpu(bool robust)
 {
    setenv("VALK_DEBUG", "matrices", true);
-   VkPhysicalDeviceCooperativeMatrixFeaturesKHR features = {
-      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COOPERATIVE_MATRIX_FEATURES_KHR, NULL, true, robust};
-   return gpu_open(&(struct gpu_options){
-      robust, .extensions = {VK_KHR_COOPERATIVE_MATRIX_EXTENSION_NAME}, .next = &features});
+   return gpu_open(&(struct gpu_options){robust});
 }
 
 TEST(the_extension_waits_for_its_flag)
@@ -209,6 +206,18 @@ static const struct program {
     16},
    {"dynamic_indices", "",
     "for (uint i = 0; i < words[16]; i++) m[(i + ID) % 16] += m[(i + ID) % 16] + 1;", 2, 1},
+   {"halves_by_index", "",
+    "SUMS(float16_t) h = SUMS(float16_t)(m);"
+    "for (int i = 0; i < h.length(); i++) h[i] += 3.0hf;"
+    "for (uint i = 0; i < words[16]; i++) h[(i + ID) % 16] *= 2.0hf;"
+    "m = SUMS(int)(h);",
+    2, 6},
+   {"lengths_and_elements_as_constants",
+    "\n#extension GL_EXT_spec_constant_composites : require\n"
+    "layout(constant_id = 0) const int FIVE = 5; const SUMS(int) fives = SUMS(int)(FIVE);",
+    "MATRIX(float16_t, 16, 16, gl_MatrixUseB) b;"
+    "m += SUMS(int)(m.length() + b.length() + fives[3]);",
+    1, 53},
    {"arrays", "",
     "SUMS(int) all[10]; for (int i = 0; i < 10; i++) all[i] = m * i;"
     "all[words[7]] += m; m = all[words[7]] + all[words[2]];",
@@ -275,6 +284,61 @@ TEST_EACH(program, programs)
       const int source = row->transposes ? i % SIDE * SIDE + i / SIDE : i;
       CHECK_EQ(result->words[i], (uint32_t)(row->scale * source + row->offset));
    }
+   gpu_close(gpu);
+}
+
+/* What glslang never writes: a null constant, a phi, a choice, and parts of a value. */
+TEST(values_that_are_in_no_variable)
+{
+   struct gpu *gpu = open_gpu(false);
+   struct gpu_buffer *words = gpu_counting_buffer(gpu, ELEMENTS, 0);
+   struct gpu_kernel *kernel = gpu_glsl(
+      gpu,
+      "OpCapability Shader OpCapability VulkanMemoryModel OpCapability CooperativeMatrixKHR\n"
+      "OpExtension \"SPV_KHR_cooperative_matrix\" OpMemoryModel Logical Vulkan\n"
+      "OpEntryPoint GLCompute %main \"main\" %buffer OpExecutionMode %main LocalSize 16 1 1\n"
+      "OpDecorate %array ArrayStride 4 OpDecorate %block Block OpMemberDecorate %block 0 Offset 0\n"
+      "OpDecorate %buffer DescriptorSet 0 OpDecorate %buffer Binding 0\n"
+      "%void = OpTypeVoid %function = OpTypeFunction %void %bool = OpTypeBool\n"
+      "%u32 = OpTypeInt 32 0 %array = OpTypeRuntimeArray %u32 %block = OpTypeStruct %array\n"
+      "%to_block = OpTypePointer StorageBuffer %block %to_u32 = OpTypePointer StorageBuffer %u32\n"
+      "%buffer = OpVariable %to_block StorageBuffer\n"
+      "%0 = OpConstant %u32 0 %1 = OpConstant %u32 1 %2 = OpConstant %u32 2\n"
+      "%3 = OpConstant %u32 3 %16 = OpConstant %u32 16\n"
+      "%matrix = OpTypeCooperativeMatrixKHR %u32 %3 %16 %16 %2\n"
+      "%null = OpConstantNull %matrix %twos = OpConstantComposite %matrix %2\n"
+      "%length = OpSpecConstantOp %u32 CooperativeMatrixLengthKHR %matrix\n"
+      "%main = OpFunction %void None %function %top = OpLabel\n"
+      "%first = OpAccessChain %to_u32 %buffer %0 %0 %last = OpAccessChain %to_u32 %buffer %0 %16\n"
+      "%turns = OpLoad %u32 %last\n"
+      "%loaded = OpCooperativeMatrixLoadKHR %matrix %first %0 %16 Volatile\n"
+      "%two = OpCompositeExtract %u32 %twos 5 %same = OpCompositeInsert %matrix %two %twos 7\n"
+      "OpBranch %loop %loop = OpLabel\n"
+      "%i = OpPhi %u32 %0 %top %next %loop %sum = OpPhi %matrix %null %top %more %loop\n"
+      "%is_early = OpULessThan %bool %i %3 %term = OpSelect %matrix %is_early %loaded %same\n"
+      "%more = OpIAdd %matrix %sum %term %next = OpIAdd %u32 %i %1\n"
+      "%goes_on = OpULessThan %bool %next %turns\n"
+      "OpLoopMerge %end %loop None OpBranchConditional %goes_on %loop %end %end = OpLabel\n"
+      "OpCooperativeMatrixStoreKHR %first %more %0 %length OpReturn OpFunctionEnd");
+   gpu_run(gpu, kernel, GPU_BIND(words), 1);
+
+   for (uint32_t i = 0; i < ELEMENTS; i++)
+      CHECK_EQ(words->words[i], 3 * i + 13 * 2);
+   gpu_close(gpu);
+}
+
+TEST(the_list_of_products_can_be_cut_short)
+{
+   struct gpu *gpu = open_gpu(false);
+   const PFN_vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR list = (void *)vkGetInstanceProcAddr(
+      gpu->instance, "vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR");
+   VkCooperativeMatrixPropertiesKHR first = {VK_STRUCTURE_TYPE_COOPERATIVE_MATRIX_PROPERTIES_KHR};
+   uint32_t count;
+   CHECK_VK(list(gpu->physical, &count, NULL));
+   CHECK_EQ(count, 10);
+   CHECK_EQ(list(gpu->physical, &(uint32_t){1}, &first), VK_INCOMPLETE);
+   CHECK(first.MSize == SIDE && first.NSize == SIDE && first.KSize == SIDE);
+   CHECK_EQ(first.ResultType, VK_COMPONENT_TYPE_FLOAT16_KHR);
    gpu_close(gpu);
 }
 
