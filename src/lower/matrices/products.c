@@ -14,8 +14,8 @@
 #define BYTE_DEPTH  4
 #define FLOAT_DEPTH 2
 
-/* Each byte is -128, or the bit that takes 128 from an unsigned byte and leaves it signed. */
-#define BIAS ((int)0x80808080)
+/* -128, which makes an unsigned byte a signed one. An XOR would run on the lane reads' unit. */
+#define BIAS 0x80u
 
 struct slice {
    unsigned count;
@@ -132,10 +132,8 @@ slice_bytes(nir_builder *b, const struct valk_block *factor, unsigned first, boo
    for (unsigned line = 0; line < slice.count; line++) {
       nir_def *bytes[BYTE_DEPTH];
       for (unsigned k = 0; k < BYTE_DEPTH; k++)
-         bytes[k] = element_at(factor, line, first + k);
-
-      nir_def *word = nir_pack_32_4x8(b, nir_vec(b, bytes, BYTE_DEPTH));
-      slice.words[line] = is_biased ? nir_ixor(b, word, nir_imm_int(b, BIAS)) : word;
+         bytes[k] = nir_iadd_imm(b, element_at(factor, line, first + k), is_biased ? BIAS : 0);
+      slice.words[line] = nir_pack_32_4x8(b, nir_vec(b, bytes, BYTE_DEPTH));
    }
    return slice;
 }
@@ -152,7 +150,7 @@ add_bytes(nir_builder *b, const struct slice slices[2], nir_op dot, struct valk_
 static void
 add_errors(nir_builder *b, const struct slice *slice, nir_def **errors)
 {
-   nir_def *bias = nir_imm_int(b, BIAS), *zero = nir_imm_int(b, 0);
+   nir_def *bias = nir_imm_int(b, (int)(BIAS * 0x01010101)), *zero = nir_imm_int(b, 0);
    for (unsigned line = 0; line < slice->count; line++)
       errors[line] = nir_sdot_4x8_iadd(b, slice->words[line], bias, errors[line] ?: zero);
 }

@@ -86,7 +86,11 @@ plan_transfer(nir_builder *b, const struct valk_shader_key *key, const nir_intri
 static nir_deref_instr *
 find_piece(nir_builder *b, const struct transfer *transfer, unsigned line, unsigned first)
 {
-   nir_def *line_B = nir_iadd(b, transfer->start_B, nir_imul_imm(b, transfer->stride_B, line));
+   /* Sums are shared between the lines, and take a quarter of a product's time. */
+   nir_def *line_B = transfer->start_B;
+   for (unsigned i = 0; i < line; i++)
+      line_B = nir_iadd(b, line_B, transfer->stride_B);
+
    nir_def *offset_B = nir_iadd_imm(b, line_B, first * transfer->element_B);
    nir_deref_instr *byte = nir_build_deref_ptr_as_array(
       b, transfer->bytes, nir_u2uN(b, offset_B, transfer->bytes->def.bit_size));
