@@ -25,7 +25,8 @@ CHUNKS = 4
 
 # By default llama.cpp sums in half floats, and rounds activations to bytes for the dot product.
 FLOATS_ONLY = ["env", "GGML_VK_DISABLE_F16=1", "GGML_VK_DISABLE_INTEGER_DOT_PRODUCT=1"]
-RUNS = [("its defaults", [], 0.002), ("floats only", FLOATS_ONLY, 0.0001)]
+RUNS = [("its defaults", [], 0.002), ("floats only", FLOATS_ONLY, 0.0001),
+        ("cooperative matrices", ["env", "VALK_DEBUG=matrices"], 0.002)]
 
 
 def run(*command):

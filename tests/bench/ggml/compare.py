@@ -4,6 +4,7 @@
 import argparse
 from math import prod
 
+from tests.bench.ggml.products import PRODUCTS, run_product
 from tests.bench.ggml.runs import run_operation
 from tests.bench.pipelines.measure import measure_code
 from tests.bench.ratios import figure, mean_cell, print_ratios, print_table, ratio_cell
@@ -51,11 +52,33 @@ def print_gains(runs):
                 ["Geometric mean", *map(mean_cell, columns)])
 
 
+def print_matrices(runs):
+    """ggml takes other shaders, with other tiles, from a device that has cooperative matrices."""
+    lines = []
+    for name, own in runs.items():
+        run = run_operation(name, "matrices")
+        lines.append([name, *(ratio_cell(run.main[key], own.main[key])
+                              for key in ("instructions", "estimated_cycles")),
+                      ratio_cell(run.total["estimated_cycles"], own.total["estimated_cycles"]),
+                      figure(run.main["instructions"] / fewest_instructions(name))])
+    print_table(["ggml: with cooperative matrices / without", "Instructions", "Cycles",
+                 "Cycles, with all other jobs", "Times the arithmetic limit"], *lines)
+
+
+def print_products():
+    runs = {name: run_product(product) for name, product in PRODUCTS.items()}
+    print_table(["A plain product of cooperative matrices / the arithmetic limit", "Instructions",
+                 "Cycles"],
+                *([name, *(ratio_cell(*pair) for pair in run)] for name, run in runs.items()))
+
+
 def print_ggml(names=tuple(BASELINE)):
     runs = {name: run_operation(name) for name in names}
     print_runs(runs)
     if runs.keys() <= BASELINE.keys():
         print_gains(runs)
+    print_matrices(runs)
+    print_products()
     pipelines = {name: describe_pipeline(run.shader) for name, run in runs.items()}
     print_ratios("In ggml's shaders: Valk / PanVK", COUNTERS, measure_code(pipelines, open_valk))
 

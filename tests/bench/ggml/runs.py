@@ -79,10 +79,12 @@ def find_main_jobs(jobs):
     return [job for job in jobs if job["instructions"] > least * job["warps"]]
 
 
-def run_operation(name):
+def run_operation(name, debug=""):
+    """`debug` adds to VALK_DEBUG."""
     command = [BUILD / "valk-run", "--model", "--stats", build_program(), *name.split()]
     done = subprocess.run(command, capture_output=True, text=True,
-                          env={**os.environ, "MESA_SHADER_CACHE_DISABLE": "true"})
+                          env={**os.environ, "MESA_SHADER_CACHE_DISABLE": "true",
+                               "VALK_DEBUG": f"{os.environ.get('VALK_DEBUG', '')},{debug}"})
     if done.returncode:
         log = re.sub(r"(?m)^valk-stats.*\n", "", done.stderr)
         sys.exit(f"{log}{name!r} ended with status {done.returncode}")
