@@ -20,6 +20,7 @@
 
 #include "src/vulkan/rays/copy_structure.spv.h"
 #include "src/vulkan/rays/encode_branches.spv.h"
+#include "src/vulkan/rays/morton.spv.h"
 #include "src/vulkan/rays/query_structures.spv.h"
 #include "src/vulkan/rays/refit.spv.h"
 #include "src/vulkan/rays/sort_count.spv.h"
@@ -30,11 +31,20 @@
 #include "src/vulkan/rays/write_instances.spv.h"
 #include "src/vulkan/rays/write_triangles.spv.h"
 
-#define SOURCE(code) {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, NULL, 0, sizeof(code), code}
+/* Mesa's first pass would skip the low byte of each key. */
+#define FIRST_SCATTER_OFFSET RS_RADIX_LOG2
 
-static const VkShaderModuleCreateInfo sources[VALK_KERNEL_COUNT] = {
+#define SOURCE(code) {#code, code, sizeof(code)}
+
+/* Mesa looks for its kernels by name among ours, before it compiles its own. */
+static const struct source {
+   const char *name;
+   const uint32_t *spirv;
+   size_t size_B;
+} sources[VALK_KERNEL_COUNT] = {
    [VALK_KERNEL_COPY_STRUCTURE] = SOURCE(copy_structure),
    [VALK_KERNEL_ENCODE_BRANCHES] = SOURCE(encode_branches),
+   [VALK_KERNEL_MORTON] = SOURCE(morton),
    [VALK_KERNEL_QUERY_STRUCTURES] = SOURCE(query_structures),
    [VALK_KERNEL_REFIT] = SOURCE(refit),
    [VALK_KERNEL_SORT_COUNT] = SOURCE(sort_count),
@@ -160,7 +170,7 @@ dispatch_sort(VkCommandBuffer handle, uint32_t x, uint32_t y, uint32_t z)
 
    struct rs_push_scatter scatter;
    memcpy(&scatter, recorder->arguments.own, sizeof(scatter));
-   if (recorder->pushed_B == sizeof(scatter) && scatter.pass_offset == 32 - VALK_SORT_KEY_BITS)
+   if (recorder->pushed_B == sizeof(scatter) && scatter.pass_offset == FIRST_SCATTER_OFFSET)
       valk_cmd_sort(recorder->cmd, scatter.devaddr_keyvals_odd, scatter.devaddr_keyvals_even,
                     scatter.devaddr_partitions, x);
 }
@@ -308,37 +318,45 @@ valk_free_builder(struct valk_device *device)
 }
 
 static VkResult
-find_kernel(struct valk_builder *builder, enum valk_ray_kernel kernel, VkPipeline *handle)
+add_kernel(struct valk_builder *builder, const struct source *source, VkPipeline *handle)
 {
-   const uint32_t key = VK_META_OBJECT_KEY_DRIVER_OFFSET + kernel;
-   *handle = vk_meta_lookup_pipeline(&builder->kernels, &key, sizeof(key));
-   if (*handle != VK_NULL_HANDLE)
-      return VK_SUCCESS;
+   const VkShaderModuleCreateInfo module = {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
+                                            .codeSize = source->size_B, .pCode = source->spirv};
+   const VkComputePipelineCreateInfo info = {.stage = {.pNext = &module, .pName = "main"}};
+   return vk_meta_create_compute_pipeline(&builder->stand_in, &builder->kernels, &info,
+                                          source->name, strlen(source->name), handle);
+}
 
-   const VkComputePipelineCreateInfo info = {.stage = {.pNext = &sources[kernel], .pName = "main"}};
-   return vk_meta_create_compute_pipeline(&builder->stand_in, &builder->kernels, &info, &key,
-                                          sizeof(key), handle);
+/* Leaves an error in `cmd`, and returns NULL, if it cannot be compiled. */
+static const struct kernel *
+get_kernel(struct valk_cmd_buffer *cmd, enum valk_ray_kernel kernel)
+{
+   struct valk_builder *builder = get_builder(cmd);
+   if (builder == NULL)
+      return NULL;
+
+   const struct source *source = &sources[kernel];
+   VkPipeline handle =
+      vk_meta_lookup_pipeline(&builder->kernels, source->name, strlen(source->name));
+   const VkResult result =
+      handle != VK_NULL_HANDLE ? VK_SUCCESS : add_kernel(builder, source, &handle);
+   if (result != VK_SUCCESS)
+      vk_command_buffer_set_error(&cmd->vk, result);
+   return kernel_from_handle(handle);
 }
 
 void
 valk_cmd_run_kernel(struct valk_cmd_buffer *cmd, enum valk_ray_kernel kernel, uint32_t count,
                     const void *arguments, size_t arguments_B)
 {
-   struct valk_builder *builder = count > 0 ? get_builder(cmd) : NULL;
-   if (builder == NULL)
+   const struct kernel *found = count > 0 ? get_kernel(cmd, kernel) : NULL;
+   if (found == NULL)
       return;
-
-   VkPipeline handle;
-   const VkResult result = find_kernel(builder, kernel, &handle);
-   if (result != VK_SUCCESS) {
-      vk_command_buffer_set_error(&cmd->vk, result);
-      return;
-   }
 
    struct valk_kernel_arguments all = {.count = count};
    assert(arguments_B <= sizeof(all.own));
    memcpy(all.own, arguments, arguments_B);
-   valk_cmd_dispatch_kernel(cmd, kernel_from_handle(handle)->shader, &all);
+   valk_cmd_dispatch_kernel(cmd, found->shader, &all);
 }
 
 static VkAccelerationStructureBuildGeometryInfoKHR
@@ -346,7 +364,7 @@ describe_tree(const struct valk_tree *tree, VkAccelerationStructureGeometryKHR *
 {
    *boxes = (VkAccelerationStructureGeometryKHR){
       .geometryType = VK_GEOMETRY_TYPE_AABBS_KHR,
-      .geometry.aabbs = {.data.deviceAddress = tree->boxes, .stride = VALK_BOX_RECORD_B},
+      .geometry.aabbs = {.data.deviceAddress = tree->boxes, .stride = VALK_BOX_B},
    };
    return (VkAccelerationStructureBuildGeometryInfoKHR){
       .type = VK_ACCELERATION_STRUCTURE_TYPE_BOTTOM_LEVEL_KHR,
@@ -377,8 +395,7 @@ void
 valk_cmd_build_trees(struct valk_cmd_buffer *cmd, const struct valk_tree *trees, uint32_t count)
 {
    assert(count <= VALK_MOST_TREES);
-   struct valk_builder *builder = count > 0 ? get_builder(cmd) : NULL;
-   if (builder == NULL)
+   if (count == 0 || get_kernel(cmd, VALK_KERNEL_MORTON) == NULL)
       return;
 
    VkAccelerationStructureGeometryKHR boxes[VALK_MOST_TREES];
@@ -391,6 +408,7 @@ valk_cmd_build_trees(struct valk_cmd_buffer *cmd, const struct valk_tree *trees,
       range_lists[i] = &ranges[i];
    }
 
+   struct valk_builder *builder = get_builder(cmd);
    struct recorder recorder = {
       .stand_in.base = {.type = VK_OBJECT_TYPE_COMMAND_BUFFER, .device = &builder->stand_in},
       .cmd = cmd,

@@ -11,6 +11,7 @@ struct valk_device;
 enum valk_ray_kernel {
    VALK_KERNEL_COPY_STRUCTURE,
    VALK_KERNEL_ENCODE_BRANCHES,
+   VALK_KERNEL_MORTON,
    VALK_KERNEL_QUERY_STRUCTURES,
    VALK_KERNEL_REFIT,
    VALK_KERNEL_SORT_COUNT,
@@ -30,7 +31,7 @@ void valk_cmd_run_kernel(struct valk_cmd_buffer *cmd, enum valk_ray_kernel kerne
 #define VALK_RUN_KERNEL(cmd, kernel, count, arguments) \
    valk_cmd_run_kernel(cmd, kernel, count, &(arguments), sizeof(arguments))
 
-/* A tree to build over `count` boxes, which are records of tree.glsl. */
+/* A tree to build over `count` boxes. */
 struct valk_tree {
    uint32_t boxes, count;
    uint32_t scratch;

@@ -35,6 +35,13 @@ structure_size_B(uint32_t leaf_kind, uint32_t count)
    return valk_leaf_offset_B(count) + (uint64_t)count * valk_leaf_size_B(leaf_kind);
 }
 
+/* Programs make a buffer of each size without looking, and no buffer can be empty. */
+static uint64_t
+boxes_size_B(uint32_t count)
+{
+   return align64((uint64_t)MAX2(count, 1) * VALK_BOX_B, VALK_CACHE_LINE_B);
+}
+
 VKAPI_ATTR void VKAPI_CALL
 valk_GetAccelerationStructureBuildSizesKHR(VkDevice device,
                                            VkAccelerationStructureBuildTypeKHR type,
@@ -45,11 +52,9 @@ valk_GetAccelerationStructureBuildSizesKHR(VkDevice device,
    for (uint32_t i = 0; i < info->geometryCount; i++)
       count += most_counts[i];
 
-   /* Programs make a buffer of each size without looking, and no buffer can be empty. */
-   const uint64_t boxes_B = (uint64_t)MAX2(count, 1) * VALK_BOX_RECORD_B;
    sizes->accelerationStructureSize = structure_size_B(leaf_kind_of(info), count);
-   sizes->updateScratchSize = boxes_B;
-   sizes->buildScratchSize = boxes_B + valk_tree_scratch_B(count);
+   sizes->updateScratchSize = boxes_size_B(count);
+   sizes->buildScratchSize = boxes_size_B(count) + valk_tree_scratch_B(count);
 }
 
 static struct valk_tree
@@ -62,7 +67,7 @@ tree_of(const build_info *info, const range_info *ranges)
    };
    for (uint32_t i = 0; i < info->geometryCount; i++)
       tree.count += ranges[i].primitiveCount;
-   tree.scratch = tree.boxes + tree.count * VALK_BOX_RECORD_B;
+   tree.scratch = tree.boxes + boxes_size_B(tree.count);
    return tree;
 }
 
@@ -83,7 +88,7 @@ write_leaves(struct valk_cmd_buffer *cmd, const build_info *info, const range_in
       const struct leaf_arguments arguments = {
          .leaves = tree->structure + valk_leaf_offset_B(tree->count) +
                    first * valk_leaf_size_B(tree->leaf_kind),
-         .boxes = tree->boxes + first * VALK_BOX_RECORD_B,
+         .boxes = tree->boxes + first * VALK_BOX_B,
          .data = source.data,
          .stride_B = source.stride,
          .indices = source.indices,

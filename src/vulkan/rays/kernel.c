@@ -10,7 +10,6 @@
 #include "compiler/nir/nir_control_flow.h"
 #include "src/compiler/diagnostic.h"
 #include "src/host/allocation_scope.h"
-#include "src/vulkan/rays/sort.h"
 #include "src/vulkan/shader/pipeline_cache.h"
 #include "util/disk_cache.h"
 #include "vk_device.h"

@@ -4,8 +4,7 @@
 #pragma once
 
 #include "src/vulkan/cmd/cmd_buffer.h"
-
-#define VALK_KERNEL_ARGUMENTS_B 96
+#include "src/vulkan/rays/tree.h"
 
 /* Each kernel's push constants. The invocations from `count` on do nothing. */
 struct valk_kernel_arguments {

@@ -14,7 +14,6 @@ layout(push_constant) uniform Arguments {
 // A leaf that is inactive keeps its place, since programs do let updates bring such leaves back.
 void write_box(vk_aabb box, bool is_active)
 {
-   uint record = boxes + PRIMITIVE * VALK_BOX_RECORD_B;
-   AT(Box, record) = is_active && all(lessThanEqual(box.min, box.max)) ? box : EMPTY_BOX;
-   AT(Bytes4, record + ARRIVAL_OFFSET_B) = 0;
+   AT(Box, boxes + PRIMITIVE * VALK_BOX_B) =
+      is_active && all(lessThanEqual(box.min, box.max)) ? box : EMPTY_BOX;
 }

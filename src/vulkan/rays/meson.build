@@ -11,6 +11,7 @@ driver_files += files(
 foreach name : [
   'copy_structure',
   'encode_branches',
+  'morton',
   'query_structures',
   'refit',
   'sort_count',

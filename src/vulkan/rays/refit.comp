@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
-// An invocation climbs from each leaf, with the box of all below it in that leaf's record. The
-// first to reach a branch leaves the record's address there and ends. The second joins the two.
+// An invocation climbs from each leaf, with the box of all below it in that leaf's place in `boxes`.
+// The first to reach a branch leaves that address there and ends. The second joins the two boxes.
 
 #version 460
 #extension GL_GOOGLE_include_directive : require
@@ -9,39 +9,43 @@
 layout(push_constant) uniform Arguments { uint structure, boxes, leaf_count, leaf_kind; };
 
 layout(buffer_reference, scalar, buffer_reference_align = 4) coherent buffer SharedBox { vk_aabb value; };
+layout(buffer_reference, scalar, buffer_reference_align = 4) coherent buffer SharedBranch { valk_bvh_branch value; };
 
-uint arrive(uint branch, uint record)
+// Each flips a bit of the link to the parent, which is then as it was: nothing has to be cleared.
+bool arrives_second(uint branch, out uint parent)
 {
-   uint index = (branch - VALK_BVH_ROOT) / VALK_BVH_BRANCH_B;
-   return atomicExchange(AT(Bytes4, boxes + index * VALK_BOX_RECORD_B + ARRIVAL_OFFSET_B), record,
-                         gl_ScopeDevice, gl_StorageSemanticsBuffer, gl_SemanticsAcquireRelease);
+   parent = atomicXor(AT(Branch, structure + branch).parent, 1, gl_ScopeDevice,
+                      gl_StorageSemanticsBuffer, gl_SemanticsAcquireRelease) ^ 1;
+   return parent == VALK_BVH_NO_LINK || (parent & VALK_BVH_KIND_MASK) == VALK_BVH_BRANCH;
 }
 
 void main()
 {
-   uint record = boxes + gl_GlobalInvocationID.x * VALK_BOX_RECORD_B;
+   uint own = boxes + gl_GlobalInvocationID.x * VALK_BOX_B;
    uint node = valk_leaf_offset_B(leaf_count) + gl_GlobalInvocationID.x * valk_leaf_size_B(leaf_kind);
    uint branch = AT(Bytes4, structure + node);
-   vk_aabb box = AT(Box, record);
+   vk_aabb box = AT(Box, own);
 
    while (branch != VALK_BVH_NO_LINK) {
+      uint children[2] = AT(Branch, structure + branch).children;
+      uint side = uint((children[0] & ~VALK_BVH_KIND_MASK) != node);
+
+      // The old radii are of no more use.
       vk_aabb other = EMPTY_BOX;
+      uint parent = VALK_BVH_NO_LINK;
       if (leaf_count > 1) {
-         uint sibling = arrive(branch, record);
-         if (sibling == 0)
+         AT(SharedBranch, structure + branch).radii[side] = own;
+         if (!arrives_second(branch, parent))
             return;
-         other = AT(SharedBox, sibling);
+         other = AT(SharedBox, AT(SharedBranch, structure + branch).radii[side ^ 1]);
       }
 
-      uint children[2] = AT(Branch, structure + branch).children;
-      bool is_first = (children[0] & ~VALK_BVH_KIND_MASK) == node;
-      write_branch(structure + branch, uvec2(children[0], children[1]), is_first ? box : other,
-                   is_first ? other : box);
-
+      write_branch(structure + branch, uvec2(children[0], children[1]), side == 0 ? box : other,
+                   side == 0 ? other : box);
       box = join(box, other);
-      AT(SharedBox, record) = box;
+      AT(SharedBox, own) = box;
       node = branch;
-      branch = AT(Branch, structure + branch).parent;
+      branch = parent;
    }
    write_bounds(structure, box);
 }

@@ -9,11 +9,9 @@
 
 #include "src/vulkan/rays/builder.h"
 
-/* Up to here one job, which compares every key with every other, is the cheaper. */
-#define MOST_FEW 128
-
 static_assert(VALK_SORT_LANES == G57_WARP_SIZE, "a block's workgroup is one warp");
-static_assert(VALK_SORT_KEY_BITS / VALK_SORT_DIGIT_BITS % 2 == 1, "the last pass must write `to`");
+static_assert(VALK_SORT_KEY_BITS / VALK_SORT_DIGIT_BITS % 2 == 0,
+              "the passes end where they began");
 
 /* See sort.glsl. */
 struct arguments {
@@ -23,7 +21,7 @@ struct arguments {
 uint32_t
 valk_sort_counters_B(uint32_t count)
 {
-   const uint32_t rows = count > MOST_FEW ? DIV_ROUND_UP(count, VALK_SORT_BLOCK) + 1 : 0;
+   const uint32_t rows = valk_sorts_in_place(count) ? DIV_ROUND_UP(count, VALK_SORT_BLOCK) + 1 : 0;
    return rows * VALK_SORT_DIGITS * sizeof(uint32_t);
 }
 
@@ -39,17 +37,19 @@ sort_by_digit(struct valk_cmd_buffer *cmd, struct arguments pass)
 }
 
 void
-valk_cmd_sort(struct valk_cmd_buffer *cmd, uint32_t to, uint32_t from, uint32_t counters,
+valk_cmd_sort(struct valk_cmd_buffer *cmd, uint32_t sorted, uint32_t other, uint32_t counters,
               uint32_t count)
 {
-   struct arguments pass = {to, from, counters, count, DIV_ROUND_UP(count, VALK_SORT_BLOCK)};
-   if (count <= MOST_FEW) {
+   assert(sorted == other + count * VALK_SORT_PAIR_B);
+   struct arguments pass = {sorted, other, counters, count, DIV_ROUND_UP(count, VALK_SORT_BLOCK)};
+   if (!valk_sorts_in_place(count)) {
       VALK_RUN_KERNEL(cmd, VALK_KERNEL_SORT_FEW, count, pass);
       return;
    }
 
-   for (pass.shift = 32 - VALK_SORT_KEY_BITS; pass.shift < 32; pass.shift += VALK_SORT_DIGIT_BITS) {
+   for (; pass.shift < VALK_SORT_KEY_BITS; pass.shift += VALK_SORT_DIGIT_BITS) {
+      pass.from = pass.to;
+      pass.to = pass.from == sorted ? other : sorted;
       sort_by_digit(cmd, pass);
-      pass = (struct arguments){pass.from, pass.to, counters, count, pass.blocks, pass.shift};
    }
 }

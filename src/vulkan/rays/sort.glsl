@@ -14,8 +14,14 @@ layout(push_constant) uniform Arguments { uint to, from, counters, count, blocks
 
 const uint DIGITS_PER_LANE = VALK_SORT_DIGITS / VALK_SORT_LANES;
 
+layout(buffer_reference, scalar, buffer_reference_align = 4) buffer Share { uint value[DIGITS_PER_LANE]; };
+
 #define PAIR(pairs, index)  AT(Bytes8, pairs + (index) * VALK_SORT_PAIR_B)
-#define COUNTER(row, digit) AT(Bytes4, counters + ((row) * VALK_SORT_DIGITS + (digit)) * 4)
+#define ROW(row)            (counters + (row) * VALK_SORT_DIGITS * 4)
+#define COUNTER(row, digit) AT(Bytes4, ROW(row) + (digit) * 4)
+
+// The neighbouring counters that this lane looks after, which it moves four at a time.
+#define SHARE(row) AT(Share, ROW(row) + LANE * DIGITS_PER_LANE * 4)
 
 uint digit_of(uvec2 pair)
 {

@@ -18,5 +18,5 @@ void main()
    subgroupBarrier();
 
    for (uint i = 0; i < DIGITS_PER_LANE; i++)
-      COUNTER(BLOCK, LANE * DIGITS_PER_LANE + i) = tallies[LANE * DIGITS_PER_LANE + i];
+      SHARE(BLOCK)[i] = tallies[LANE * DIGITS_PER_LANE + i];
 }

@@ -7,10 +7,11 @@
 
 void main()
 {
-   // The bits below a key are clear, so an index there breaks ties.
    uvec2 pair = PAIR(from, gl_GlobalInvocationID.x);
-   uint rank = pair.y | gl_GlobalInvocationID.x, place = 0;
-   for (uint i = 0; i < count; i++)
-      place += uint((PAIR(from, i).y | i) < rank);
+   uint place = 0;
+   for (uint i = 0; i < count; i++) {
+      uint key = PAIR(from, i).y;
+      place += uint(key < pair.y || (key == pair.y && i < gl_GlobalInvocationID.x));
+   }
    PAIR(to, place) = pair;
 }

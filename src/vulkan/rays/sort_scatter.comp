@@ -10,13 +10,13 @@ shared uvec2 places[VALK_SORT_DIGITS];
 
 void find_first_places()
 {
-   uint first = LANE * DIGITS_PER_LANE, totals[DIGITS_PER_LANE], sum = 0;
+   uint totals[DIGITS_PER_LANE] = SHARE(blocks), before[DIGITS_PER_LANE] = SHARE(BLOCK), sum = 0;
    for (uint i = 0; i < DIGITS_PER_LANE; i++)
-      sum += totals[i] = COUNTER(blocks, first + i);
+      sum += totals[i];
 
    uint below = subgroupExclusiveAdd(sum);
    for (uint i = 0; i < DIGITS_PER_LANE; i++) {
-      places[first + i] = uvec2(below + COUNTER(BLOCK, first + i), 0);
+      places[LANE * DIGITS_PER_LANE + i] = uvec2(below + before[i], 0);
       below += totals[i];
    }
 }

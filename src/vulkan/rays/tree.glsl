@@ -16,9 +16,6 @@ POINTER(Box, vk_aabb);
 POINTER(Header, valk_bvh_header);
 POINTER(Branch, valk_bvh_branch);
 
-// Of the word after a record's box.
-const uint ARRIVAL_OFFSET_B = 24;
-
 // Mesa's builder leaves a leaf with this box in the tree, where it adds nothing to any other.
 const vk_aabb EMPTY_BOX = vk_aabb(vec3(INFINITY), vec3(-INFINITY));
 

@@ -4,12 +4,19 @@
 #ifndef VALK_TREE_H
 #define VALK_TREE_H
 
+#ifdef __STDC__
+#include <stdbool.h>
+#endif
+
 #include "src/abi/bvh.h"
 
 #define VALK_TREE_WORKGROUP 64
 
-/* In scratch memory, for each leaf: its box, and a word by which a refit meets at a branch. */
-#define VALK_BOX_RECORD_B 32u
+/* The most push constants that a kernel has of its own. */
+#define VALK_KERNEL_ARGUMENTS_B 96
+
+/* Scratch memory starts with each leaf's box, as a VkAabbPositionsKHR. */
+#define VALK_BOX_B 24u
 
 /* Two UUIDs, two sizes and a count (Vulkan 1.4, vkCmdCopyAccelerationStructureToMemoryKHR). */
 #define VALK_SERIAL_HEADER_B 56u
@@ -18,13 +25,20 @@
 #define VALK_COPY_SERIALIZE   1u
 #define VALK_COPY_DESERIALIZE 2u
 
-/* What is sorted is an id and a key, by the key's top bits. A warp takes a block of them. */
+/* What is sorted is an id and a key. A warp takes a block of them. */
 #define VALK_SORT_PAIR_B     8u
-#define VALK_SORT_KEY_BITS   24u
+#define VALK_SORT_KEY_BITS   32u
 #define VALK_SORT_DIGIT_BITS 8u
 #define VALK_SORT_DIGITS     256u
 #define VALK_SORT_LANES      16u
 #define VALK_SORT_BLOCK      512u
+
+/* Few keys are sorted in one job, from one array to another. More go there and back twice. */
+VALK_BVH_FUNCTION bool
+valk_sorts_in_place(uint32_t count)
+{
+   return count > 128u;
+}
 
 VALK_BVH_FUNCTION uint32_t
 valk_branch_count(uint32_t leaf_count)
