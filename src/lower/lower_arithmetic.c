@@ -100,6 +100,54 @@ lower_high_product(nir_builder *b, nir_alu_instr *alu, void *data)
    return true;
 }
 
+#define DEEPEST_POWER 4
+
+/* `phi` is one that is being looked into, and that holds such a value if all else in it does. */
+static bool
+has_one_bit_at_most(nir_scalar value, const nir_def *phi, unsigned depth)
+{
+   value = nir_scalar_chase_movs(value);
+   if (nir_scalar_is_const(value))
+      return util_is_power_of_two_or_zero64(nir_scalar_as_uint(value));
+   if (value.def == phi || depth == DEEPEST_POWER)
+      return value.def == phi;
+
+   if (value.def->parent_instr->type == nir_instr_type_phi && value.def->num_components == 1) {
+      nir_foreach_phi_src(source, nir_instr_as_phi(value.def->parent_instr)) {
+         if (!has_one_bit_at_most(nir_get_scalar(source->src.ssa, 0), value.def, depth + 1))
+            return false;
+      }
+      return true;
+   }
+
+   const nir_op op = nir_scalar_is_alu(value) ? nir_scalar_alu_op(value) : nir_op_mov;
+   return (op == nir_op_ishl || op == nir_op_ushr) &&
+          has_one_bit_at_most(nir_scalar_chase_alu_src(value, 0), phi, depth + 1);
+}
+
+/* Searches, scans and sorts divide by a stride that each trip doubles or halves. */
+static bool
+divide_by_power(nir_builder *b, nir_alu_instr *alu, void *unused)
+{
+   if ((alu->op != nir_op_udiv && alu->op != nir_op_umod && alu->op != nir_op_idiv) ||
+       alu->def.num_components > 1 || alu->def.bit_size != 32 ||
+       !has_one_bit_at_most(nir_scalar_chase_alu_src(nir_get_scalar(&alu->def, 0), 1), NULL, 0))
+      return false;
+
+   b->cursor = nir_before_instr(&alu->instr);
+   nir_def *x = nir_ssa_for_alu_src(b, alu, 0), *power = nir_ssa_for_alu_src(b, alu, 1), *result;
+   if (alu->op == nir_op_umod) {
+      result = nir_iand(b, x, nir_iadd_imm(b, power, -1));
+   } else if (alu->op == nir_op_udiv) {
+      result = nir_ushr(b, x, nir_ufind_msb(b, power));
+   } else {
+      nir_def *size = nir_ushr(b, nir_iabs(b, x), nir_ufind_msb(b, power));
+      result = nir_bcsel(b, nir_ilt_imm(b, nir_ixor(b, x, power), 0), nir_ineg(b, size), size);
+   }
+   nir_def_replace(&alu->def, result);
+   return true;
+}
+
 /* What a shader has of the things that most shaders lack, so that their passes can be left out. */
 enum rarity {
    HAS_VECTORS = 1 << 0,
@@ -189,6 +237,8 @@ lower_rarities(nir_shader *nir, enum rarity found)
    if (found & HAS_DIVISION) {
       NIR_PASS(progress, nir, valk_shorten_division);
       NIR_PASS(progress, nir, nir_opt_idiv_const, 8);
+      NIR_PASS(progress, nir, nir_shader_alu_pass, divide_by_power, nir_metadata_control_flow,
+               NULL);
    }
    if (found & HAS_OTHER_SIZES) {
       NIR_PASS(progress, nir, nir_lower_pack);

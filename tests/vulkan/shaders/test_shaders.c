@@ -227,3 +227,32 @@ TEST(lanes_meet_after_an_inner_loop_that_ends_an_outer_one)
    CHECK_WORDS(out, 3 * 16 * 16);
    gpu_close(gpu);
 }
+
+/* The last stride is the most negative word. The third quotient's divisor is no power of two. */
+TEST(dividing_by_a_doubling_stride_is_exact)
+{
+   struct gpu *gpu = gpu_open(NULL);
+   uint64_t seed = 1;
+   struct gpu_buffer *in = gpu_random_buffer(gpu, sizeof(uint32_t[16]), &seed);
+   struct gpu_buffer *out = gpu_buffer(gpu, sizeof(uint32_t[16][32][4]));
+   in->words[0] = 32;
+   in->words[1] = 1u << 31;
+   in->words[2] = -1;
+   gpu_run(gpu,
+           gpu_glsl(gpu, "THREADS(16) WORDS(0, in_) WORDS(1, out_) void main() {"
+                         "   uint x = in_[ID], at = ID * 128;"
+                         "   for (uint i = 0, stride = 1; i < in_[0]; i++, stride *= 2) {"
+                         "      out_[at++] = x / stride; out_[at++] = int(x) / int(stride);"
+                         "      out_[at++] = x / (stride + 2); out_[at++] = x % stride;"
+                         "   }"
+                         "}"),
+           GPU_BIND(in, out), 1);
+
+   for (size_t i = 0; i < 16 * (size_t)32; i++) {
+      const uint32_t x = in->words[i / 32], stride = 1u << i % 32;
+      const uint32_t expected[] = {x / stride, (int32_t)x / (int32_t)stride, x / (stride + 2),
+                                   x % stride};
+      CHECK_BYTES(&out->words[4 * i], expected, sizeof(expected));
+   }
+   gpu_close(gpu);
+}
