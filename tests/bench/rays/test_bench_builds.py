@@ -16,3 +16,11 @@ def test_ten_times_the_triangles_cost_the_same_each(shape):
 
 def test_small_structures_share_their_chains():
     assert run("structures", 1000)["chains"] <= 260
+
+
+def test_no_workgroup_waits_for_another(monkeypatch):
+    whole = run("dust", 3000, updates=1)
+    monkeypatch.setenv("VALK_DEBUG", "cut")
+    cut = run("dust", 3000, updates=1)
+    assert cut["chains"] > 300
+    assert cut["visits"] == whole["visits"]

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Builds, updates and copies of acceleration structures, which the host reads back. */
 
+#include <ftw.h>
 #include <string.h>
 
 #include "tests/vulkan/rays/check_tree.h"
@@ -463,4 +464,38 @@ TEST(a_build_neither_changes_nor_counts_in_the_programs_state)
    CHECK_WORDS(out, 42);
    check_triangles(build.structure, triangles, 200);
    gpu_close(gpu);
+}
+
+static unsigned cache_entries;
+
+static int
+count_entry(const char *path, const struct stat *status, int type)
+{
+   cache_entries +=
+      type == FTW_F && strstr(path, "/index") == NULL && strstr(path, "/marker") == NULL;
+   return 0;
+}
+
+static unsigned
+count_entries_after_building(const char *folder, uint32_t count)
+{
+   struct gpu *gpu = scene_open(NULL);
+   if (count > 0)
+      check_triangles(build_dust(gpu, count), make_shape(gpu, &shapes[SHAPE_DUST], count), count);
+   gpu_close(gpu);
+
+   cache_entries = 0;
+   CHECK_EQ(ftw(folder, count_entry, 8), 0);
+   return cache_entries;
+}
+
+TEST(kernels_are_compiled_at_first_use_and_kept_on_disk)
+{
+   static struct gpu owner;
+   const char *folder = gpu_use_disk_cache(&owner);
+   CHECK_EQ(count_entries_after_building(folder, 0), 0);
+   const unsigned kernels = count_entries_after_building(folder, 300);
+   CHECK(kernels > 0);
+   CHECK_EQ(count_entries_after_building(folder, 400), kernels);
+   gpu_free_objects(&owner);
 }
