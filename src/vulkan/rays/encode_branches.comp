@@ -57,8 +57,9 @@ void main()
    uint ids[2] = AT(Node, node).children;
 
    vk_aabb first, second;
-   uvec2 children = uvec2(adopt(link, ids[0], first), adopt(link, ids[1], second));
-   write_branch(structure + link, children, first, second);
+   uint children[2] = uint[2](adopt(link, ids[0], first), adopt(link, ids[1], second));
+   AT(Branch, structure + link).children = children;
+   write_slabs(structure + link, 0, first, second);
    if (link == VALK_BVH_ROOT)
       write_header(join(first, second));
 }

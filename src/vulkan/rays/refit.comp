@@ -26,22 +26,22 @@ void main()
    uint branch = AT(Bytes4, structure + node);
    vk_aabb box = AT(Box, own);
 
+   if (leaf_count == 1) {
+      write_slabs(structure + branch, 0, box, EMPTY_BOX);
+      branch = VALK_BVH_NO_LINK;
+   }
+
    while (branch != VALK_BVH_NO_LINK) {
-      uint children[2] = AT(Branch, structure + branch).children;
-      uint side = uint((children[0] & ~VALK_BVH_KIND_MASK) != node);
+      uint side = uint((AT(Branch, structure + branch).children[0] & ~VALK_BVH_KIND_MASK) != node);
 
       // The old radii are of no more use.
-      vk_aabb other = EMPTY_BOX;
-      uint parent = VALK_BVH_NO_LINK;
-      if (leaf_count > 1) {
-         AT(SharedBranch, structure + branch).radii[side] = own;
-         if (!arrives_second(branch, parent))
-            return;
-         other = AT(SharedBox, AT(SharedBranch, structure + branch).radii[side ^ 1]);
-      }
+      uint parent;
+      AT(SharedBranch, structure + branch).radii[side] = own;
+      if (!arrives_second(branch, parent))
+         return;
 
-      write_branch(structure + branch, uvec2(children[0], children[1]), side == 0 ? box : other,
-                   side == 0 ? other : box);
+      vk_aabb other = AT(SharedBox, AT(SharedBranch, structure + branch).radii[side ^ 1]);
+      write_slabs(structure + branch, side, box, other);
       box = join(box, other);
       AT(SharedBox, own) = box;
       node = branch;

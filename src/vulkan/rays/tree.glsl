@@ -35,22 +35,18 @@ void make_slabs(vk_aabb box, out vec3 centers, out uvec3 radii)
    }
 }
 
-// All of a branch but the link to its parent.
-void write_branch(uint address, uvec2 children, vk_aabb first, vk_aabb second)
+// `box` is that of child `side`, and `other` its sibling's.
+void write_slabs(uint branch, uint side, vk_aabb box, vk_aabb other)
 {
-   vec3 centers[2];
-   uvec3 radii[2];
-   make_slabs(first, centers[0], radii[0]);
-   make_slabs(second, centers[1], radii[1]);
+   vec3 centers, other_centers;
+   uvec3 radii, other_radii;
+   make_slabs(box, centers, radii);
+   make_slabs(other, other_centers, other_radii);
 
-   for (uint child = 0; child < 2; child++)
-      AT(Branch, address).children[child] = children[child];
-   for (uint axis = 0; axis < 3; axis++)
-      AT(Branch, address).radii[axis] = radii[0][axis] | radii[1][axis] << 16;
-   for (uint child = 0; child < 2; child++) {
-      for (uint axis = 0; axis < 3; axis++)
-         AT(Branch, address).centers[child][axis] = centers[child][axis];
-   }
+   radii = side == 0 ? radii | other_radii << 16 : other_radii | radii << 16;
+   AT(Branch, branch).radii = uint[3](radii.x, radii.y, radii.z);
+   AT(Branch, branch).centers[side] = float[3](centers.x, centers.y, centers.z);
+   AT(Branch, branch).centers[side ^ 1] = float[3](other_centers.x, other_centers.y, other_centers.z);
 }
 
 void write_bounds(uint structure, vk_aabb box)
