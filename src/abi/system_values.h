@@ -68,7 +68,9 @@
    X(uint32_t, layer_bits, , RECORDED)                                                           \
    /* For polygons that are not filled: the slope's factor, the least and the greatest bias that \
     * it may give, and the near plane's Z over W. */                                             \
-   X(float, slope_bias, [4], RECORDED)
+   X(float, slope_bias, [4], RECORDED)                                                           \
+   /* The part of its size that a point loses. It is 0 but in src/jobs/survey.c. */              \
+   X(float, point_shrinkage, , RECORDED)
 
 struct valk_system_values {
 #define VALK_DECLARE_VALUE(type, name, dimension, time) type name dimension;

@@ -78,6 +78,8 @@ valk_cutter_learn(struct valk_cutter *cutter, struct valk_timing timing)
    const float history = valk_learn_waves(&cutter->estimate, cutter->last_waves, timing);
    const uint64_t next_waves =
       waves_of(cutter, MIN2(units_that_fit(cutter, (struct valk_time){0}), cutter->most));
-   cutter->times_next = !was_foreseen && next_waves >= 2 * cutter->last_waves;
-   return history;
+   const bool is_uneven = cutter->estimate.is_uneven;
+   cutter->times_next = is_uneven || (!was_foreseen && next_waves >= 2 * cutter->last_waves);
+   cutter->history = is_uneven ? MAX2(cutter->history, history) : history;
+   return cutter->history;
 }

@@ -29,12 +29,21 @@ struct valk_cutter {
    /* The next piece must be timed, and the waves of its chain. */
    bool times_next;
    uint64_t last_waves;
+
+   /* The figure that the timed pieces have given. */
+   float history;
 };
 
 static inline uint64_t
 valk_grid_size(const uint32_t counts[3])
 {
    return (uint64_t)counts[0] * counts[1] * counts[2];
+}
+
+static inline uint64_t
+valk_count_waves(const struct valk_cutter *cutter)
+{
+   return DIV_ROUND_UP(valk_grid_size(cutter->counts), cutter->cores);
 }
 
 static inline bool

@@ -77,6 +77,7 @@ struct valk_draw_state {
    /* Shader Program descriptors, or 0. */
    uint32_t position_shader, varying_shader, fragment_shader;
 
+   const struct valk_program *vertex_program;
    struct valk_stage_words vertex_words, fragment_words;
    struct valk_draw_weight weight;
    uint16_t first_layer, last_layer;
@@ -140,6 +141,15 @@ static inline const struct valk_draw_state *
 valk_state_of_draw(const struct valk_job_list *list, const struct valk_draw *draw)
 {
    return util_dynarray_element(&list->draw_states, struct valk_draw_state, draw->state);
+}
+
+/* These are what give a draw without a fragment shader its fast path (jm_emit_tiler_draw). */
+static inline void
+valk_describe_no_shading(struct MALI_DRAW *draw)
+{
+   draw->pixel_kill_operation = draw->zs_update_operation = MALI_PIXEL_KILL_FORCE_EARLY;
+   draw->allow_forward_pixel_to_kill = draw->allow_forward_pixel_to_be_killed = true;
+   draw->overdraw_alpha0 = draw->overdraw_alpha1 = true;
 }
 
 static inline bool

@@ -103,3 +103,12 @@ valk_indices_inside(const struct valk_draw *draw, const struct valk_draw_counts 
 {
    return draw->index_capacity - MIN2(counts->first_index, draw->index_capacity);
 }
+
+static inline bool
+valk_needs_own_indices(const struct valk_draw_piece *piece)
+{
+   if (piece->first_vertex > 0 && valk_remembers_vertices(piece->state, piece->draw))
+      return true;
+   return piece->index_B != 0 && piece->first_vertex + piece->vertex_count >
+                                    valk_indices_inside(piece->draw, piece->whole);
+}

@@ -2,6 +2,8 @@
 
 #include "src/jobs/estimate.h"
 
+#include <math.h>
+
 #include "hw/g57/rates.h"
 #include "src/jobs/program.h"
 
@@ -29,9 +31,18 @@
 /* Caution alone cuts a job into no more pieces than this, since each costs a submission. */
 #define MOST_CAUTIOUS_PIECES 64
 
+/* Or than this, in the one frame that first runs a fragment shader's unbounded loop. */
+#define MOST_FIRST_PIECES 256
+
 /* How much larger a piece may be than the one before, and how much slower than it without harm. */
 #define GROWTH   16
 #define SURPRISE 64
+
+/* A survey costs two chains and a wait, which are less than this many pieces. */
+#define SURVEY_WORTH_PIECES 16
+
+/* No mesh is this deep, unless it is a stack of sprites or slices. */
+#define DEEP_LAYERS 32
 
 /* A piece that is this much slower than in the frame before shows that the work has changed. */
 #define FORESEEN_CHANGE 4
@@ -190,12 +201,9 @@ float
 valk_learn_waves(struct valk_job_estimate *estimate, uint64_t waves, struct valk_timing timing)
 {
    const float surprise_ns = charge(CHAIN_WARY_NS, CHAIN_WARY_NS / SURPRISE, waves, timing);
-   const bool was_foreseen = valk_was_foreseen(estimate, waves, timing);
-   const float growth_ns = was_foreseen ? 0 : CHAIN_WARY_NS / GROWTH / (float)waves;
+   const float growth_ns =
+      valk_was_foreseen(estimate, waves, timing) ? 0 : CHAIN_WARY_NS / GROWTH / (float)waves;
 
-   /* The floor has each draw cover the picture, which a window's hundreds of widgets never do. */
-   if (was_foreseen)
-      estimate->least_wary_ns /= GROWTH;
    estimate->is_remembered = false;
    estimate->wave = (struct valk_time){
       charge(CHAIN_LIKELY_NS, CHAIN_LIKELY_NS, waves, timing),
@@ -255,12 +263,14 @@ time_share(struct valk_cycles ns, const struct valk_history *history)
 
 /* A fragment job cannot be cut below a granule, so a batch also ends before one gets too deep. */
 struct valk_draw_shares
-valk_share_draws(const struct valk_draw_state *state)
+valk_share_draws(const struct valk_draw_state *state, float least_coverage)
 {
    const struct valk_cycles layer = layer_ns(state);
    const float coverage = relaxed(&state->weight.shading_history->coverage);
    const float heap = vertex_heap_B(state) * (1 / HEAP_BUDGET_B);
-   const float layers = coverage > 0 || state->weight.occludes ? coverage : 1;
+   const float layers = state->weight.occludes ? coverage
+                        : coverage > 0         ? MAX2(coverage, least_coverage)
+                                               : 1;
    const float depth = at_worst(layer, 1) * layers * per_primitive(state) * (1 / CHAIN_WARY_NS);
 
    return (struct valk_draw_shares){
@@ -275,6 +285,14 @@ valk_share_draws(const struct valk_draw_state *state)
  * Nothing says how large a primitive is. The bound has each cover everything, and is far too high
  * for a mesh. So once a pipeline has been timed, an instance that occludes counts as one layer.
  */
+bool
+valk_counts_as_one_layer(const struct valk_draw_state *state)
+{
+   const struct valk_history *history = state->weight.shading_history;
+   return state->weight.occludes && relaxed(&history->coverage) > 0 &&
+          !atomic_load_explicit(&history->piles_up, memory_order_relaxed);
+}
+
 void
 valk_add_draw_run(struct valk_batch_estimate *batch, const struct valk_draw_state *state,
                   struct valk_draw_run run)
@@ -286,12 +304,11 @@ valk_add_draw_run(struct valk_batch_estimate *batch, const struct valk_draw_stat
    const float bound_ns = wary_ns * primitives;
 
    struct valk_time shading = {base_ns * (float)run.draws, bound_ns};
-   if (coverage > 0) {
+   if (coverage > 0)
       shading.likely_ns = base_ns * primitives * coverage;
-      if (state->weight.occludes)
-         shading.wary_ns =
-            MIN2(bound_ns, MAX2(wary_ns * (float)run.instances, SURPRISE * shading.likely_ns));
-   }
+   if (valk_counts_as_one_layer(state))
+      shading.wary_ns =
+         MIN2(bound_ns, MAX2(wary_ns * (float)run.instances, SURPRISE * shading.likely_ns));
 
    batch->tiling_ns += at_trips(vertex_ns(state), 1) * (float)run.vertices;
    batch->shading_bound_ns +=
@@ -317,6 +334,27 @@ doubts_shading(const struct valk_batch_estimate *batch, struct valk_time wave, f
    return pieces > (batch->has_unbounded ? 1 : MOST_CAUTIOUS_PIECES);
 }
 
+/*
+ * An unbounded loop may be long in one corner only. So its first frame is cut finely, and later
+ * ones as if the slowest piece might come anywhere, for as long as that could outlast a chain.
+ */
+static void
+allow_for_hot_spots(struct valk_job_estimate *estimate, const struct valk_batch_estimate *batch,
+                    float waves)
+{
+   float floor_ns = estimate->wave.likely_ns * FORESEEN_CHANGE;
+   if (batch->has_untimed_unbounded) {
+      estimate->wave.wary_ns = FOREVER_NS;
+      floor_ns = MIN2(batch->layers_ns * ((float)WARY_TRIPS / CAUTIOUS_TRIPS),
+                      CHAIN_WARY_NS * MOST_FIRST_PIECES / waves);
+   } else if (estimate->wave.likely_ns * waves <= CHAIN_WARY_NS) {
+      return;
+   }
+
+   estimate->least_wary_ns = MAX2(estimate->least_wary_ns, floor_ns);
+   estimate->is_uneven = true;
+}
+
 struct valk_job_estimate
 valk_estimate_shading(const struct valk_batch_estimate *batch, const struct valk_render *render,
                       uint32_t granules, uint32_t cores)
@@ -340,9 +378,108 @@ valk_estimate_shading(const struct valk_batch_estimate *batch, const struct valk
    };
    estimate.is_doubtful = doubts_shading(batch, estimate.wave, (float)waves);
    estimate.is_remembered = !batch->has_untimed && !batch->has_unbounded;
-   if (batch->has_untimed_unbounded)
-      estimate.wave.wary_ns = FOREVER_NS;
+   if (batch->has_unbounded)
+      allow_for_hot_spots(&estimate, batch, (float)waves);
    return estimate;
+}
+
+float
+valk_pile_ns(const struct valk_draw_state *state, uint64_t vertices)
+{
+   return valk_counts_as_one_layer(state)
+             ? 0
+             : at_worst(layer_ns(state), CAUTIOUS_TRIPS) * (float)vertices * per_primitive(state);
+}
+
+bool
+valk_is_worth_survey(const struct valk_job_estimate *estimate, float pile_ns, uint32_t waves)
+{
+   return pile_ns * (float)waves > CHAIN_WARY_NS &&
+          (estimate->is_doubtful ||
+           estimate->wave.wary_ns * (float)waves > SURVEY_WORTH_PIECES * CHAIN_WARY_NS);
+}
+
+void
+valk_narrow_doubt(struct valk_job_estimate *all, const struct valk_job_estimate *others,
+                  uint32_t waves)
+{
+   if (all->is_remembered && !others->is_doubtful &&
+       all->wave.likely_ns * (float)waves <= CHAIN_LIKELY_NS) {
+      all->wave.wary_ns = others->wave.wary_ns;
+      all->is_doubtful = false;
+   }
+}
+
+static void
+add_to_class(struct valk_pile_class *classes, float ns, float count)
+{
+   struct valk_pile_class *class = &classes[CLAMP(ilogbf(ns), 0, VALK_PILE_CLASSES - 1)];
+   *class = (struct valk_pile_class){class->count + count, MAX2(class->ns, ns)};
+}
+
+void
+valk_add_to_pile(struct valk_pile *pile, const struct valk_draw_state *state, uint64_t vertices)
+{
+   const float primitives = (float)vertices * per_primitive(state);
+   add_to_class(pile->sure, at_worst(layer_ns(state), 1), primitives);
+   add_to_class(pile->cautious, at_worst(layer_ns(state), CAUTIOUS_TRIPS), primitives);
+}
+
+/* A count does not say which primitives they are, so it stands for the slowest. */
+static float
+slowest_ns(const struct valk_pile_class *classes, unsigned layers)
+{
+   float ns = 0, left = layers < UINT8_MAX ? (float)layers : INFINITY;
+   for (unsigned i = VALK_PILE_CLASSES; i-- > 0 && left > 0; left -= classes[i].count)
+      ns += MIN2(classes[i].count, left) * classes[i].ns;
+   return ns;
+}
+
+/* This leaves room for the draws that were not counted, and for what lies between samples. */
+#define CHAIN_PILE_NS (CHAIN_WARY_NS / 2)
+
+void
+valk_time_pile(const struct valk_pile *pile, const uint8_t *layers, size_t granules, uint32_t cores,
+               struct valk_pile_times *times)
+{
+   uint32_t counts[UINT8_MAX + 1] = {0};
+   unsigned deepest = 0;
+   for (size_t i = 0; i < granules; i++) {
+      counts[layers[i]]++;
+      deepest = MAX2(deepest, layers[i]);
+   }
+
+   float sure_ns = 0, cautious_ns = 0;
+   for (unsigned n = 0; n <= deepest; n++) {
+      sure_ns += slowest_ns(pile->sure, n) * (float)counts[n] / (float)cores;
+      cautious_ns += slowest_ns(pile->cautious, n) * (float)counts[n] / (float)cores;
+   }
+
+   const float caution = MIN2(1, MOST_CAUTIOUS_PIECES * CHAIN_PILE_NS / MAX2(cautious_ns, 1));
+   for (unsigned n = 0; n <= deepest; n++)
+      times->ns[n] = MAX2(slowest_ns(pile->sure, n), slowest_ns(pile->cautious, n) * caution);
+   times->safer_coverage =
+      slowest_ns(pile->sure, deepest) > CHAIN_WARY_NS
+         ? VALK_BATCH_SHRINKAGE * CHAIN_WARY_NS / slowest_ns(pile->sure, UINT8_MAX)
+         : 0;
+   times->is_heavy = deepest >= DEEP_LAYERS && sure_ns > CHAIN_PILE_NS;
+}
+
+uint64_t
+valk_granules_that_fit(const struct valk_pile_times *times, const uint8_t *layers, size_t granules,
+                       size_t first, uint32_t cores)
+{
+   size_t count = 0;
+   for (float sum_ns = 0, longest_ns = 0; count < granules; count++) {
+      const float ns = times->ns[layers[(first + count) % granules]];
+      sum_ns += ns;
+      longest_ns = MAX2(longest_ns, ns);
+
+      /* The other cores may have ended when the last begins the longest. */
+      if ((sum_ns - longest_ns) / (float)cores + longest_ns > CHAIN_PILE_NS)
+         break;
+   }
+   return MAX2(count, cores);
 }
 
 void

@@ -31,6 +31,9 @@ struct valk_history {
 
    /* Of a draw's fragments, as if each primitive covered the framebuffer. */
    _Atomic float coverage;
+
+   /* At their last survey, its draws were in a pile too deep to count as one layer. */
+   atomic_bool piles_up;
 };
 
 /* Of one warp. `counts` are a dispatch's workgroups, or NULL. */
@@ -68,6 +71,9 @@ struct valk_job_estimate {
 
    /* Its likely time comes from earlier frames, and no piece of its own has been timed. */
    bool is_remembered;
+
+   /* No piece vouches for another. Each is timed, and the slowest makes the history. */
+   bool is_uneven;
 };
 
 struct valk_job_estimate valk_estimate_dispatch(const struct valk_dispatch *dispatch,
@@ -100,7 +106,8 @@ struct valk_draw_shares {
    float least, draw, instance, vertex;
 };
 
-struct valk_draw_shares valk_share_draws(const struct valk_draw_state *state);
+/* Primitives that do not occlude have at least this coverage, whatever was timed. */
+struct valk_draw_shares valk_share_draws(const struct valk_draw_state *state, float least_coverage);
 
 static inline float
 valk_share_of(const struct valk_draw_shares *shares, uint32_t vertices, uint32_t instances)
@@ -139,6 +146,9 @@ struct valk_batch_estimate {
    bool has_untimed, has_unbounded, has_untimed_unbounded;
 };
 
+/* Whether each instance does. Other draws count as a layer for each primitive. */
+bool valk_counts_as_one_layer(const struct valk_draw_state *state);
+
 void valk_add_draw_run(struct valk_batch_estimate *batch, const struct valk_draw_state *state,
                        struct valk_draw_run run);
 
@@ -146,6 +156,49 @@ struct valk_job_estimate valk_estimate_shading(const struct valk_batch_estimate 
                                                const struct valk_render *render, uint32_t granules,
                                                uint32_t cores);
 
+/* Of a granule, if all the primitives that a survey would count were to cover it. */
+float valk_pile_ns(const struct valk_draw_state *state, uint64_t vertices);
+bool valk_is_worth_survey(const struct valk_job_estimate *estimate, float pile_ns, uint32_t waves);
+
+/* After a survey, a familiar job needs timing only if it is long, or the draws left out do. */
+void valk_narrow_doubt(struct valk_job_estimate *all, const struct valk_job_estimate *others,
+                       uint32_t waves);
+
 /* Takes in that tiling `vertices` of this state, and nothing else, took this long. */
 void valk_learn_tiling(const struct valk_draw_state *state, uint64_t vertices,
                        struct valk_timing timing);
+
+#define VALK_PILE_CLASSES 32
+
+/* Primitives, by the logarithm of their time for one granule. Starts as zeros. */
+struct valk_pile {
+   /* An unbounded loop takes one trip in the first, and many in the second. */
+   struct valk_pile_class {
+      float count, ns;
+   } sure[VALK_PILE_CLASSES], cautious[VALK_PILE_CLASSES];
+};
+
+void valk_add_to_pile(struct valk_pile *pile, const struct valk_draw_state *state,
+                      uint64_t vertices);
+
+/* How many times smaller a batch is, when it is tiled again. */
+#define VALK_BATCH_SHRINKAGE 4
+
+struct valk_pile_times {
+   /* A granule's wary time, by its layers. The last count stands for any more too. */
+   float ns[UINT8_MAX + 1];
+
+   /* If a granule could outlast a chain: a coverage that makes the batch smaller. Otherwise 0. */
+   float safer_coverage;
+
+   /* It takes several chains, and some granule is deep. */
+   bool is_heavy;
+};
+
+/* `layers` has the count for each granule. */
+void valk_time_pile(const struct valk_pile *pile, const uint8_t *layers, size_t granules,
+                    uint32_t cores, struct valk_pile_times *times);
+
+/* How many granules fit in a chain, from `first` and round to it. It is at least a wave. */
+uint64_t valk_granules_that_fit(const struct valk_pile_times *times, const uint8_t *layers,
+                                size_t granules, size_t first, uint32_t cores);

@@ -25,6 +25,7 @@ jobs_files = files(
   'program.c',
   'status.c',
   'storage.c',
+  'survey.c',
   'write_compute.c',
   'write_draw.c',
 )

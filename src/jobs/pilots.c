@@ -112,6 +112,8 @@ write_record(struct valk_planner *planner, const struct request *request, struct
 
    uint32_t *words = record.map;
    valk_copy_words(words, request->inputs, inputs->count);
+   if (unlikely(planner->progress.batch.is_survey))
+      valk_shrink_uniforms(&program->input_writer, request->inputs, words);
    words[inputs->count] = request->fau;
    return add_vec4s(planner, request->inputs, program->input_vec4_count, record.address);
 }

@@ -55,9 +55,21 @@ valk_job_ref valk_add_own_job(struct valk_planner *planner, const struct valk_pr
                               struct valk_link link);
 
 /* write_draw.c. These and those below return false if memory runs out. */
-bool valk_write_tiling(struct valk_planner *planner, const struct valk_render *render);
+bool valk_write_tiling(struct valk_planner *planner, const struct valk_render *render,
+                       unsigned heap);
 bool valk_write_draw(struct valk_planner *planner, const struct valk_render *render,
                      const struct valk_draw_piece *piece);
+
+/* Adds the pilots, and a null job if nothing is tiled. */
+bool valk_end_tiling(struct valk_planner *planner);
+
+/* Gives no job if memory runs out. */
+valk_job_ref valk_add_fragment_job(struct valk_planner *planner,
+                                   const struct MALI_FRAGMENT_JOB_PAYLOAD *payload,
+                                   valk_job_ref last);
+
+/* survey.c: takes the batch's survey to its next stage. */
+VkResult valk_advance_survey(struct valk_planner *planner, const struct valk_render *render);
 
 /* gather_indices.c: gives the piece indices of its own, which jobs before the draws write. */
 bool valk_gather_indices(struct valk_planner *planner, struct valk_draw_piece *piece);

@@ -23,8 +23,10 @@ struct tally {
 static void
 end_run(struct valk_batch *batch, struct tally *tally)
 {
-   if (tally->run.draws > 0)
+   if (tally->run.draws > 0) {
       valk_add_draw_run(&batch->estimate, tally->state, tally->run);
+      batch->pile_ns += valk_pile_ns(tally->state, tally->run.vertices);
+   }
    batch->vertices += tally->run.vertices;
    tally->run = (struct valk_draw_run){0};
 }
@@ -32,7 +34,7 @@ end_run(struct valk_batch *batch, struct tally *tally)
 static struct valk_draw_shares
 shares_of(const struct valk_planner *planner, const struct valk_draw_state *state)
 {
-   struct valk_draw_shares shares = valk_share_draws(state);
+   struct valk_draw_shares shares = valk_share_draws(state, planner->progress.least_coverage);
    if (planner->inputs.cuts_smallest) {
       const uint64_t primitives =
          valk_debug_piece_size(planner->progress.batch_count, DEBUG_SMALLEST_BATCHES);
@@ -42,19 +44,10 @@ shares_of(const struct valk_planner *planner, const struct valk_draw_state *stat
 }
 
 static bool
-needs_own_indices(const struct valk_draw_piece *piece)
-{
-   if (piece->first_vertex > 0 && valk_remembers_vertices(piece->state, piece->draw))
-      return true;
-   return piece->index_B != 0 && piece->first_vertex + piece->vertex_count >
-                                    valk_indices_inside(piece->draw, piece->whole);
-}
-
-static bool
 add_piece(struct valk_planner *planner, const struct valk_render *render,
           const struct valk_draw_piece *piece)
 {
-   if (likely(!needs_own_indices(piece)))
+   if (likely(!valk_needs_own_indices(piece)))
       return valk_write_draw(planner, render, piece);
 
    struct valk_draw_piece gathered = *piece;
@@ -168,16 +161,10 @@ tile_draws(struct valk_planner *planner, const struct valk_render *render)
 
    choose_heap(planner, render);
    progress->batch.first_draw = progress->cursor.number - 1;
-   if (!valk_write_tiling(planner, render) || !add_draws(planner, render) ||
-       !valk_add_pilots(planner, (struct valk_link){.phase = VALK_PHASE_BEFORE}))
+   progress->batch_start = progress->cursor;
+   if (!valk_write_tiling(planner, render, planner->tiler_heap) || !add_draws(planner, render) ||
+       !valk_end_tiling(planner))
       return valk_lack_of_memory(planner);
-
-   /* Its compute jobs may have left nothing to tile. */
-   if (progress->batch.last_draw == 0) {
-      progress->batch.tiling_address = 0;
-      if (!valk_add_null_job(&planner->chains, 0, 0))
-         return valk_lack_of_memory(planner);
-   }
 
    planner->spent.likely_ns = progress->batch.estimate.tiling_ns;
    if (is_timed)
@@ -185,6 +172,7 @@ tile_draws(struct valk_planner *planner, const struct valk_render *render)
    return VK_SUCCESS;
 }
 
+/* From here on the batch is sure to be shaded. */
 static bool
 write_framebuffer(struct valk_planner *planner, const struct valk_render *render)
 {
@@ -203,23 +191,36 @@ write_framebuffer(struct valk_planner *planner, const struct valk_render *render
    ((uint32_t *)copy.map)[FRAMEBUFFER_TILER_WORD] = progress->batch.tiling_address;
    valk_use_checksums(recorded->checksums, planner->inputs.turn, copy.map);
    progress->batch.framebuffer = copy.address | recorded->tag;
+   progress->batch_count++;
    return true;
+}
+
+static uint32_t
+count_granules(uint32_t min_px, uint32_t max_px)
+{
+   return max_px / VALK_GRANULE_PX - min_px / VALK_GRANULE_PX + 1;
+}
+
+static struct valk_job_estimate
+estimate_of(const struct valk_planner *planner, const struct valk_render *render,
+            const struct valk_batch_estimate *draws)
+{
+   const uint32_t granules =
+      count_granules(render->min_x, render->max_x) * count_granules(render->min_y, render->max_y);
+   return valk_estimate_shading(draws, render, granules, planner->inputs.kernel->gpu.core_count);
 }
 
 /* Timing starts in the middle, where a picture is likeliest to be slow. */
 static struct valk_cutter
-cutter_for(const struct valk_planner *planner, const struct valk_render *render)
+cutter_for(const struct valk_planner *planner, const struct valk_render *render,
+           struct valk_job_estimate estimate)
 {
-   const uint32_t columns = render->max_x / VALK_GRANULE_PX - render->min_x / VALK_GRANULE_PX + 1;
-   const uint32_t rows = render->max_y / VALK_GRANULE_PX - render->min_y / VALK_GRANULE_PX + 1;
-   const uint32_t cores = planner->inputs.kernel->gpu.core_count;
-   const struct valk_job_estimate estimate =
-      valk_estimate_shading(&planner->progress.batch.estimate, render, columns * rows, cores);
-
+   const uint32_t columns = count_granules(render->min_x, render->max_x);
+   const uint32_t rows = count_granules(render->min_y, render->max_y);
    return (struct valk_cutter){
       .estimate = estimate,
       .counts = {columns, rows, 1},
-      .cores = cores,
+      .cores = planner->inputs.kernel->gpu.core_count,
       .start = estimate.is_doubtful ? rows / 2 * columns + columns / 2 : 0,
       .most = UINT64_MAX,
       .smallest_pieces = planner->inputs.cuts_smallest ? DEBUG_SMALLEST_PIECES : 0,
@@ -239,13 +240,66 @@ begin_batch(struct valk_planner *planner, const struct valk_render *render)
       return result;
    if (progress->cursor.has_failed)
       return VK_ERROR_OUT_OF_HOST_MEMORY;
-   if (!write_framebuffer(planner, render))
-      return valk_lack_of_memory(planner);
 
-   progress->cutter = cutter_for(planner, render);
+   struct valk_cutter *cutter = &progress->cutter;
+   *cutter = cutter_for(planner, render, estimate_of(planner, render, &progress->batch.estimate));
+   progress->survey.stage = VALK_SURVEY_NONE;
+   if (valk_is_worth_survey(&cutter->estimate, progress->batch.pile_ns, valk_count_waves(cutter)))
+      progress->survey = (struct valk_survey){VALK_SURVEY_TO_TILE};
+
    progress->is_shading = true;
-   progress->batch_count++;
    return planner->timed == VALK_TIMED_TILING ? VK_NOT_READY : VK_SUCCESS;
+}
+
+/* Geometry stages have effects, and a piece of a strip goes by notes that have since moved on. */
+static bool
+can_start_over(const struct valk_job_progress *progress, const struct valk_render *render)
+{
+   const struct valk_draw_cursor *start = &progress->batch_start;
+   return render->may_split && !render->has_geometry && progress->least_coverage < 1 &&
+          (start->vertex == 0 || !valk_remembers_vertices(start->state, start->draw));
+}
+
+/* A granule cannot be cut, so one that is too deep has its batch tiled again, as several. */
+static void
+apply_survey(struct valk_planner *planner, const struct valk_render *render)
+{
+   struct valk_job_progress *progress = &planner->progress;
+   const struct valk_survey *survey = &progress->survey;
+   const struct valk_job_list *list = valk_planned_list(planner);
+   for (uint32_t i = progress->batch.first_draw; i < progress->batch.end_draw; i++) {
+      const struct valk_draw_state *state = valk_state_of_draw(list, valk_draw_at(list, i));
+      if (state->weight.shading_history != NULL && state->weight.occludes &&
+          !valk_counts_as_one_layer(state))
+         state->weight.shading_history->piles_up = survey->times.is_heavy;
+   }
+
+   if (survey->times.safer_coverage > 0 && can_start_over(progress, render)) {
+      progress->cursor = progress->batch_start;
+      progress->least_coverage =
+         MAX2(survey->times.safer_coverage, progress->least_coverage * VALK_BATCH_SHRINKAGE);
+      progress->is_shading = false;
+   } else if (!render->has_geometry) {
+      struct valk_cutter *cutter = &progress->cutter;
+      const struct valk_job_estimate others = estimate_of(planner, render, &survey->others);
+      valk_narrow_doubt(&cutter->estimate, &others, valk_count_waves(cutter));
+      *cutter = cutter_for(planner, render, cutter->estimate);
+   }
+}
+
+static bool
+is_surveying(const struct valk_job_progress *progress)
+{
+   return progress->survey.stage != VALK_SURVEY_NONE && progress->survey.stage != VALK_SURVEY_DONE;
+}
+
+static VkResult
+survey_batch(struct valk_planner *planner, const struct valk_render *render)
+{
+   const VkResult result = valk_advance_survey(planner, render);
+   if (result == VK_SUCCESS && !is_surveying(&planner->progress))
+      apply_survey(planner, render);
+   return result;
 }
 
 /* The first and last tile, along an axis, of `count` granules from `offset`. */
@@ -258,40 +312,53 @@ bound_tiles(uint32_t min_px, uint32_t max_px, uint32_t offset, uint32_t count, u
    *max = MIN2(start_px + count * VALK_GRANULE_PX - 1, max_px) / TILE_SIDE_PX;
 }
 
-static valk_job_ref
-add_fragment_job(struct valk_planner *planner, const struct valk_render *render, valk_job_ref last)
+static struct MALI_FRAGMENT_JOB_PAYLOAD
+payload_for(const struct valk_batch *batch, const struct valk_render *render, struct valk_box box)
 {
-   const struct valk_box box = valk_cut_piece(&planner->progress.cutter, &planner->spent);
-   const struct valk_block job = valk_arena_take(&planner->chains.arena, pan_size(FRAGMENT_JOB));
-   if (job.map == NULL)
-      return 0;
+   struct MALI_FRAGMENT_JOB_PAYLOAD payload = {.framebuffer = batch->framebuffer};
+   bound_tiles(render->min_x, render->max_x, box.offset[0], box.count[0], &payload.bound_min_x,
+               &payload.bound_max_x);
+   bound_tiles(render->min_y, render->max_y, box.offset[1], box.count[1], &payload.bound_min_y,
+               &payload.bound_max_y);
+   return payload;
+}
 
-   pan_section_pack(job.map, FRAGMENT_JOB, PAYLOAD, cfg)
-   {
-      bound_tiles(render->min_x, render->max_x, box.offset[0], box.count[0], &cfg.bound_min_x,
-                  &cfg.bound_max_x);
-      bound_tiles(render->min_y, render->max_y, box.offset[1], box.count[1], &cfg.bound_min_y,
-                  &cfg.bound_max_y);
-      cfg.framebuffer = planner->progress.batch.framebuffer;
-   }
-   const struct valk_link link = {MALI_JOB_TYPE_FRAGMENT, VALK_PHASE_MAIN, .dependencies = {last}};
-   return valk_link_job(&planner->chains, job, link);
+static uint64_t
+most_granules(const struct valk_planner *planner)
+{
+   const struct valk_job_progress *progress = &planner->progress;
+   const struct valk_cutter *cutter = &progress->cutter;
+   return progress->survey.stage == VALK_SURVEY_NONE
+             ? UINT64_MAX
+             : valk_granules_that_fit(&progress->survey.times, planner->layers.data,
+                                      valk_grid_size(cutter->counts), cutter->start + cutter->done,
+                                      cutter->cores);
 }
 
 /* A job draws a rectangle, so a piece that starts or ends inside a row takes several. */
 static VkResult
 shade_piece(struct valk_planner *planner, const struct valk_render *render)
 {
+   struct valk_batch *batch = &planner->progress.batch;
    struct valk_cutter *cutter = &planner->progress.cutter;
    const VkResult result = valk_start_piece(planner, VALK_CHAIN_FRAGMENT);
    if (result != VK_SUCCESS)
       return result;
+   if (cutter->done == 0 && !write_framebuffer(planner, render))
+      return valk_lack_of_memory(planner);
 
    valk_last_chain(&planner->chains)->continues_batch = cutter->done > 0;
+   cutter->most = most_granules(planner);
    valk_job_ref last = 0;
    do {
-      last = add_fragment_job(planner, render, last);
-   } while (last != 0 && valk_has_room_for_piece(cutter, planner->spent));
+      const struct valk_box box = valk_cut_piece(cutter, &planner->spent);
+      const struct MALI_FRAGMENT_JOB_PAYLOAD payload = payload_for(batch, render, box);
+      last = valk_add_fragment_job(planner, &payload, last);
+      cutter->most -= valk_grid_size(box.count);
+   } while (last != 0 && cutter->most > 0 && valk_has_room_for_piece(cutter, planner->spent));
+
+   /* That is what timing may let the next piece grow to. */
+   cutter->most = valk_cutter_is_done(cutter) ? 0 : most_granules(planner);
    return last != 0 ? valk_end_piece(planner) : valk_lack_of_memory(planner);
 }
 
@@ -302,6 +369,7 @@ begin_render(struct valk_planner *planner, const struct valk_render *render)
    progress->has_begun = true;
    progress->batch_count = 0;
    progress->times_tiling = false;
+   progress->least_coverage = 0;
    progress->cursor = (struct valk_draw_cursor){
       .kernel = planner->inputs.kernel,
       .list = valk_planned_list(planner),
@@ -327,7 +395,8 @@ valk_plan_render(struct valk_planner *planner, const struct valk_render *render)
    VkResult result = VK_SUCCESS;
    while (result == VK_SUCCESS) {
       if (progress->is_shading && !valk_cutter_is_done(&progress->cutter)) {
-         result = shade_piece(planner, render);
+         result =
+            is_surveying(progress) ? survey_batch(planner, render) : shade_piece(planner, render);
          continue;
       }
 

@@ -22,6 +22,7 @@ valk_planner_finish(struct valk_planner *planner)
 {
    valk_array_finish(planner->chains.arena.allocator, &planner->pilot_requests);
    valk_array_finish(planner->chains.arena.allocator, &planner->vec4_copies);
+   valk_array_finish(planner->chains.arena.allocator, &planner->layers);
    valk_array_finish(planner->chains.arena.allocator, &planner->patches.spans);
    valk_arena_finish(&planner->patches.arenas[0]);
    valk_arena_finish(&planner->patches.arenas[1]);

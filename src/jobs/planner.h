@@ -12,6 +12,7 @@
 #include "src/jobs/cutter.h"
 #include "src/jobs/draw_cursor.h"
 #include "src/jobs/geometry/geometry.h"
+#include "src/jobs/survey.h"
 
 /* The driver's own compute shaders. Whoever records work that may need one has it compiled. */
 struct valk_job_shaders {
@@ -91,6 +92,7 @@ struct valk_batch {
    uint32_t first_draw, end_draw;
    uint64_t vertices;
    struct valk_batch_estimate estimate;
+   float pile_ns;
 
    /* Of its tiler context, or 0 if it has no draws, and of its framebuffer, tagged. */
    uint32_t tiling_address, framebuffer;
@@ -98,6 +100,9 @@ struct valk_batch {
    struct valk_written_fau vertex_fau, fragment_fau;
    struct valk_block fau_room;
    valk_job_ref last_draw;
+
+   /* It stands in for the real one, while that one's survey is tiled. */
+   bool is_survey;
 };
 
 enum valk_timed_work {
@@ -113,10 +118,14 @@ struct valk_job_progress {
    struct valk_cutter cutter;
 
    /* The rest is for a render. */
-   struct valk_draw_cursor cursor;
+   struct valk_draw_cursor cursor, batch_start;
    uint32_t batch_count;
    bool is_shading, times_tiling;
    struct valk_batch batch;
+   struct valk_survey survey;
+
+   /* Above 0 once a survey has found a granule too deep for one batch. */
+   float least_coverage;
 };
 
 /* Patches whose control shader has run, and that wait for a batch: see geometry/tessellate.c. */
@@ -160,6 +169,9 @@ struct valk_planner {
    struct valk_plan_inputs inputs;
    struct valk_chains chains;
    struct util_dynarray pilot_requests, vec4_copies;
+
+   /* From the last survey: a byte for each granule. */
+   struct util_dynarray layers;
 
    struct valk_plan_position position;
    struct valk_job_progress progress;

@@ -22,7 +22,7 @@ struct tiling {
 };
 
 bool
-valk_write_tiling(struct valk_planner *planner, const struct valk_render *render)
+valk_write_tiling(struct valk_planner *planner, const struct valk_render *render, unsigned heap)
 {
    const struct valk_plan_inputs *inputs = &planner->inputs;
    const struct valk_block block = valk_arena_take(&planner->chains.arena, sizeof(struct tiling));
@@ -33,7 +33,7 @@ valk_write_tiling(struct valk_planner *planner, const struct valk_render *render
    pan_pack(&tiling->heap, TILER_HEAP, cfg)
    {
       cfg.size = VALK_TILER_HEAP_B;
-      cfg.base = valk_tiler_heap_address(planner, planner->tiler_heap);
+      cfg.base = valk_tiler_heap_address(planner, heap);
       cfg.bottom = cfg.base;
       cfg.top = cfg.base + cfg.size;
    }
@@ -118,6 +118,8 @@ write_fau(struct valk_planner *planner, const struct valk_render *render,
    copy_recorded(fau.map, from, words);
    if (!words->is_shared)
       relocate(fau.map, words, render, piece);
+   if (unlikely(planner->progress.batch.is_survey))
+      valk_shrink_uniforms(&piece->state->vertex_program->fau_writer, from, fau.map);
    *last = (struct valk_written_fau){first_word, fau.address};
    return words->piloted == NULL || valk_request_pilot(planner, words->piloted, from, fau.address);
 }
@@ -212,4 +214,30 @@ valk_write_draw(struct valk_planner *planner, const struct valk_render *render,
                     (struct valk_link){MALI_JOB_TYPE_MALLOC_VERTEX, VALK_PHASE_MAIN,
                                        .dependencies = {piece->producer, batch->last_draw}});
    return batch->last_draw != 0;
+}
+
+bool
+valk_end_tiling(struct valk_planner *planner)
+{
+   struct valk_batch *batch = &planner->progress.batch;
+   if (!valk_add_pilots(planner, (struct valk_link){.phase = VALK_PHASE_BEFORE}))
+      return false;
+   if (batch->last_draw != 0)
+      return true;
+
+   batch->tiling_address = 0;
+   return valk_add_null_job(&planner->chains, 0, 0) != 0;
+}
+
+valk_job_ref
+valk_add_fragment_job(struct valk_planner *planner, const struct MALI_FRAGMENT_JOB_PAYLOAD *payload,
+                      valk_job_ref last)
+{
+   const struct valk_block job = valk_arena_take(&planner->chains.arena, pan_size(FRAGMENT_JOB));
+   if (job.map == NULL)
+      return 0;
+
+   pan_section_pack(job.map, FRAGMENT_JOB, PAYLOAD, cfg) cfg = *payload;
+   const struct valk_link link = {MALI_JOB_TYPE_FRAGMENT, VALK_PHASE_MAIN, .dependencies = {last}};
+   return valk_link_job(&planner->chains, job, link);
 }

@@ -83,7 +83,9 @@ TEST(vertex_outputs_stand_in_for_a_missing_position_and_point_size)
 {
    struct shader *s = begin_stage(MESA_SHADER_VERTEX);
    s->key.vertex.draws_points = true;
-   CHECK_AFTER(s, valk_lower_vertex_outputs, HIDDEN "store_output@PSIZ(15360, 0)\n");
+   CHECK_AFTER(s, valk_lower_vertex_outputs,
+               HIDDEN
+               "store_output@PSIZ(f2f16(ffma(0xbf800000, sysval_g57[496], 0x3f800000)), 0)\n");
 }
 
 TEST(vertex_outputs_hide_a_vertex_of_another_layer)

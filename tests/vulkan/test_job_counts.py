@@ -39,6 +39,13 @@ def test_dispatches_that_sample_share_chains_too(stats, case):
     assert chains(stats("test_dispatches", "samples_what_the_last_stored" + case)) == 1 + 4
 
 
+def test_a_survey_spares_familiar_sprites_any_cut(stats):
+    """Two chains are the survey's, and one reads the picture back."""
+    once, twice = (chains(stats("test_long_work", "lie_apart_are_drawn/" + frames))
+                   for frames in ("once", "twice"))
+    assert twice - once == 2 + 2 + 1
+
+
 def test_count_draws_cost_by_their_counts(stats):
     text = stats("test_cut_draws", "count_draws_with_a_high_bound")
     assert text.count("type=fragment") == 1 and text.count("type=malloc-vertex") == 40

@@ -123,17 +123,25 @@ static const struct {
    {"triangles_with_a_loop_bound_by_memory", "stored", 1, 1, 100},
 };
 
+static VkCommandBuffer
+begin_toil(const struct toil *toil, const struct gpu_canvas *canvas,
+           const struct gpu_painter *painter)
+{
+   VkCommandBuffer cmd = gpu_begin(toil->gpu);
+   gpu_begin_pass(cmd, canvas, GPU_CLEAR);
+   gpu_use(cmd, painter);
+   gpu_use_set(cmd, painter,
+               gpu_painter_set(toil->gpu, painter, GPU_BIND(toil->table, toil->limit)));
+   return cmd;
+}
+
 static void
 draw_toil(const struct toil *toil, const struct gpu_canvas *canvas,
           const struct gpu_painter *painter, VkDrawIndirectCommand draw, uint32_t draws,
           uint32_t trips)
 {
    toil->limit->words[0] = trips;
-   VkCommandBuffer cmd = gpu_begin(toil->gpu);
-   gpu_begin_pass(cmd, canvas, GPU_CLEAR);
-   gpu_use(cmd, painter);
-   gpu_use_set(cmd, painter,
-               gpu_painter_set(toil->gpu, painter, GPU_BIND(toil->table, toil->limit)));
+   VkCommandBuffer cmd = begin_toil(toil, canvas, painter);
    GPU_PUSH(cmd, painter, trips);
    while (draws-- > 0)
       vkCmdDraw(cmd, draw.vertexCount, draw.instanceCount, draw.firstVertex, 0);
@@ -167,6 +175,144 @@ TEST_EACH(each_pixel_is_shaded_once_for_each_of_a_hundred, passes)
                                           is_visible ? 0 : 3000};
       draw_toil(&toil, canvas, painter, draw, row->draws, 50);
       check_all(canvas->pixels, 130 * 130, is_visible ? 100 : 0);
+   }
+   gpu_close(toil.gpu);
+}
+
+enum {
+   PARTICLES = 250,
+   SKY_PX = 512,
+};
+
+/* All are in one place, each nearer than the last. A point is as wide as it is high. */
+static const char particles[] =
+   "layout(push_constant) uniform P { uint pushed; ivec4 place; };\n"
+   "void main() {\n"
+   "   const vec2 corners[] = {{0, 0}, {0, 1}, {1, 0}, {1, 0}, {0, 1}, {1, 1}};\n"
+   "   const vec2 corner = gl_BaseVertex > 0 ? vec2(0.5) : corners[gl_VertexIndex % 6];\n"
+   "   vertex(place.xy + corner * place.zw, 1 - (gl_VertexIndex / 6 + 1) / 4096.0);\n"
+   "   gl_PointSize = place.z;\n"
+   "}";
+
+static const struct {
+   const char *name, *bound;
+   uint32_t trips;
+
+   /* In each frame. */
+   VkRect2D places[2];
+   bool are_points, write_depth;
+} piles[] = {
+   {"in_a_corner_of_the_first_frame", "60", 60, {{{0, 0}, {96, 64}}}},
+   {"that_grow_and_move_to_an_edge", "pushed", 60, {{{250, 250}, {2, 2}}, {{0, 504}, {512, 8}}}},
+   {"that_are_points_and_grow", "60", 60, {{{448, 0}, {2, 2}}, {{448, 0}, {64, 64}}}, true},
+   {"with_a_loop_bound_by_memory", "stored", 60, {{{0, 0}, {2, 2}}, {{0, 448}, {64, 64}}}},
+   {"that_grow_to_fill_one_granule", "240", 240, {{{0, 0}, {2, 2}}, {{0, 0}, {32, 32}}}},
+   {"that_write_depth", "60", 60, {{{0, 0}, {64, 64}}, {{448, 0}, {64, 64}}}, .write_depth = true},
+};
+
+static void
+check_place(const struct gpu_canvas *canvas, VkRect2D place, uint32_t inside)
+{
+   for (uint32_t i = 0; i < SKY_PX * SKY_PX; i++) {
+      const bool is_inside = i % SKY_PX - place.offset.x < place.extent.width &&
+                             i / SKY_PX - place.offset.y < place.extent.height;
+      CHECK_MSG(canvas->pixels->words[i] == (is_inside ? inside : 0), "pixel %u is %u", i,
+                canvas->pixels->words[i]);
+   }
+}
+
+TEST_EACH(each_pixel_is_shaded_once_for_each_of_many_particles, piles)
+{
+   const struct toil toil =
+      open_toil(NULL, row->bound,
+                "OUT(vec4) void main() {\n"
+                "   const uint seed = uint(gl_FragCoord.y) * 130 + uint(gl_FragCoord.x);\n"
+                "   color = vec4(toil(seed, BOUND) / (BOUND * 255.0), 0, 0, 0);\n"
+                "}");
+   const struct gpu_canvas *canvas = gpu_canvas(
+      toil.gpu, &(struct gpu_canvas_info){
+                   {SKY_PX, SKY_PX}, VK_FORMAT_R8G8B8A8_UNORM, .has_depth = row->write_depth});
+   const struct gpu_painter_info info = {
+      particles,
+      toil.glsl,
+      {row->are_points ? VK_PRIMITIVE_TOPOLOGY_POINT_LIST : VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST,
+       .adds = !row->write_depth},
+   };
+   const struct gpu_painter *painter = gpu_painter(toil.gpu, canvas, &info);
+   toil.limit->words[0] = row->trips;
+
+   for (size_t frame = 0; frame < 2 && row->places[frame].extent.width > 0; frame++) {
+      const VkRect2D place = row->places[frame];
+      VkCommandBuffer cmd = begin_toil(&toil, canvas, painter);
+      GPU_PUSH(cmd, painter, row->trips, 0, 0, 0, place.offset.x, place.offset.y,
+               place.extent.width, place.extent.height);
+      vkCmdDraw(cmd, row->are_points ? PARTICLES : 6 * PARTICLES, 1, row->are_points, 0);
+      vkCmdEndRendering(cmd);
+      gpu_finish_canvas(toil.gpu, cmd, canvas);
+      check_place(canvas, place, row->write_depth ? 1 : PARTICLES);
+   }
+   gpu_close(toil.gpu);
+}
+
+/* As the glyphs of a window. They are too many for any bound, and test_job_counts.py counts. */
+static const struct {
+   const char *name;
+   uint32_t frames;
+} showings[] = {{"once", 1}, {"twice", 2}};
+
+TEST_EACH(sprites_that_lie_apart_are_drawn, showings)
+{
+   struct gpu *gpu = gpu_open(NULL);
+   const struct gpu_canvas *canvas =
+      gpu_canvas(gpu, &(struct gpu_canvas_info){{SKY_PX, SKY_PX}, VK_FORMAT_R8G8B8A8_UNORM});
+   const struct gpu_painter_info info = {
+      "void main() {\n"
+      "   const ivec2 cell = ivec2(gl_InstanceIndex % 128, gl_InstanceIndex / 128);\n"
+      "   vertex(4 * (cell + ivec2(gl_VertexIndex & 1, gl_VertexIndex >> 1)), 0);\n"
+      "}",
+      adds_one,
+      {VK_PRIMITIVE_TOPOLOGY_TRIANGLE_STRIP, .adds = true},
+   };
+   const struct gpu_painter *painter = gpu_painter(gpu, canvas, &info);
+
+   for (uint32_t frame = 0; frame < row->frames; frame++) {
+      VkCommandBuffer cmd = gpu_begin(gpu);
+      gpu_begin_pass(cmd, canvas, GPU_CLEAR);
+      gpu_use(cmd, painter);
+      vkCmdDraw(cmd, 4, 128 * 128, 0, 0);
+      vkCmdEndRendering(cmd);
+      check_all(gpu_finish_canvas(gpu, cmd, canvas), SKY_PX * SKY_PX, 1);
+   }
+   gpu_close(gpu);
+}
+
+/* As in a fractal. The first frame has nothing to go by, and the second has the spot elsewhere. */
+TEST(a_loop_that_is_long_in_one_corner_ends)
+{
+   const struct toil toil =
+      open_toil(NULL, "stored",
+                "OUT(uint) void main() {\n"
+                "   const uvec2 pixel = uvec2(gl_FragCoord.xy);\n"
+                "   const bool is_inside = pixel.x - pushed < 64 && pixel.y < 64;\n"
+                "   color = toil(pixel.y * 130 + pixel.x, is_inside ? BOUND : 0);\n"
+                "}");
+   const struct gpu_canvas *canvas =
+      gpu_canvas(toil.gpu, &(struct gpu_canvas_info){{SKY_PX, SKY_PX}});
+   const struct gpu_painter_info info = {
+      "void main() { vertex(vec2(gl_VertexIndex & 1, gl_VertexIndex >> 1) * 2 * extent, 0); }",
+      toil.glsl,
+      {VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST},
+   };
+   const struct gpu_painter *painter = gpu_painter(toil.gpu, canvas, &info);
+   toil.limit->words[0] = 15000;
+
+   for (int32_t x = 0; x < SKY_PX; x += SKY_PX - 64) {
+      VkCommandBuffer cmd = begin_toil(&toil, canvas, painter);
+      GPU_PUSH(cmd, painter, x);
+      vkCmdDraw(cmd, 3, 1, 0, 0);
+      vkCmdEndRendering(cmd);
+      gpu_finish_canvas(toil.gpu, cmd, canvas);
+      check_place(canvas, (VkRect2D){{x, 0}, {64, 64}}, 15000);
    }
    gpu_close(toil.gpu);
 }

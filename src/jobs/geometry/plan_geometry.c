@@ -35,7 +35,7 @@ shares_of(const struct valk_planner *planner, const struct valk_geometry *geomet
    struct valk_draw_shares tiler = {0};
    if (geometry->fed_draw_count > 0) {
       tiler = valk_share_draws(
-         valk_state_of_draw(valk_planned_list(planner), valk_fed_draw(planner, geometry, 0)));
+         valk_state_of_draw(valk_planned_list(planner), valk_fed_draw(planner, geometry, 0)), 0);
    }
 
    uint32_t vertices = geometry->copied_vertices ?: valk_final_corners(geometry);

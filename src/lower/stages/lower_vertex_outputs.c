@@ -127,6 +127,7 @@ store_point_size(nir_builder *b, nir_def *size)
 {
    nir_def *one = nir_imm_float(b, 1);
    size = nir_fclamp(b, size ?: one, one, nir_imm_float(b, VALK_LARGEST_POINT_PX));
+   size = nir_ffma(b, nir_fneg(b, size), valk_system_value(b, 1, point_shrinkage), size);
    valk_store_output(b, VARYING_SLOT_PSIZ, nir_f2f16(b, size), nir_type_float16);
 }
 

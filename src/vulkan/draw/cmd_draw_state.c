@@ -65,6 +65,7 @@ describe_shaders(const struct valk_graphics_state *graphics, struct valk_draw_st
    const struct valk_program *vertex = graphics->vertex_program;
    const struct valk_program *fragment = graphics->fragment_program;
    state->position_shader = vertex->descriptor_address;
+   state->vertex_program = vertex;
    state->vertex_words = vertex->words;
    if (fragment == NULL)
       return 0;

@@ -246,15 +246,6 @@ describe_shading(const struct valk_graphics_state *graphics, bool alpha_to_cover
    draw->blend_count = blending->count;
 }
 
-/* These are what give a pass without a fragment shader its fast path (jm_emit_tiler_draw). */
-static void
-describe_no_shading(struct MALI_DRAW *draw)
-{
-   draw->pixel_kill_operation = draw->zs_update_operation = MALI_PIXEL_KILL_FORCE_EARLY;
-   draw->allow_forward_pixel_to_kill = draw->allow_forward_pixel_to_be_killed = true;
-   draw->overdraw_alpha0 = draw->overdraw_alpha1 = true;
-}
-
 /*
  * A Bresenham line covers every sample of its pixels. PanVK turns multisampling off for it, but a
  * shader can run for each sample, or blend each, only while that is on.
@@ -317,7 +308,7 @@ valk_cmd_describe_fragments(struct valk_cmd_buffer *cmd, struct MALI_DRAW *draw)
    if (graphics->fragment_program != NULL)
       describe_shading(graphics, dynamic->ms.alpha_to_coverage_enable, draw);
    else
-      describe_no_shading(draw);
+      valk_describe_no_shading(draw);
    describe_sampling(dynamic, graphics->blending.blended_targets != 0, draw);
 }
 

@@ -116,7 +116,7 @@ find_batch(const struct valk_job_list *list, const struct valk_rendering *render
 
       if (state != last_state) {
          add_state(&batch, state);
-         shares = state->geometry == 0 ? valk_share_draws(state) : (struct valk_draw_shares){0};
+         shares = state->geometry == 0 ? valk_share_draws(state, 1) : (struct valk_draw_shares){0};
          last_state = state;
       }
       batch.has_indirect_draws |= draw->is_indirect;

@@ -2,6 +2,7 @@
 /* The blender and the shader must give the same colours, whichever of them does the work. */
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "tests/vulkan/drawing/passes.h"
@@ -174,6 +175,91 @@ TEST_EACH(a_shader_that_blends_samples_runs, sample_blends)
       vkCmdEndRendering(cmd);
       CHECK_NEAR(gpu_finish_canvas(gpu, cmd, canvas)->bytes[0], (200 + 160 + 120 + 80) / 4.0, 1);
       CHECK_WORDS(runs, row->runs);
+   }
+   gpu_close(gpu);
+}
+
+static const struct {
+   const char *name;
+   VkFormat format;
+   const char *prefix;
+   uint32_t bits;
+} integer_targets[] = {
+   {"words", VK_FORMAT_R32_UINT, "u", 32},
+   {"unsigned_bytes", VK_FORMAT_R8G8B8A8_UINT, "u", 8},
+   {"signed_bytes", VK_FORMAT_R8G8B8A8_SINT, "i", 8},
+   {"signed_shorts", VK_FORMAT_R16G16_SINT, "i", 16},
+};
+
+static const struct gpu_buffer *
+fetch_samples(struct gpu *gpu, const struct gpu_image *image, const char *prefix)
+{
+   char glsl[256];
+   snprintf(glsl, sizeof(glsl),
+            "THREADS(4) WORDS(0, reds) layout(binding = 1) uniform %ssampler2DMS from;\n"
+            "void main() { reds[ID] = texelFetch(from, ivec2(0), int(ID)).x; }",
+            prefix);
+   const struct gpu_kernel_info info = {
+      gpu_compile(gpu, glsl),
+      2,
+      {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER},
+   };
+   const struct gpu_buffer *reds = gpu_buffer(gpu, 16);
+   VkSampler sampler = gpu_sampler(gpu, VK_SAMPLER_ADDRESS_MODE_REPEAT);
+   gpu_run(gpu, gpu_kernel(gpu, &info),
+           &(struct gpu_bindings){{reds}, {NULL, image}, {[1] = sampler}}, 1);
+   return reds;
+}
+
+/* Each draw covers one more sample. The operation sets the top bit, which must not saturate. */
+TEST_EACH(a_logic_operation_applies_to_each_covered_sample_of, integer_targets)
+{
+   struct gpu *gpu = gpu_open(NULL);
+   const struct gpu_image *image =
+      gpu_image(gpu, &(struct gpu_image_info){row->format,
+                                              {1, 1, 1},
+                                              .samples = VK_SAMPLE_COUNT_4_BIT,
+                                              .usage = VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT |
+                                                       VK_IMAGE_USAGE_SAMPLED_BIT});
+   char glsl[256];
+   snprintf(glsl, sizeof(glsl),
+            "layout(push_constant) uniform P { uint draw; }; OUT(%svec4) void main() {\n"
+            "   gl_SampleMask[0] = (2 << draw) - 1;\n"
+            "   color = %svec4(5 << draw);\n"
+            "}",
+            row->prefix, row->prefix);
+   const VkPipelineColorBlendStateCreateInfo logic = {
+      VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO,
+      .logicOpEnable = true,
+      VK_LOGIC_OP_EQUIVALENT,
+      1,
+      &(VkPipelineColorBlendAttachmentState){.colorWriteMask = 0xf},
+   };
+   const struct gpu_painter *first = gpu_painter_for(
+      gpu,
+      &(struct gpu_graphics_info){
+         .extent = {1, 1}, .colors = {row->format}, .samples = VK_SAMPLE_COUNT_4_BIT},
+      &(struct gpu_painter_info){COVER("0"), glsl, {TRIANGLES, .blending = &logic}});
+
+   GPU_EACH_BUILD(gpu, painter, first) {
+      uint32_t expected[4] = {0};
+      VkCommandBuffer cmd = gpu_begin(gpu);
+      gpu_begin_targets(cmd,
+                        &(struct gpu_targets){{1, 1}, 1, {{image, VK_ATTACHMENT_LOAD_OP_CLEAR}}});
+      gpu_use(cmd, painter);
+      for (uint32_t draw = 0; draw < 4; draw++) {
+         GPU_PUSH(cmd, painter, draw);
+         vkCmdDraw(cmd, 3, 1, 0, 0);
+         for (uint32_t sample = 0; sample <= draw; sample++)
+            expected[sample] = ~(expected[sample] ^ 5 << draw);
+      }
+      vkCmdEndRendering(cmd);
+      gpu_finish(gpu, cmd);
+
+      const struct gpu_buffer *reds = fetch_samples(gpu, image, row->prefix);
+      const uint32_t mask = UINT32_MAX >> (32 - row->bits);
+      for (uint32_t sample = 0; sample < 4; sample++)
+         CHECK_EQ(reds->words[sample] & mask, expected[sample] & mask);
    }
    gpu_close(gpu);
 }
