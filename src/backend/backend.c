@@ -108,54 +108,81 @@ run_steps(struct vh_shader *shader, const struct valk_backend_options *options,
    code->handover = vh_describe_handover(shader);
 }
 
+/* What changes from one try at a program to the next. */
+struct placement {
+   struct vh_selection_options selection;
+   uint32_t spill_offset_B;
+   bool spills_singly;
+};
+
 /* Only the counts and masks of the result are left to read. */
 static struct vh_shader
-compile_placed(nir_shader *nir, const struct vh_selection_options *selection,
-               uint32_t spill_offset_B, const struct valk_backend_options *options,
-               struct valk_code *code)
+compile_placed(nir_shader *nir, const struct placement *placement,
+               const struct valk_backend_options *options, struct valk_code *code)
 {
    void *memory = ralloc_context(nir);
    struct vh_shader shader = {
       memory, linear_context_with_opts(memory, &(linear_opts){.min_buffer_size = 32 << 10}),
       nir->info.stage};
-   shader.spill_offset_B = spill_offset_B;
+   shader.spill_offset_B = placement->spill_offset_B;
+   shader.spills_singly = placement->spills_singly;
    shader.line_of = options->line_of;
    util_dynarray_init(&shader.definitions, memory);
 
-   code->unknown_operation = code->unknown_operation ?: vh_select(&shader, nir, selection);
+   code->unknown_operation =
+      code->unknown_operation ?: vh_select(&shader, nir, &placement->selection);
    if (code->unknown_operation == NULL)
       run_steps(&shader, options, code);
    ralloc_free(memory);
    return shader;
 }
 
+/* Returns whether the program needs another try. Rows of spills may be mostly empty. And only a try
+ * can tell where the spills end, if the arrays go after them.
+ */
+static bool
+revise(struct placement *placement, const struct vh_shader *shader, bool spills_go_first)
+{
+   if (shader->spill_offset_B + shader->spill_size_B > SPILL_REACH_B) {
+      const bool had_rows = !placement->spills_singly;
+      placement->spills_singly = true;
+      return had_rows;
+   }
+   if (!spills_go_first || shader->spill_size_B <= placement->selection.arrays_offset_B)
+      return false;
+
+   placement->selection.arrays_offset_B = align(shader->spill_size_B, G57_CACHE_LINE_B);
+   return true;
+}
+
 /*
  * Appends one program, and returns what its Shader Program descriptor needs. Large arrays would put
- * the spills out of reach, so they go after them, and only a first try can tell how far that is.
+ * the spills out of reach, so they go after them.
  */
 static struct valk_varying_code
 compile_program(nir_shader *nir, enum vh_outputs outputs,
                 const struct valk_backend_options *options, struct valk_code *code)
 {
    const bool spills_go_first = nir->scratch_size > SPILL_REACH_B / 2;
-   const uint32_t spill_offset_B = spills_go_first ? 0 : align(nir->scratch_size, sizeof(uint32_t));
-   struct vh_selection_options selection = {outputs, options->is_preload_shader,
-                                            options->part == VALK_PART_PROLOG};
+   struct placement placement = {
+      {outputs, options->is_preload_shader, options->part == VALK_PART_PROLOG,
+       options->makes_positions},
+      .spill_offset_B = spills_go_first ? 0 : align(nir->scratch_size, sizeof(uint32_t)),
+   };
    const struct valk_code before = *code;
 
-   struct vh_shader shader = compile_placed(nir, &selection, spill_offset_B, options, code);
-   while (spills_go_first && shader.spill_size_B > selection.arrays_offset_B &&
-          !code->spills_too_much) {
-      selection.arrays_offset_B = align(shader.spill_size_B, G57_CACHE_LINE_B);
+   struct vh_shader shader;
+   do {
       code->words.size = before.words.size;
       code->info = before.info;
       code->pool = before.pool;
-      shader = compile_placed(nir, &selection, spill_offset_B, options, code);
-   }
+      code->spills_too_much = before.spills_too_much;
+      shader = compile_placed(nir, &placement, options, code);
+   } while (revise(&placement, &shader, spills_go_first));
 
    const uint32_t spills_end_B = shader.spill_offset_B + shader.spill_size_B;
-   code->info.scratch_B =
-      MAX3(code->info.scratch_B, spills_end_B, selection.arrays_offset_B + nir->scratch_size);
+   code->info.scratch_B = MAX3(code->info.scratch_B, spills_end_B,
+                               placement.selection.arrays_offset_B + nir->scratch_size);
    return (struct valk_varying_code){
       .offset_B = code->words.size > before.words.size ? before.words.size : 0,
       .registers = shader.registers == UINT64_MAX ? G57_REGISTERS : G57_FULL_OCCUPANCY_REGISTERS,

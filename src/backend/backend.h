@@ -37,6 +37,9 @@ struct valk_backend_options {
 
    enum valk_fragment_part part;
 
+   /* Then how a sum is rounded does not depend on what else reads its terms, such as a varying. */
+   bool makes_positions;
+
    /* For debugging. */
    bool forces_spills, waits_at_once, prints;
 

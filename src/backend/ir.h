@@ -130,6 +130,7 @@ struct vh_shader {
 
    /* Spills start at spill_offset_B in a thread's scratch. */
    uint32_t spill_offset_B, spill_size_B;
+   bool spills_singly; /* slower than in rows, but with no gaps */
    uint32_t spills, fills;
 
    /* Two registers are exchanged by XOR somewhere, so nothing undefined may be in either. */

@@ -15,7 +15,7 @@ enum vh_outputs {
 
 struct vh_selection_options {
    enum vh_outputs outputs;
-   bool is_preload_shader, is_prolog;
+   bool is_preload_shader, is_prolog, makes_positions;
 
    /* Where the shader's own arrays start in a thread's scratch. */
    uint32_t arrays_offset_B;

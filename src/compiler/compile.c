@@ -101,6 +101,7 @@ generate(nir_shader *nir, struct valk_lowering *state, struct valk_code *code)
    const struct valk_backend_options options = {
       .is_preload_shader = key->is_preload_shader,
       .part = part,
+      .makes_positions = state->stage < MESA_SHADER_FRAGMENT,
       .forces_spills =
          (flags & VALK_DEBUG_SPILL) && !key->is_preload_shader && part == VALK_PART_WHOLE,
       .waits_at_once = flags & VALK_DEBUG_WAIT,
@@ -187,7 +188,8 @@ add_pilot(struct valk_binary *binary, struct valk_lowering *state)
       return false;
    }
 
-   struct valk_lowering own = {.key = state->key, .fau_words = G57_FAU_WORDS};
+   struct valk_lowering own = {
+      .key = state->key, .stage = state->stage, .fau_words = G57_FAU_WORDS};
    valk_finish_pilot(state->pilot, &own);
    if (valk_debug_flags() & VALK_DEBUG_NIR)
       nir_print_shader(state->pilot, stderr);

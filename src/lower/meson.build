@@ -58,6 +58,7 @@ lower_files = files(
   'memory/split_accesses.c',
   'narrow/build_groups.c',
   'narrow/choose_precision.c',
+  'narrow/coordinates.c',
   'narrow/find_groups.c',
   'narrow/groups.c',
   'narrow/parts.c',

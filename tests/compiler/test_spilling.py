@@ -33,6 +33,20 @@ def test_spills_fill_their_reach_and_then_are_refused(build):
     assert beyond.returncode == 1 and b"[spill-size]" in beyond.stderr
 
 
+def test_spills_that_would_leave_their_rows_half_empty_still_fit():
+    """Each load has one word that waits, and would have a row to itself."""
+    count = 2200
+    module, = compile_glsl([keeping_alive(0).replace("barrier();", "\n".join([
+        *(f"uvec2 v{i} = words[{i}].xy; words[at + {i}].z = v{i}.y;" for i in range(count)),
+        *(f"words[at + {i}].w = v{i}.x;" for i in range(count))]))])
+    with open_valk("graded") as gpu:
+        buffer = gpu.buffer(struct.pack(f"16x{4 * count}I", *range(4 * count)))
+        gpu.dispatch(gpu.kernel(module, [Descriptor.STORAGE_BUFFER]), [1], [buffer])
+        gpu.submit()
+        assert [*struct.iter_unpack("4I", gpu.read(buffer)[16:])] == [
+            (i, i + 1, i + 1, i) for i in range(0, 4 * count, 4)]
+
+
 @pytest.mark.parametrize("vectors", [1, 100])
 def test_a_large_array_makes_room_only_for_the_spills_that_there_are(build, vectors):
     [spirv] = compile_glsl([keeping_alive(vectors).replace("array[4096]", "array[8250]")])

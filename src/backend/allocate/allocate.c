@@ -216,7 +216,7 @@ spill_beforehand(struct vh_shader *shader, struct vh_intervals intervals, uint32
 {
    if (vh_demote_phis(shader, intervals, registers))
       intervals = vh_find_intervals(shader);
-   if (vh_spill_rows(shader, intervals, registers))
+   if (!shader->spills_singly && vh_spill_rows(shader, intervals, registers))
       intervals = vh_find_intervals(shader);
    if (shader->fills == 0 || registers < G57_REGISTERS)
       return intervals;

@@ -140,15 +140,16 @@ select_sum(struct vh_selector *sel, const nir_alu_instr *alu)
 {
    const unsigned bits = alu->def.bit_size;
    const struct product first = product_in(sel, alu, 0), second = product_in(sel, alu, 1);
-   const unsigned s =
-      first.def == NULL || (second.def != NULL && !list_is_singular(&first.def->uses));
+   const bool may_choose = !sel->options->makes_positions;
+   const unsigned s = first.def == NULL ||
+                      (may_choose && second.def != NULL && !list_is_singular(&first.def->uses));
    const struct product product = s == 0 ? first : second;
    const struct vh_operand other = vh_float_lanes(sel, alu, !s);
    if (product.def != NULL)
       return multiply_add(sel, bits, product.factors[0], product.factors[1], other);
 
    /* So the first product of a dot product can take in what that is added to. */
-   for (unsigned dot = 2; bits == 32 && dot-- > 0;) {
+   for (unsigned dot = 2; may_choose && bits == 32 && dot-- > 0;) {
       if (is_sum_of_products(sel, alu, dot, 0))
          return add_products(sel, alu, dot, vh_alu_source(sel, alu, !dot));
    }

@@ -5,8 +5,7 @@
  * ("Precision and Operation of SPIR-V Instructions").
  *
  * These passes run on vectors, before anything is known of the pipeline and before equal values are
- * shared. So an expression is rounded the same way in every pipeline, and in a depth pass's shader
- * as in the main one, even if it was not declared invariant.
+ * shared. So they treat a shader alike in every pipeline, even if its outputs are not invariant.
  */
 
 #pragma once
@@ -38,6 +37,18 @@ valk_loose_parent(const nir_def *def, nir_op op)
       return NULL;
    nir_alu_instr *alu = nir_instr_as_alu(def->parent_instr);
    return alu->op == op && valk_may_rearrange(alu) ? alu : NULL;
+}
+
+/* To look at all of a value's uses for each of them would take quadratic time. */
+static inline bool
+valk_has_more_uses(const nir_def *def, unsigned most)
+{
+   unsigned count = 0;
+   nir_foreach_use(use, def) {
+      if (++count > most)
+         return true;
+   }
+   return false;
 }
 
 /* The innermost, or NULL. */

@@ -97,24 +97,14 @@ factorize(const struct matrix *product, unsigned s, struct matrix *left, struct 
    return true;
 }
 
-static bool
-is_used_often(const nir_def *def)
-{
-   unsigned count = 0;
-   nir_foreach_use(use, def) {
-      if (++count > MOST_USES)
-         return true;
-   }
-   return false;
-}
-
 /* A product outside the user's loop is worked out once for all its trips. */
 static bool
 should_split(const struct matrix *matrix, const nir_cf_node *loop, struct matrix *left,
              struct matrix *right)
 {
    const nir_def *corner = matrix->at[0][0].def;
-   return valk_loose_parent(corner, nir_op_fadd) != NULL && !is_used_often(corner) &&
+   return valk_loose_parent(corner, nir_op_fadd) != NULL &&
+          !valk_has_more_uses(corner, MOST_USES) &&
           valk_loop_around(corner->parent_instr) == loop &&
           (factorize(matrix, 0, left, right) || factorize(matrix, 1, left, right));
 }

@@ -9,6 +9,7 @@
  * vertex shaders to agree on a position even without Invariant.
  */
 
+#include "src/lower/algebra/algebra.h"
 #include "src/lower/pilot/pilot.h"
 
 /* One way to see a product: `factor` times the product of the one or two others. */
@@ -22,8 +23,8 @@ struct split {
 static bool
 may_regroup(const nir_alu_instr *alu, nir_op op)
 {
-   return alu->op == op && !alu->exact && alu->fp_fast_math == 0 && alu->def.num_components == 1 &&
-          alu->def.bit_size <= 32 && !(alu->instr.pass_flags & VALK_ROLE_UNIFORM);
+   return alu->op == op && valk_may_rearrange(alu) && alu->def.num_components == 1 &&
+          !(alu->instr.pass_flags & VALK_ROLE_UNIFORM);
 }
 
 static nir_scalar
@@ -131,6 +132,9 @@ gather_pair(nir_builder *b, nir_alu_instr *alu)
 static bool
 is_needed_only_by(nir_alu_instr *inner, const nir_alu_src *use)
 {
+   if (valk_has_more_uses(&inner->def, MOST_SEARCHED_USES))
+      return false;
+
    nir_foreach_use_including_if(src, &inner->def) {
       if (src != &use->src &&
           (nir_src_is_if(src) || nir_src_parent_instr(src)->type != nir_instr_type_alu ||

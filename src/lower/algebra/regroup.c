@@ -215,13 +215,15 @@ repeats_dot(const struct takers *takers, nir_alu_instr *dot, unsigned s)
 static bool
 add_taker(struct takers *takers, const nir_alu_instr *scaled, nir_alu_instr *user, unsigned s)
 {
+   /* A square needs the product itself. */
    if (s > 1 || takers->count == ARRAY_SIZE(takers->list) ||
+       operand_of(user, !s).def == &scaled->def ||
        valk_loop_around(&user->instr) != valk_loop_around(&scaled->instr))
       return false;
 
-   if (is_dot(user) && operand_of(user, !s).def != &scaled->def)
+   if (is_dot(user))
       takers->added_products += !repeats_dot(takers, user, s);
-   else if (scale_in(user) == !s && operand_of(user, !s).def != &scaled->def)
+   else if (scale_in(user) == !s)
       takers->added_products++;
    else if (user->op != nir_op_fmul || !list_is_singular(&scaled->def.uses) ||
             !is_scaled_later(user))

@@ -5,6 +5,7 @@
  */
 
 #include "src/lower/lower.h"
+#include "src/lower/memory/index_facts.h"
 
 /* A load is a message and four instructions, and then has to be waited for. */
 #define MOST_SELECTS 8
@@ -24,36 +25,20 @@ struct column {
    unsigned count;
 };
 
-/* If `*value` is `op` with a constant, leaves the other source there. */
-static bool
-peel(nir_scalar *value, nir_op op, uint32_t *constant)
-{
-   if (!nir_scalar_is_alu(*value) || nir_scalar_alu_op(*value) != op)
-      return false;
-
-   for (unsigned s = op == nir_op_ishl; s < 2; s++) {
-      if (nir_scalar_is_const(nir_scalar_chase_alu_src(*value, s))) {
-         *constant = nir_scalar_as_uint(nir_scalar_chase_alu_src(*value, s));
-         *value = nir_scalar_chase_alu_src(*value, !s);
-         return true;
-      }
-   }
-   return false;
-}
-
 static bool
 find_table(const nir_intrinsic_instr *load, struct table *table)
 {
    const uint32_t range_B = nir_intrinsic_range(load), size_B = 4 * load->def.num_components;
-   uint32_t added_B = 0, bound_B, shift;
+   uint32_t added_B = 0, bound_B;
    table->index = nir_scalar_resolved(load->src[0].ssa, 0);
-   peel(&table->index, nir_op_umin, &bound_B);
-   peel(&table->index, nir_op_iadd, &added_B);
-   if (peel(&table->index, nir_op_ishl, &shift))
-      table->stride_B = 1u << shift % 32;
-   else if (!peel(&table->index, nir_op_imul, &table->stride_B))
+   valk_match_constant(table->index, nir_op_umin, &table->index, &bound_B);
+   valk_match_constant(table->index, nir_op_iadd, &table->index, &added_B);
+   if (!valk_match_multiple(table->index, &table->index, &table->stride_B) ||
+       table->stride_B < size_B || table->stride_B > range_B || added_B > range_B)
       return false;
-   if (table->stride_B < size_B || table->stride_B > range_B || added_B > range_B)
+
+   /* The stride may include a factor of the index. An odd one can wrap to any place in between. */
+   if (!util_is_power_of_two_nonzero(table->stride_B) && table->stride_B != size_B)
       return false;
 
    table->skew = (int32_t)(added_B / table->stride_B);
@@ -79,6 +64,7 @@ read_column(const uint8_t *data, const struct table *table, struct column *colum
    }
 }
 
+/* Only the low bits of `element` count: NIR drops what the product with the stride would lose. */
 static nir_def *
 select_value(nir_builder *b, const struct column *column, nir_def *element)
 {
@@ -94,9 +80,10 @@ select_value(nir_builder *b, const struct column *column, nir_def *element)
       if (i == commonest)
          continue;
 
-      nir_def *has_it = util_bitcount(mask) == 1
-                           ? nir_ieq_imm(b, element, ffs(mask) - 1)
-                           : nir_test_mask(b, nir_ushr(b, nir_imm_int(b, mask), element), 1);
+      nir_def *has_it =
+         util_bitcount(mask) == 1
+            ? nir_ieq_imm(b, nir_iand_imm(b, element, MOST_ELEMENTS - 1), ffs(mask) - 1)
+            : nir_test_mask(b, nir_ushr(b, nir_imm_int(b, mask), element), 1);
       value = nir_bcsel(b, has_it, nir_imm_int(b, (int32_t)column->values[i]), value);
    }
    return value;

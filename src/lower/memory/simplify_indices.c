@@ -10,6 +10,7 @@
 
 #include "src/lower/memory/access.h"
 #include "src/lower/memory/index_facts.h"
+#include "src/lower/narrow/narrow.h"
 
 /* These keep the time linear: how many operations of one index, and of one offset, are looked at.
  */
@@ -156,30 +157,6 @@ simplify_shift(struct simplifier *pass, nir_scalar word, unsigned shift)
    return is_same ? NULL : def_of(pass, shifted);
 }
 
-/* With m = ceil(2^s / d), x * m >> s is x / d as long as x * (m * d - 2^s) < 2^s (Granlund and
- * Montgomery). If x * m also fits a word, that needs no high product.
- */
-static nir_def *
-simplify_quotient(struct simplifier *pass, nir_scalar word, uint32_t divisor)
-{
-   const uint64_t most = valk_fact_of(&pass->facts, word).most;
-   for (unsigned shift = 0; shift < 32 && divisor != 0; shift++) {
-      const uint64_t scale = BITFIELD64_BIT(shift), factor = DIV_ROUND_UP(scale, divisor);
-      if (most * factor <= UINT32_MAX && most * (factor * divisor - scale) < scale)
-         return nir_ushr_imm(&pass->b, nir_imul_imm(&pass->b, def_of(pass, word), factor), shift);
-   }
-   return NULL;
-}
-
-static nir_def *
-simplify_remainder(struct simplifier *pass, nir_scalar word, uint32_t divisor)
-{
-   nir_def *quotient = simplify_quotient(pass, word, divisor);
-   if (quotient == NULL)
-      return NULL;
-   return nir_isub(&pass->b, def_of(pass, word), nir_imul_imm(&pass->b, quotient, divisor));
-}
-
 static void
 simplify_operation(struct simplifier *pass, nir_alu_instr *alu)
 {
@@ -191,10 +168,10 @@ simplify_operation(struct simplifier *pass, nir_alu_instr *alu)
       simpler = simplify_mask(pass, other, constant, alu->instr.block);
    else if (valk_match_constant(word, nir_op_ushr, &other, &constant))
       simpler = simplify_shift(pass, other, constant % 32);
-   else if (valk_match_constant(word, nir_op_udiv, &other, &constant))
-      simpler = simplify_quotient(pass, other, constant);
-   else if (valk_match_constant(word, nir_op_umod, &other, &constant))
-      simpler = simplify_remainder(pass, other, constant);
+   else if (valk_match_constant(word, nir_op_udiv, &other, &constant) ||
+            valk_match_constant(word, nir_op_umod, &other, &constant))
+      simpler = valk_divide_small(&pass->b, alu->op, other, valk_fact_of(&pass->facts, other).most,
+                                  constant);
 
    if (simpler != NULL) {
       nir_def_rewrite_uses(&alu->def, simpler);

@@ -33,7 +33,7 @@ struct choice {
    /* By a value's index. A region is found at its set's. */
    uint32_t *sets;
    struct region *regions;
-   bool *is_widened, *is_in_coordinate;
+   bool *is_widened;
 };
 
 /* What reads a half, as the choice stands. */
@@ -268,7 +268,7 @@ is_narrowed_for(const struct choice *choice, const nir_alu_instr *alu, unsigned 
    nir_def *source = alu->src[s].src.ssa;
    if (is_free_uniform(choice, source) || source->num_components > 1 ||
        (!is_word_already(choice, source) && !is_sign(source->parent_instr)) ||
-       readers_of(choice, source).halves != 1)
+       valk_has_more_uses(source, VALK_MOST_WEIGHED) || readers_of(choice, source).halves != 1)
       return false;
    return is_word_already(choice, source) ||
           is_narrowed_for(choice, nir_instr_as_alu(source->parent_instr), 0);
@@ -321,33 +321,19 @@ trim_entry(struct choice *choice, nir_alu_instr *alu)
    }
 }
 
-static bool
-note_coordinate(nir_src *source, void *choice)
-{
-   return ((struct choice *)choice)->is_in_coordinate[source->ssa->index] = true;
-}
-
-nir_src *
-valk_planar_coordinate(nir_instr *instr)
-{
-   nir_tex_instr *tex = instr->type == nir_instr_type_tex ? nir_instr_as_tex(instr) : NULL;
-   const int s = tex != NULL ? nir_tex_instr_src_index(tex, nir_tex_src_coord) : -1;
-   return s >= 0 && tex->sampler_dim != GLSL_SAMPLER_DIM_CUBE ? &tex->src[s].src : NULL;
-}
-
+/* Records have their position among the other stores, and their traffic would hide any gain. */
 static void
-keep_coordinates_wide(struct choice *choice, nir_instr *instr)
+keep_coordinates_wide(struct choice *choice, nir_shader *nir, bool writes_records)
 {
-   nir_def *def = nir_instr_def(instr);
-   if (valk_planar_coordinate(instr) != NULL)
-      note_coordinate(valk_planar_coordinate(instr), choice);
-   if (def == NULL || !choice->is_in_coordinate[def->index] || instr->type == nir_instr_type_phi ||
-       instr->type == nir_instr_type_tex)
-      return;
-
-   nir_foreach_src(instr, note_coordinate, choice);
-   if (is_optional(choice, def) && !valk_is_op(instr, nir_op_f2fmp))
-      widen(choice, def);
+   const bool *is_in_coordinate = valk_find_coordinates(nir, choice->groups.memory);
+   nir_foreach_block(block, nir_shader_get_entrypoint(nir)) {
+      nir_foreach_instr(instr, block) {
+         nir_def *def = nir_instr_def(instr);
+         if (is_optional(choice, def) && (writes_records || is_in_coordinate[def->index]) &&
+             !valk_is_op(instr, nir_op_f2fmp))
+            widen(choice, def);
+      }
+   }
 }
 
 static void
@@ -355,7 +341,6 @@ trim_regions(struct choice *choice, nir_function_impl *impl)
 {
    nir_foreach_block_reverse(block, impl) {
       nir_foreach_instr_reverse(instr, block) {
-         keep_coordinates_wide(choice, instr);
          if (can_trim(choice, instr))
             trim_exit(choice, nir_instr_as_alu(instr));
       }
@@ -430,18 +415,18 @@ count_uniform_operations(const struct choice *choice, nir_function_impl *impl)
 }
 
 static void
-choose(nir_shader *nir, bool can_blend_halves, bool allows_pilot)
+choose(nir_shader *nir, const struct valk_lowering *state, bool can_blend_halves)
 {
    nir_function_impl *impl = nir_shader_get_entrypoint(nir);
    struct choice choice = {valk_find_groups(nir), can_blend_halves};
    choice.sets = ralloc_array(choice.groups.memory, uint32_t, impl->ssa_alloc);
    choice.regions = rzalloc_array(choice.groups.memory, struct region, impl->ssa_alloc);
    choice.is_widened = rzalloc_array(choice.groups.memory, bool, impl->ssa_alloc);
-   choice.is_in_coordinate = rzalloc_array(choice.groups.memory, bool, impl->ssa_alloc);
    choice.has_free_uniforms =
-      allows_pilot && count_uniform_operations(&choice, impl) >= PILOT_OPERATIONS;
+      state->allows_pilot && count_uniform_operations(&choice, impl) >= PILOT_OPERATIONS;
 
    find_regions(&choice, impl);
+   keep_coordinates_wide(&choice, nir, state->writes_records);
    trim_regions(&choice, impl);
    nir_foreach_block(block, impl) {
       nir_foreach_instr(instr, block) {
@@ -551,7 +536,7 @@ valk_choose_precision(nir_shader *nir, const struct valk_lowering *state)
       valk_narrow_loads(nir, nir_op_f2fmp);
    }
    if (has_marks || can_blend_halves)
-      choose(nir, can_blend_halves, state->allows_pilot);
+      choose(nir, state, can_blend_halves);
    if (has_marks)
       nir_shader_alu_pass(nir, remove_mark, nir_metadata_control_flow, NULL);
 

@@ -96,7 +96,8 @@ is_lone(const struct valk_groups *groups, const nir_def *def)
    const nir_instr *instr = def->parent_instr;
    return def->num_components == 1 && (def->bit_size == 8 || def->bit_size == 16) &&
           valk_group_of(groups, def) == NULL &&
-          (instr->type == nir_instr_type_phi ||
+          ((instr->type == nir_instr_type_phi &&
+            instr->block->predecessors->entries <= VALK_MOST_WEIGHED) ||
            (instr->type == nir_instr_type_alu &&
             has_vector_form(groups->nir, nir_instr_as_alu(instr))));
 }

@@ -76,7 +76,8 @@ home_of(const struct valk_groups *groups, nir_scalar value)
 
    const unsigned lanes = 32 / value.def->bit_size;
    const unsigned place =
-      value.def->parent_instr->type == nir_instr_type_tex
+      value.def->parent_instr->type == nir_instr_type_tex &&
+            !valk_has_more_uses(value.def, VALK_MOST_WEIGHED)
          ? util_bitcount(nir_def_components_read(value.def) & BITFIELD_MASK(value.comp))
          : value.comp;
    return (struct home){value.def, place / lanes, place % lanes};

@@ -7,10 +7,14 @@
 
 #pragma once
 
+#include "src/lower/algebra/algebra.h"
 #include "src/lower/lower.h"
 #include "util/u_dynarray.h"
 
 #define VALK_MOST_LANES 4
+
+/* To keep the time linear, no estimate looks at the uses or the phis' sources if there are more. */
+#define VALK_MOST_WEIGHED 32
 
 /* Scalars that are wanted side by side in one word. */
 struct valk_lanes {
@@ -82,6 +86,11 @@ bool valk_lower_half_packing(nir_shader *nir);
 
 bool valk_shorten_division(nir_shader *nir);
 
+/* A udiv or a umod of an `x` that is at most `most`, or NULL if that is too much for one product.
+ */
+nir_def *valk_divide_small(nir_builder *b, nir_op op, nir_scalar x, uint32_t most,
+                           uint32_t divisor);
+
 /* split_sums.c */
 
 /* Adds up a lone sum of products of halves in both lanes of a word. It runs on what no group took.
@@ -111,12 +120,12 @@ bool valk_is_float_load(const nir_instr *instr);
 bool valk_stores_halves(const nir_instr *instr);
 void valk_narrow_store(nir_intrinsic_instr *store);
 
-/* choose_precision.c */
+/* coordinates.c */
 
-/* The coordinate of a texture instruction, or NULL. A half cannot tell apart the texels of a large
- * texture, which shows, though Vulkan allows it. But a cube's coordinate is only a direction.
- */
-nir_src *valk_planar_coordinate(nir_instr *instr);
+/* By a value's index: whether it goes into a texture coordinate or a position. */
+bool *valk_find_coordinates(nir_shader *nir, void *memory);
+
+/* choose_precision.c */
 
 /* Runs before nir_opt_algebraic, which would remove what says that a phi may be a half. */
 void valk_relax_phis(nir_shader *nir);

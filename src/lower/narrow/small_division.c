@@ -111,6 +111,19 @@ choose_shift(uint32_t most, uint32_t divisor)
    return 0;
 }
 
+nir_def *
+valk_divide_small(nir_builder *b, nir_op op, nir_scalar x, uint32_t most, uint32_t divisor)
+{
+   const unsigned shift = util_is_power_of_two_or_zero(divisor) ? 0 : choose_shift(most, divisor);
+   if (shift == 0)
+      return NULL;
+
+   nir_def *word = nir_channel(b, x.def, x.comp);
+   nir_def *quotient =
+      nir_ushr_imm(b, nir_imul_imm(b, word, DIV_ROUND_UP(BITFIELD64_BIT(shift), divisor)), shift);
+   return op == nir_op_udiv ? quotient : nir_isub(b, word, nir_imul_imm(b, quotient, divisor));
+}
+
 static bool
 divide(nir_builder *b, nir_alu_instr *alu)
 {
@@ -119,21 +132,13 @@ divide(nir_builder *b, nir_alu_instr *alu)
        (!is_by_constant(value, nir_op_udiv) && !is_by_constant(value, nir_op_umod)))
       return false;
 
-   const uint32_t divisor = nir_scalar_as_uint(valk_source(value, 1));
-   const unsigned shift = util_is_power_of_two_nonzero(divisor)
-                             ? 0
-                             : choose_shift(most_of(valk_source(value, 0), 0), divisor);
-   if (shift == 0)
-      return false;
-
    b->cursor = nir_after_instr(&alu->instr);
-   nir_def *x = nir_ssa_for_alu_src(b, alu, 0);
-   nir_def *quotient =
-      nir_ushr_imm(b, nir_imul_imm(b, x, DIV_ROUND_UP(BITFIELD64_BIT(shift), divisor)), shift);
-   nir_def_replace(&alu->def, alu->op == nir_op_udiv
-                                 ? quotient
-                                 : nir_isub(b, x, nir_imul_imm(b, quotient, divisor)));
-   return true;
+   const nir_scalar x = valk_source(value, 0);
+   nir_def *result =
+      valk_divide_small(b, alu->op, x, most_of(x, 0), nir_scalar_as_uint(valk_source(value, 1)));
+   if (result != NULL)
+      nir_def_replace(&alu->def, result);
+   return result != NULL;
 }
 
 /* Backwards, so that each division still sees those that bound its dividend. */

@@ -39,6 +39,9 @@ struct choice {
    /* What the driver supplies to the shader, besides vec4s. */
    struct valk_uniform_map shader_words;
 
+   /* A position must be rounded alike in pipelines with a pilot and without. */
+   bool keeps_fused_products;
+
    uint32_t saved_messages;
    uint32_t left_messages; /* for lack of room */
 };
@@ -173,10 +176,26 @@ try_as_result(struct choice *choice, nir_def *def)
    }
 }
 
+static bool
+may_be_fused(nir_alu_instr *alu)
+{
+   if (alu->op != nir_op_fmul || alu->exact)
+      return false;
+
+   nir_foreach_use(use, &alu->def) {
+      const nir_instr *user = nir_src_parent_instr(use);
+      const nir_op op = user->type == nir_instr_type_alu ? nir_instr_as_alu(user)->op : nir_op_mov;
+      if (op == nir_op_fadd || op == nir_op_fneg)
+         return true;
+   }
+   return false;
+}
+
 static void
 choose_for_alu(struct choice *choice, nir_alu_instr *alu)
 {
-   if ((alu->def.bit_size == 32 || alu->def.bit_size == 16) && !valk_is_free(alu))
+   if ((alu->def.bit_size == 32 || alu->def.bit_size == 16) && !valk_is_free(alu) &&
+       !(choice->keeps_fused_products && may_be_fused(alu)))
       try_as_result(choice, &alu->def);
 }
 
@@ -326,7 +345,8 @@ valk_plan_pilot(nir_shader *nir, const struct valk_lowering *state, struct valk_
       return false;
 
    const bool is_dispatch = nir->info.stage == MESA_SHADER_COMPUTE;
-   struct choice choice = {plan, state->fau_words};
+   struct choice choice = {plan, state->fau_words,
+                           .keeps_fused_products = state->stage < MESA_SHADER_FRAGMENT};
    if (choose_with_pilot(&choice, impl, least_saved_time[nir->info.stage]))
       return true;
 

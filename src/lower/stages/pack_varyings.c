@@ -91,27 +91,14 @@ note_load(nir_builder *b, nir_intrinsic_instr *load, void *data)
    return false;
 }
 
-static bool
-mark_coordinate(nir_src *source, void *data)
-{
-   source->ssa->parent_instr->pass_flags = true;
-   return true;
-}
-
 /* The locations that some load needs whole, or that make a texture coordinate. */
 static uint32_t
 find_words(nir_shader *nir)
 {
    uint32_t words = 0;
-   nir_shader_clear_pass_flags(nir);
-   nir_foreach_block_reverse(block, nir_shader_get_entrypoint(nir)) {
-      nir_foreach_instr_reverse(instr, block) {
-         nir_src *coordinate = valk_planar_coordinate(instr);
-         if (coordinate != NULL)
-            mark_coordinate(coordinate, NULL);
-         else if (instr->pass_flags && instr->type != nir_instr_type_tex)
-            nir_foreach_src(instr, mark_coordinate, NULL);
-
+   bool *is_in_coordinate = valk_find_coordinates(nir, NULL);
+   nir_foreach_block(block, nir_shader_get_entrypoint(nir)) {
+      nir_foreach_instr(instr, block) {
          const nir_intrinsic_instr *load =
             instr->type == nir_instr_type_intrinsic ? nir_instr_as_intrinsic(instr) : NULL;
          if (load == NULL || !valk_is_input_load(load) || valk_location(load) < VARYING_SLOT_VAR0)
@@ -119,10 +106,11 @@ find_words(nir_shader *nir)
 
          const bool is_relaxed = nir_intrinsic_io_semantics(load).medium_precision &&
                                  load->intrinsic == nir_intrinsic_load_interpolated_input &&
-                                 !lacks_perspective(load) && !instr->pass_flags;
+                                 !lacks_perspective(load) && !is_in_coordinate[load->def.index];
          words |= is_relaxed ? 0 : BITFIELD_BIT(valk_location(load) - VARYING_SLOT_VAR0);
       }
    }
+   ralloc_free(is_in_coordinate);
    return words;
 }
 
