@@ -9,6 +9,7 @@ shallow_rules = custom_target(
 
 lower_files = files(
   'algebra/chain_matrices.c',
+  'algebra/defer_scales.c',
   'algebra/gather_factors.c',
   'algebra/regroup.c',
   'algebra/select_tables.c',

@@ -1,9 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Rules for vectors, each of which saves instructions once they are scalars:
+ * Rules for vectors, each of which saves instructions once they are scalars. Those of
+ * defer_scales.c run in the same walk.
  *
- *    (v s) t        v (s t)           a scale is applied to a vector once
- *    dot(v s, w)    dot(v, w) s       so a vector that only meets others need not be normalised
  *    v s + v t      v (s + t)
  *    dot(-v, w)     -dot(v, w)        which reflect() then shares with a diffuse term
  *    a b + c d + e  e + a b + c d     every product is fused
@@ -11,285 +10,13 @@
  *    pow(x, 16)     four squares
  */
 
-#include "src/lower/algebra/algebra.h"
+#include "src/lower/algebra/operands.h"
 
 /* A longer sum would keep too many factors alive until its last term is known. */
 #define MOST_TERMS 4
 
 /* A logarithm and an exponential are eight instructions, and two of those are slow. */
 #define MOST_PRODUCTS_FOR_POWER 7
-
-/* How many negations in a row are seen through, which keeps the time linear. */
-#define MOST_NEGATIONS 3
-
-/* What a source reads, less any negation. */
-struct operand {
-   nir_def *def;
-   uint8_t swizzle[4];
-   bool is_negated;
-};
-
-static struct operand
-whole(nir_def *def)
-{
-   return (struct operand){def, {0, 1, 2, 3}};
-}
-
-/* Source `s` of the instruction that defines `result`, in the order that `result` is read. */
-static struct operand
-direct_source_of(struct operand result, unsigned s)
-{
-   const nir_alu_instr *alu = nir_instr_as_alu(result.def->parent_instr);
-   const unsigned last = nir_ssa_alu_instr_src_components(alu, s) - 1;
-   struct operand source = {alu->src[s].src.ssa};
-   for (unsigned c = 0; c < 4; c++)
-      source.swizzle[c] = alu->src[s].swizzle[MIN2(result.swizzle[c], last)];
-   return source;
-}
-
-static struct operand
-source_of(struct operand result, unsigned s)
-{
-   struct operand source = direct_source_of(result, s);
-   unsigned negations = 0;
-   for (; negations < MOST_NEGATIONS && valk_loose_parent(source.def, nir_op_fneg); negations++)
-      source = direct_source_of(source, 0);
-   source.is_negated = negations % 2;
-   return source;
-}
-
-static struct operand
-operand_of(nir_alu_instr *alu, unsigned s)
-{
-   return source_of(whole(&alu->def), s);
-}
-
-static nir_def *
-with_sign(nir_builder *b, nir_def *value, bool is_negated)
-{
-   return is_negated ? nir_fneg(b, value) : value;
-}
-
-/* Without its sign. */
-static nir_def *
-read_operand(nir_builder *b, struct operand operand, unsigned count)
-{
-   const uint8_t *s = operand.swizzle;
-   return nir_swizzle(b, operand.def, (unsigned[]){s[0], s[1], s[2], s[3]}, count);
-}
-
-static nir_def *
-read_signed(nir_builder *b, struct operand operand, unsigned count)
-{
-   return with_sign(b, read_operand(b, operand, count), operand.is_negated);
-}
-
-static bool
-is_constant(struct operand operand)
-{
-   return operand.def->parent_instr->type == nir_instr_type_load_const;
-}
-
-static double
-constant_of(struct operand operand, unsigned c)
-{
-   const double value = nir_scalar_as_float(nir_get_scalar(operand.def, operand.swizzle[c]));
-   return operand.is_negated ? -value : value;
-}
-
-/* Whether all its components are one value. */
-static bool
-is_scale(struct operand operand)
-{
-   for (unsigned c = 1; c < 4; c++) {
-      if (operand.swizzle[c] != operand.swizzle[0] &&
-          !(is_constant(operand) && constant_of(operand, c) == constant_of(operand, 0)))
-         return false;
-   }
-   return true;
-}
-
-static bool
-is_dot(const nir_alu_instr *alu)
-{
-   return alu->op == nir_op_fdot2 || alu->op == nir_op_fdot3 || alu->op == nir_op_fdot4;
-}
-
-static bool
-is_sum(const nir_alu_instr *alu)
-{
-   return alu->op == nir_op_fadd || alu->op == nir_op_fsub;
-}
-
-static nir_alu_instr *
-parent_of(struct operand operand)
-{
-   nir_instr *instr = operand.def->parent_instr;
-   return instr->type == nir_instr_type_alu && valk_may_rearrange(nir_instr_as_alu(instr))
-             ? nir_instr_as_alu(instr)
-             : NULL;
-}
-
-static bool
-is_one(struct operand operand)
-{
-   return is_constant(operand) && is_scale(operand) && constant_of(operand, 0) == 1;
-}
-
-static bool
-is_product(struct operand operand)
-{
-   const nir_alu_instr *alu = parent_of(operand);
-   return alu != NULL &&
-          (alu->op == nir_op_fdiv || (alu->op == nir_op_fmul && !is_one(source_of(operand, 0)) &&
-                                      !is_one(source_of(operand, 1))));
-}
-
-/* The source that scales the other, or -1. */
-static int
-scale_in(nir_alu_instr *alu)
-{
-   if (alu->op != nir_op_fmul && alu->op != nir_op_ffma && alu->op != nir_op_fdiv)
-      return -1;
-   return is_scale(operand_of(alu, 1))                             ? 1
-          : alu->op != nir_op_fdiv && is_scale(operand_of(alu, 0)) ? 0
-                                                                   : -1;
-}
-
-static nir_def *
-read_scale(nir_builder *b, nir_alu_instr *alu, unsigned s)
-{
-   const struct operand scale = operand_of(alu, s);
-   nir_def *value = read_signed(b, scale, 1);
-   return alu->op == nir_op_fdiv ? nir_frcp(b, value) : value;
-}
-
-static nir_alu_instr *
-user_of(nir_src *use)
-{
-   if (nir_src_is_if(use) || nir_src_parent_instr(use)->type != nir_instr_type_alu)
-      return NULL;
-   nir_alu_instr *user = nir_instr_as_alu(nir_src_parent_instr(use));
-   return valk_may_rearrange(user) ? user : NULL;
-}
-
-static unsigned
-index_of(const nir_alu_instr *user, const nir_src *use)
-{
-   return container_of(use, nir_alu_src, src) - user->src;
-}
-
-/* Whether a product of vectors goes, through a few more, only into one that is scaled. */
-static bool
-is_scaled_later(nir_alu_instr *product)
-{
-   for (unsigned i = 0; i < MOST_TERMS && product != NULL && scale_in(product) < 0; i++) {
-      if (product->op != nir_op_fmul || !list_is_singular(&product->def.uses))
-         return false;
-      product = user_of(list_first_entry(&product->def.uses, nir_src, use_link));
-   }
-   return product != NULL && scale_in(product) >= 0;
-}
-
-/* The users of a scaled vector that would apply its scale themselves. */
-struct takers {
-   struct taker {
-      nir_alu_instr *alu;
-      unsigned source;
-   } list[2 * MOST_TERMS];
-   unsigned count, added_products;
-};
-
-/* Two dot products with the same vector will be one. */
-static bool
-repeats_dot(const struct takers *takers, nir_alu_instr *dot, unsigned s)
-{
-   for (const struct taker *taker = takers->list; taker < takers->list + takers->count; taker++) {
-      if (taker->alu->op == dot->op &&
-          operand_of(taker->alu, !taker->source).def == operand_of(dot, !s).def)
-         return true;
-   }
-   return false;
-}
-
-static bool
-add_taker(struct takers *takers, const nir_alu_instr *scaled, nir_alu_instr *user, unsigned s)
-{
-   /* A square needs the product itself. */
-   if (s > 1 || takers->count == ARRAY_SIZE(takers->list) ||
-       operand_of(user, !s).def == &scaled->def ||
-       valk_loop_around(&user->instr) != valk_loop_around(&scaled->instr))
-      return false;
-
-   if (is_dot(user))
-      takers->added_products += !repeats_dot(takers, user, s);
-   else if (scale_in(user) == !s)
-      takers->added_products++;
-   else if (user->op != nir_op_fmul || !list_is_singular(&scaled->def.uses) ||
-            !is_scaled_later(user))
-      return false;
-
-   takers->list[takers->count++] = (struct taker){user, s};
-   return true;
-}
-
-/* Returns false if some user needs the product itself. A sum does not, if it can fuse it. */
-static bool
-find_takers(struct takers *takers, const nir_alu_instr *scaled, nir_def *value, unsigned negations)
-{
-   nir_foreach_use_including_if(use, value) {
-      nir_alu_instr *user = user_of(use);
-      if (user == NULL || negations > MOST_NEGATIONS)
-         return false;
-
-      const unsigned s = index_of(user, use);
-      if (!(user->op == nir_op_fneg ? find_takers(takers, scaled, &user->def, negations + 1)
-            : is_sum(user)          ? !is_product(operand_of(user, !s))
-                                    : add_taker(takers, scaled, user, s)))
-         return false;
-   }
-   return true;
-}
-
-static void
-pass_scale(nir_builder *b, nir_alu_instr *scaled, unsigned scale_source, struct taker taker)
-{
-   b->cursor = nir_before_instr(&taker.alu->instr);
-   const unsigned count = nir_ssa_alu_instr_src_components(taker.alu, taker.source);
-   const struct operand use = operand_of(taker.alu, taker.source);
-   const struct operand vector = source_of(use, !scale_source);
-   const struct operand other = operand_of(taker.alu, !taker.source);
-   bool is_negated = use.is_negated != vector.is_negated;
-
-   nir_def *value = read_operand(b, vector, count), *scale = read_scale(b, scaled, scale_source);
-   if (scale_in(taker.alu) == !taker.source) {
-      scale = nir_fmul(b, scale, read_scale(b, taker.alu, !taker.source));
-   } else {
-      value = nir_build_alu2(b, taker.alu->op, value, read_operand(b, other, count));
-      is_negated ^= other.is_negated;
-   }
-   value = with_sign(b, nir_fmul(b, value, scale), is_negated);
-   if (taker.alu->op == nir_op_ffma)
-      value = nir_fadd(b, value, nir_ssa_for_alu_src(b, taker.alu, 2));
-   nir_def_rewrite_uses(&taker.alu->def, value);
-}
-
-static bool
-defer_scale(nir_builder *b, nir_alu_instr *alu)
-{
-   const int scale = alu->def.num_components > 1 && alu->op != nir_op_ffma ? scale_in(alu) : -1;
-   struct takers takers;
-   takers.count = takers.added_products = 0;
-   if (scale < 0 || !find_takers(&takers, alu, &alu->def, 0) ||
-       takers.added_products >= util_bitcount(nir_def_components_read(&alu->def)))
-      return false;
-
-   for (unsigned i = 0; i < takers.count; i++) {
-      pass_scale(b, alu, scale, takers.list[i]);
-      nir_instr_remove(&takers.list[i].alu->instr);
-   }
-   return takers.count > 0;
-}
 
 static nir_def *
 take_out_sign(nir_builder *b, nir_alu_instr *dot)
@@ -469,7 +196,7 @@ regroup(nir_builder *b, nir_alu_instr *alu)
 
    /* A scale may be all that keeps half floats in range. */
    return alu->op == nir_op_fneg ? negate_sum(b, alu)
-                                 : alu->def.bit_size == 32 && defer_scale(b, alu);
+                                 : alu->def.bit_size == 32 && valk_defer_scale(b, alu);
 }
 
 /* A rule may remove any later instruction but never the present one, and the walk must meet what it

@@ -112,6 +112,10 @@ void valk_join_relaxed(nir_shader *nir);
 /* Narrows the phis and choices that only carry relaxed values from one operation to the next. */
 void valk_narrow_carriers(nir_shader *nir);
 
+/* Both take conversions out of the loops that do not need them. */
+void valk_narrow_before_loops(nir_shader *nir);
+void valk_widen_after_loops(nir_shader *nir);
+
 /* Narrows the varyings and texels whose every use is this conversion. */
 bool valk_narrow_loads(nir_shader *nir, nir_op conversion);
 bool valk_is_float_load(const nir_instr *instr);

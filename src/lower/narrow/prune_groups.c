@@ -131,8 +131,11 @@ drop_costly_webs(struct pruning *pass)
             valk_join_sets(webs, (*group)->index, source->index);
       }
    }
-   foreach_group(group, groups) gains[valk_find_set(webs, (*group)->index)] += (*group)->gain =
-      gain_of(pass, *group);
+   foreach_group(group, groups)
+   {
+      (*group)->gain = gain_of(pass, *group);
+      gains[valk_find_set(webs, (*group)->index)] += (*group)->gain;
+   }
    foreach_group(group, groups)
    {
       if (gains[valk_find_set(webs, (*group)->index)] <= 0)

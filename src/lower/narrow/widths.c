@@ -269,6 +269,56 @@ valk_narrow_carriers(nir_shader *nir)
    narrow_carriers(nir, judge_by_sources, confirm_by_sources);
 }
 
+static bool
+move_narrowing(nir_builder *b, nir_alu_instr *alu, void *data)
+{
+   if (alu->op != nir_op_f2fmp)
+      return false;
+
+   const struct valk_lanes source = {{nir_get_scalar(alu->src[0].src.ssa, 0)}, 1};
+   nir_block *outside = valk_block_outside_loops(alu->instr.block, &source);
+   return outside != alu->instr.block &&
+          nir_instr_move(nir_after_block_before_jump(outside), &alu->instr);
+}
+
+void
+valk_narrow_before_loops(nir_shader *nir)
+{
+   nir_metadata_require(nir_shader_get_entrypoint(nir), nir_metadata_block_index);
+   nir_shader_alu_pass(nir, move_narrowing, nir_metadata_control_flow, NULL);
+}
+
+static void
+repeat_after_loops(nir_shader *nir, nir_alu_instr *alu)
+{
+   nir_foreach_use_safe(use, &alu->def) {
+      const nir_cursor cursor = nir_before_src(use);
+      if (valk_block_weight(nir_cursor_current_block(cursor)) <
+          valk_block_weight(alu->instr.block)) {
+         nir_alu_instr *copy = nir_alu_instr_clone(nir, alu);
+         nir_instr_insert(cursor, &copy->instr);
+         nir_src_rewrite(use, &copy->def);
+      }
+   }
+   if (nir_def_is_unused(&alu->def))
+      nir_instr_remove(&alu->instr);
+}
+
+/* A vector is free wherever it is, but would hold its components' conversions in the loop. */
+void
+valk_widen_after_loops(nir_shader *nir)
+{
+   nir_foreach_block_reverse(block, nir_shader_get_entrypoint(nir)) {
+      nir_foreach_instr_reverse_safe(instr, block) {
+         nir_alu_instr *alu = instr->type == nir_instr_type_alu ? nir_instr_as_alu(instr) : NULL;
+         if (alu != NULL && alu->def.bit_size == 32 &&
+             (alu->op == nir_op_f2f32 || nir_op_is_vec(alu->op)))
+            repeat_after_loops(nir, alu);
+      }
+   }
+   valk_tidy(nir);
+}
+
 bool
 valk_is_float_load(const nir_instr *instr)
 {
