@@ -51,6 +51,16 @@ valk_has_more_uses(const nir_def *def, unsigned most)
    return false;
 }
 
+static inline bool
+valk_has_loop(nir_function_impl *impl)
+{
+   nir_foreach_block(block, impl) {
+      if (block->cf_node.parent->type == nir_cf_node_loop)
+         return true;
+   }
+   return false;
+}
+
 /* The innermost, or NULL. */
 static inline const nir_cf_node *
 valk_loop_around(const nir_instr *instr)

@@ -4,6 +4,7 @@
  * says which elements have each. An index outside the table gives one of those values.
  */
 
+#include "src/lower/algebra/algebra.h"
 #include "src/lower/lower.h"
 #include "src/lower/memory/index_facts.h"
 
@@ -35,10 +36,6 @@ find_table(const nir_intrinsic_instr *load, struct table *table)
    valk_match_constant(table->index, nir_op_iadd, &table->index, &added_B);
    if (!valk_match_multiple(table->index, &table->index, &table->stride_B) ||
        table->stride_B < size_B || table->stride_B > range_B || added_B > range_B)
-      return false;
-
-   /* The stride may include a factor of the index. An odd one can wrap to any place in between. */
-   if (!util_is_power_of_two_nonzero(table->stride_B) && table->stride_B != size_B)
       return false;
 
    table->skew = (int32_t)(added_B / table->stride_B);
@@ -89,12 +86,23 @@ select_value(nir_builder *b, const struct column *column, nir_def *element)
    return value;
 }
 
+/* In a shader with a loop, optimize.c may have merged a factor of the index into the stride. An odd
+ * one can wrap to a place between two strides.
+ */
 static bool
-select_element(nir_builder *b, nir_intrinsic_instr *load, void *data)
+may_wrap_between(const struct table *table, const nir_def *result)
+{
+   return !util_is_power_of_two_nonzero(table->stride_B) &&
+          table->stride_B != 4 * result->num_components;
+}
+
+static bool
+select_element(nir_builder *b, nir_intrinsic_instr *load, void *has_loop)
 {
    struct table table;
    if (load->intrinsic != nir_intrinsic_load_constant || load->def.bit_size != 32 ||
-       load->def.num_components > 4 || !find_table(load, &table))
+       load->def.num_components > 4 || !find_table(load, &table) ||
+       (*(bool *)has_loop && may_wrap_between(&table, &load->def)))
       return false;
 
    const uint8_t *first = (uint8_t *)b->shader->constant_data + nir_intrinsic_base(load);
@@ -120,6 +128,9 @@ select_element(nir_builder *b, nir_intrinsic_instr *load, void *data)
 bool
 valk_select_from_tables(nir_shader *nir, struct valk_lowering *state)
 {
-   return nir->constant_data_size > 0 &&
-          nir_shader_intrinsics_pass(nir, select_element, nir_metadata_control_flow, NULL);
+   if (nir->constant_data_size == 0)
+      return false;
+
+   bool has_loop = valk_has_loop(nir_shader_get_entrypoint(nir));
+   return nir_shader_intrinsics_pass(nir, select_element, nir_metadata_control_flow, &has_loop);
 }

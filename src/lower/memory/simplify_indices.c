@@ -274,22 +274,12 @@ simplify_instr(struct simplifier *pass, nir_instr *instr)
       simplify_offset(pass, nir_instr_as_intrinsic(instr));
 }
 
-static bool
-has_loop(nir_function_impl *impl)
-{
-   nir_foreach_block(block, impl) {
-      if (block->cf_node.parent->type == nir_cf_node_loop)
-         return true;
-   }
-   return false;
-}
-
 bool
 valk_simplify_indices(nir_shader *nir, struct valk_lowering *state)
 {
    /* Other shaders have too few indices for it to earn its time. */
    nir_function_impl *impl = nir_shader_get_entrypoint(nir);
-   if (state->stage != MESA_SHADER_COMPUTE || (nir->info.shared_size == 0 && !has_loop(impl)))
+   if (state->stage != MESA_SHADER_COMPUTE || (nir->info.shared_size == 0 && !valk_has_loop(impl)))
       return false;
 
    void *memory = ralloc_context(NULL);
