@@ -21,6 +21,9 @@
 
 #define G57_PIXEL_RATE 2
 
+/* A core shades the picture in squares of this side, unless their colours take too much room. */
+#define G57_TILE_SIDE_PX 16
+
 /* The load/store unit takes a cycle for each cache line that a warp's message touches, and one for
  * each thread of an atomic (Arm's "Mali-G57 Performance Counter Reference"). Mesa's estimate, which
  * knows no addresses, is the worst case of a line for each thread.

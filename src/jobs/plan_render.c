@@ -5,9 +5,9 @@
  * framebuffer.
  */
 
+#include "hw/g57/rates.h"
 #include "src/jobs/plan.h"
 
-#define TILE_SIDE_PX           16
 #define FRAMEBUFFER_TILER_WORD 14
 
 #define DEBUG_SMALLEST_BATCHES 16
@@ -308,8 +308,8 @@ bound_tiles(uint32_t min_px, uint32_t max_px, uint32_t offset, uint32_t count, u
             uint32_t *max)
 {
    const uint32_t start_px = (min_px / VALK_GRANULE_PX + offset) * VALK_GRANULE_PX;
-   *min = MAX2(start_px, min_px) / TILE_SIDE_PX;
-   *max = MIN2(start_px + count * VALK_GRANULE_PX - 1, max_px) / TILE_SIDE_PX;
+   *min = MAX2(start_px, min_px) / G57_TILE_SIDE_PX;
+   *max = MIN2(start_px + count * VALK_GRANULE_PX - 1, max_px) / G57_TILE_SIDE_PX;
 }
 
 static struct MALI_FRAGMENT_JOB_PAYLOAD

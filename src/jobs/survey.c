@@ -2,14 +2,14 @@
 
 #include "src/jobs/survey.h"
 
+#include "hw/g57/rates.h"
 #include "pan_desc.h"
 #include "pan_samples.h"
 #include "src/jobs/plan.h"
 
 #define SAMPLES      4
 #define SCALE        (1.0f / VALK_GRANULE_PX)
-#define TILE_SIDE_PX 16
-#define TILE_AREA_PX (TILE_SIDE_PX * TILE_SIDE_PX)
+#define TILE_AREA_PX (G57_TILE_SIDE_PX * G57_TILE_SIDE_PX)
 
 static bool
 is_x_or_y(uint32_t offset_B, uint32_t vector_B)
@@ -262,8 +262,8 @@ count(struct valk_planner *planner, const struct valk_render *render,
       return result;
 
    const struct MALI_FRAGMENT_JOB_PAYLOAD payload = {
-      .bound_max_x = (small->width - 1) / TILE_SIDE_PX,
-      .bound_max_y = (small->height - 1) / TILE_SIDE_PX,
+      .bound_max_x = (small->width - 1) / G57_TILE_SIDE_PX,
+      .bound_max_y = (small->height - 1) / G57_TILE_SIDE_PX,
       .framebuffer = write_framebuffer(planner, render, small),
    };
    return payload.framebuffer != 0 && valk_add_fragment_job(planner, &payload, 0) != 0

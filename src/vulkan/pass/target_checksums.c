@@ -2,10 +2,9 @@
 
 #include "src/vulkan/pass/target_checksums.h"
 
+#include "hw/g57/rates.h"
 #include "src/vulkan/pass/superblocks.h"
 #include "src/vulkan/resource/image.h"
-
-#define TILE_SIDE_PX 16
 
 /* NULL unless the target is written back to an image that has checksums. */
 static const struct valk_image *
@@ -23,14 +22,14 @@ image_of(const struct valk_attachment *attachment, const struct pan_fb_color_att
 static bool
 cuts_tile(uint32_t framebuffer_px, uint32_t image_px)
 {
-   return framebuffer_px < image_px && framebuffer_px % TILE_SIDE_PX != 0;
+   return framebuffer_px < image_px && framebuffer_px % G57_TILE_SIDE_PX != 0;
 }
 
 /* A checksum stands for one whole tile of 16x16 pixels (pan_select_crc_rt). */
 static bool
 can_keep_up(const struct pan_fb_info *info, uint32_t target, const struct valk_image *image)
 {
-   return info->tile_size == TILE_SIDE_PX * TILE_SIDE_PX &&
+   return info->tile_size == G57_TILE_SIDE_PX * G57_TILE_SIDE_PX &&
           !valk_splits_superblocks(info, info->rts[target].view) &&
           !cuts_tile(info->width, image->vk.extent.width) &&
           !cuts_tile(info->height, image->vk.extent.height) &&

@@ -4,6 +4,7 @@
 
 #include "src/vulkan/resource/image.h"
 
+#include "hw/g57/rates.h"
 #include "src/compiler/debug.h"
 #include "src/vulkan/device.h"
 #include "src/vulkan/driver_limits.h"
@@ -16,8 +17,7 @@
 #include "vk_log.h"
 #include "vk_util.h"
 
-#define TILE_SIDE_PX 16
-#define CHECKSUM_B   8
+#define CHECKSUM_B 8
 
 /* The GPU fetches checksums for 32x32 pixels at once (panfrost_compute_checksum_size). */
 #define CHECKSUM_REGION_PX 32
@@ -390,8 +390,8 @@ add_checksums(struct valk_image *image, struct valk_device_memory *memory)
 
    struct valk_device *device = valk_device_from_vk(image->vk.base.device);
    struct valk_checksums *checksums = &memory->checksums;
-   const uint32_t columns = align(image->vk.extent.width, CHECKSUM_REGION_PX) / TILE_SIDE_PX;
-   const uint32_t rows = align(image->vk.extent.height, CHECKSUM_REGION_PX) / TILE_SIDE_PX;
+   const uint32_t columns = align(image->vk.extent.width, CHECKSUM_REGION_PX) / G57_TILE_SIDE_PX;
+   const uint32_t rows = align(image->vk.extent.height, CHECKSUM_REGION_PX) / G57_TILE_SIDE_PX;
    checksums->row_stride_B = columns * CHECKSUM_B;
 
    const VkResult result = valk_heap_alloc(&device->heap, (uint64_t)rows * checksums->row_stride_B,

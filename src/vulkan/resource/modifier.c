@@ -4,6 +4,7 @@
 
 #include <inttypes.h>
 
+#include "hw/g57/rates.h"
 #include "src/compiler/debug.h"
 #include "src/vulkan/driver_limits.h"
 #include "src/vulkan/resource/format.h"
@@ -18,9 +19,6 @@
 #define SQUARE      AFBC_FORMAT_MOD_BLOCK_SIZE_16x16
 #define TILED       (SQUARE | AFBC_FORMAT_MOD_TILED | AFBC_FORMAT_MOD_SC)
 #define WIDE        (AFBC_FORMAT_MOD_BLOCK_SIZE_32x8 | AFBC_FORMAT_MOD_SPLIT)
-
-/* For a single tile, AFBC is a loss (panfrost_should_afbc). */
-#define TILE_SIDE_PX 16
 
 #define COPY_USAGE (VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT)
 
@@ -68,14 +66,14 @@ valk_is_among(const struct valk_modifiers *modifiers, uint64_t modifier)
 
 /*
  * A transient attachment is meant to stay in the tile. Two queues that copy to one tile at once
- * would undo each other's work.
+ * would undo each other's work. For a single tile, AFBC is a loss (panfrost_should_afbc).
  */
 bool
 valk_suits_whole_tiles(const struct vk_image *image)
 {
    const VkImageUsageFlags usage = image->usage | image->stencil_usage;
-   const bool gains = (usage & ~COPY_USAGE) &&
-                      (image->extent.width > TILE_SIDE_PX || image->extent.height > TILE_SIDE_PX);
+   const bool gains = (usage & ~COPY_USAGE) && (image->extent.width > G57_TILE_SIDE_PX ||
+                                                image->extent.height > G57_TILE_SIDE_PX);
    return !(usage & (VALK_USAGE_WITHOUT_AFBC | VK_IMAGE_USAGE_TRANSIENT_ATTACHMENT_BIT)) &&
           (image->sharing_mode == VK_SHARING_MODE_EXCLUSIVE ||
            !(usage & VK_IMAGE_USAGE_TRANSFER_DST_BIT)) &&
