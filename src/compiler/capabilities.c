@@ -110,6 +110,11 @@ const uint32_t valk_capabilities[] = {
    SpvCapabilityStorageTexelBufferArrayDynamicIndexing,
    SpvCapabilityStorageTexelBufferArrayNonUniformIndexing,
 
+   /* Rays */
+   SpvCapabilityRayQueryKHR,
+   SpvCapabilityRayQueryPositionFetchKHR,
+   SpvCapabilityRayTraversalPrimitiveCullingKHR,
+
    /* Subgroups */
    SpvCapabilityGroupNonUniform,
    SpvCapabilityGroupNonUniformVote,

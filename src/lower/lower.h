@@ -111,7 +111,7 @@ valk_pass_fn valk_lower_io, valk_lower_input_attachments, valk_lower_fragment_va
    valk_lower_clipping, valk_lower_fragment_outputs, valk_lower_blending, valk_lower_vertex_outputs,
    valk_lower_attributes, valk_pack_varyings, valk_lower_termination;
 
-valk_pass_fn valk_lower_records, valk_lower_matrices;
+valk_pass_fn valk_lower_records, valk_lower_matrices, valk_lower_ray_queries;
 
 /* Whether the shader can run only as a compute job that writes records. */
 bool valk_needs_records(nir_shader *nir);

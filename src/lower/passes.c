@@ -9,6 +9,7 @@ const struct valk_pass valk_passes[] = {
    {"matrices", "gives each lane a block of each cooperative matrix", valk_lower_matrices},
    {"float-atomics", "builds atomics on floats from swaps", valk_lower_float_atomics},
    {"coherence", "keeps optimisations away from coherent accesses", valk_lower_coherence},
+   {"ray-queries", "builds the walk through an acceleration structure", valk_lower_ray_queries},
    {"records", "makes a compute shader of a stage that the hardware lacks", valk_lower_records},
    {"variables", "puts private variables in registers, constant data or scratch",
     valk_lower_variables},

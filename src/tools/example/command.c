@@ -11,6 +11,9 @@
 
 #define EXIT_USAGE 2
 
+/* Vulkan leaves the GPU some rounding. */
+#define TOLERANCE 4
+
 const char *
 picture_path(int argc, char **argv, const char *default_path, const char *usage)
 {
@@ -21,6 +24,28 @@ picture_path(int argc, char **argv, const char *default_path, const char *usage)
       exit(asked ? EXIT_SUCCESS : EXIT_USAGE);
    }
    return path;
+}
+
+static bool
+are_close(uint32_t a, uint32_t b)
+{
+   for (int shift = 0; shift < 32; shift += 8) {
+      if (abs((uint8_t)(a >> shift) - (uint8_t)(b >> shift)) > TOLERANCE)
+         return false;
+   }
+   return true;
+}
+
+bool
+is_like_the_cpus(const uint32_t *pixels, const uint32_t *expected, unsigned count,
+                 unsigned most_outliers)
+{
+   unsigned close = 0;
+   for (unsigned i = 0; i < count; i++)
+      close += are_close(pixels[i], expected[i]);
+   printf("%u of %u pixels are within %u/255 of the CPU's; %u must be\n", close, count, TOLERANCE,
+          count - most_outliers);
+   return close >= count - most_outliers;
 }
 
 void

@@ -62,7 +62,7 @@ begin_commands(struct gpu *gpu)
 }
 
 struct gpu
-open_gpu(VkQueueFlagBits work, const void *features)
+open_gpu(VkQueueFlagBits work, const void *features, const char *const *extensions)
 {
    struct gpu gpu;
    find_gpu(&gpu, work);
@@ -78,7 +78,10 @@ open_gpu(VkQueueFlagBits work, const void *features)
       .pNext = features,
       .queueCreateInfoCount = 1,
       .pQueueCreateInfos = &queue,
+      .ppEnabledExtensionNames = extensions,
    };
+   while (extensions != NULL && extensions[info.enabledExtensionCount] != NULL)
+      info.enabledExtensionCount++;
    TRY(vkCreateDevice(gpu.physical, &info, NULL, &gpu.device));
    begin_commands(&gpu);
    return gpu;
@@ -158,6 +161,16 @@ create_buffer(const struct gpu *gpu, VkDeviceSize size_B, VkBufferUsageFlags usa
    TRY(vkBindBufferMemory(gpu->device, buffer.handle, buffer.memory, 0));
    TRY(vkMapMemory(gpu->device, buffer.memory, 0, VK_WHOLE_SIZE, 0, &buffer.map));
    return buffer;
+}
+
+VkDeviceAddress
+buffer_address(const struct gpu *gpu, const struct buffer *buffer)
+{
+   VkBufferDeviceAddressInfo info = {
+      .sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
+      .buffer = buffer->handle,
+   };
+   return vkGetBufferDeviceAddress(gpu->device, &info);
 }
 
 void

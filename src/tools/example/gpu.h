@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* What both examples need of Vulkan. A call that fails ends the program. */
+/* What the examples need of Vulkan. A call that fails ends the program. */
 
 #pragma once
 
@@ -21,8 +21,9 @@ struct gpu {
    VkCommandBuffer commands;
 };
 
-/* Opens the loader's first device with these features, and prints its name. */
-struct gpu open_gpu(VkQueueFlagBits work, const void *features);
+/* Opens the loader's first device, and prints its name. NULL ends `extensions`, if there are any.
+ */
+struct gpu open_gpu(VkQueueFlagBits work, const void *features, const char *const *extensions);
 void close_gpu(const struct gpu *gpu);
 
 /* Returns once the host can read what the commands wrote. */
@@ -38,6 +39,7 @@ struct buffer {
 };
 
 struct buffer create_buffer(const struct gpu *gpu, VkDeviceSize size_B, VkBufferUsageFlags usage);
+VkDeviceAddress buffer_address(const struct gpu *gpu, const struct buffer *buffer);
 void destroy_buffer(const struct gpu *gpu, const struct buffer *buffer);
 
 /* The caller destroys the stage's module. */

@@ -9,6 +9,12 @@ window_spv_h = custom_target(
   command : [compile_glsl, '--vn', 'window_spv'],
 )
 
+rings_spv_h = custom_target(
+  input : 'rings/rings.comp',
+  output : 'rings_spv.h',
+  command : [compile_glsl, '--vn', 'rings_spv'],
+)
+
 knot_shaders = []
 foreach stage : ['vert', 'frag']
   knot_shaders += custom_target(
@@ -19,7 +25,7 @@ foreach stage : ['vert', 'frag']
 endforeach
 
 dep_example = declare_dependency(
-  sources : files('command.c', 'gpu.c', 'png.c'),
+  sources : files('command.c', 'gpu.c', 'kernel.c', 'png.c'),
   include_directories : inc_valk,
   dependencies : [dependency('vulkan'), dependency('zlib'), dep_m],
 )
@@ -35,6 +41,14 @@ commands += executable(
   'valk-example-knot',
   ['knot/design.c', 'knot/draw.c', 'knot/main.c', 'knot/pipeline.c', 'knot/reference.c'],
   knot_shaders,
+  dependencies : dep_example,
+  install : true,
+)
+
+commands += executable(
+  'valk-example-rings',
+  ['rings/design.c', 'rings/main.c', 'rings/reference.c', 'rings/structures.c', 'rings/trace.c'],
+  rings_spv_h,
   dependencies : dep_example,
   install : true,
 )

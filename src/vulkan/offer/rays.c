@@ -30,8 +30,17 @@ offer_structures(struct valk_offer offer)
    limits->minAccelerationStructureScratchOffsetAlignment = G57_CACHE_LINE_B;
 }
 
+static void
+offer_queries(struct valk_offer offer)
+{
+   offer.extensions->KHR_ray_query = offer.features->rayQuery = true;
+   offer.extensions->KHR_ray_tracing_position_fetch = true;
+   offer.features->rayTracingPositionFetch = true;
+}
+
 void
 valk_offer_rays(struct valk_offer offer)
 {
    offer_structures(offer);
+   offer_queries(offer);
 }

@@ -70,7 +70,7 @@ SHADERS = {
            rayQueryEXT query; rayQueryInitializeEXT(query, scene, 0, 255, vec3(0), 0, vec3(1), 1);
            while (rayQueryProceedEXT(query)) rayQueryConfirmIntersectionEXT(query);
            found = rayQueryGetIntersectionObjectToWorldEXT(query, true);
-        }""", ["@rq_initialize", "@rq_proceed", "@rq_load", "column=3"], "RayQueryKHR"),
+        }""", ["@rq_initialize", "@rq_proceed", "@rq_load", "column=3"], None),
     "cooperative matrices": ("comp", COOPERATIVE, [
         f"@cmat_{name}" for name in "load store muladd scalar_op unary_op binary_op construct "
                                     "extract insert length".split()], None),

@@ -204,7 +204,7 @@ knot_draw(const struct knot *knot, uint32_t *pixels)
       .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES,
       .dynamicRendering = VK_TRUE,
    };
-   struct gpu gpu = open_gpu(VK_QUEUE_GRAPHICS_BIT, &features);
+   struct gpu gpu = open_gpu(VK_QUEUE_GRAPHICS_BIT, &features, NULL);
    struct frame frame;
    create_frame(&gpu, &frame);
    memcpy(frame.scene.map, knot, sizeof(*knot));
