@@ -36,8 +36,8 @@ typedef struct valk_bvh_slab valk_bvh_slab;
 #define VALK_BVH_INSTANCE  3u
 #define VALK_BVH_KIND_MASK 15u
 
-/* The root's parent, or a child that is missing, whose box must be empty. */
-#define VALK_BVH_NO_LINK 15u
+/* The root's parent, or a child that is missing, whose box should be empty. */
+#define VALK_BVH_NO_LINK 0u
 
 #define VALK_BVH_HEADER_B    64u
 #define VALK_BVH_BRANCH_B    48u

@@ -69,9 +69,12 @@ valk_make_ray_frame(nir_builder *b, nir_def *origin, nir_def *direction)
 static struct valk_box_test
 overlap(nir_builder *b, struct valk_interval interval, nir_def *entries, nir_def *exits)
 {
-   nir_def *entry = most(b, entries);
    nir_def *exit = nir_fmul_imm(b, nir_fmin(b, least(b, exits), interval.t_max), FAR_SLACK);
-   return (struct valk_box_test){nir_fge(b, exit, nir_fmax(b, entry, interval.t_min)), entry};
+   nir_def *entry = nir_fmax(b, most(b, entries), interval.t_min);
+
+   /* So that a t_min of 0 becomes the clamp of the instruction before. */
+   nir_instr_as_alu(entry->parent_instr)->exact = false;
+   return (struct valk_box_test){nir_fge(b, exit, entry), entry};
 }
 
 struct valk_box_test

@@ -23,7 +23,7 @@ struct valk_ray_frame valk_make_ray_frame(nir_builder *b, nir_def *origin, nir_d
 
 struct valk_box_test {
    nir_def *is_hit;
-   nir_def *entry; /* does not depend on the interval */
+   nir_def *entry; /* does not depend on t_max */
 };
 
 /* Neither misses a box that the ray touches, or that holds a triangle which it hits. */

@@ -17,9 +17,9 @@ valk_read_node(nir_builder *b, nir_def *node, unsigned offset_B, unsigned words)
    assert(words <= ARRAY_SIZE(parts));
    for (unsigned i = 0; i < words; i++, offset_B += 4) {
       nir_def *address = nir_iadd_imm(b, nir_u2u64(b, node), offset_B);
-      parts[i] = nir_build_load_global(b, 1, 32, address,
-                                       .access = ACCESS_NON_WRITEABLE | ACCESS_CAN_REORDER,
-                                       .align_mul = ROW_B, .align_offset = offset_B % ROW_B);
+      parts[i] = nir_build_load_global(
+         b, 1, 32, address, .access = ACCESS_NON_WRITEABLE | ACCESS_CAN_REORDER | VALK_ACCESS_TREE,
+         .align_mul = ROW_B, .align_offset = offset_B % ROW_B);
    }
    return nir_vec(b, parts, words);
 }

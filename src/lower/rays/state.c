@@ -6,7 +6,6 @@
 const glsl_type *
 valk_traversal_type(void)
 {
-   const glsl_type *word = glsl_uint_type();
 #define MEMBER(member, words) [member] = {glsl_uvec_type(words), #member}
    const glsl_struct_field fields[] = {
       MEMBER(RAY_STRUCTURE, 1),
@@ -33,10 +32,19 @@ valk_traversal_type(void)
       MEMBER(STACK_HEIGHT, 1),
 
       /* The stride has valk_lower_variables put it in scratch, small as it is. */
-      [STACK] = {glsl_array_type(word, VALK_STACK_ENTRIES, sizeof(uint32_t)), "STACK"},
+      [STACK] = {glsl_array_type(glsl_uint_type(), VALK_STACK_ENTRIES, VALK_STACK_ENTRY_B),
+                 "STACK"},
    };
 #undef MEMBER
    return glsl_struct_type(fields, ARRAY_SIZE(fields), "traversal", false);
+}
+
+/* The mask changes no height, and spares the access the clamp of valk_clamp_offsets. */
+nir_deref_instr *
+valk_stack_top(nir_builder *b, nir_deref_instr *stack, nir_def *height_B)
+{
+   height_B = nir_iand_imm(b, height_B, (VALK_STACK_ENTRIES - 1) * VALK_STACK_ENTRY_B);
+   return nir_build_deref_array(b, stack, nir_udiv_imm(b, height_B, VALK_STACK_ENTRY_B));
 }
 
 void
@@ -92,8 +100,12 @@ valk_traversal_begin(nir_builder *b, nir_deref_instr *state, const struct valk_r
    valk_set(b, state, RAY_DIRECTION, ray->direction);
    valk_set(b, state, RAY_T_MIN, ray->t_min);
    valk_set(b, state, RAY_T_MAX, ray->t_max);
-   valk_set(b, state, STACK_HEIGHT, nir_imm_int(b, 0));
    valk_enter_world(b, state);
+
+   nir_def *height_B = nir_imm_int(b, 0);
+   valk_set(b, state, STACK_HEIGHT, height_B);
+   nir_store_deref(b, valk_stack_top(b, nir_build_deref_struct(b, state, STACK), height_B),
+                   nir_imm_int(b, VALK_LINK_END), 1);
 
    /* So that a shader which asks about a hit that it does not have reads something. */
    valk_set(b, state, COMMITTED_LEAF, ray->structure);

@@ -8,11 +8,16 @@
 #include "src/lower/rays/traversal.h"
 
 #define VALK_STACK_ENTRIES 32
+#define VALK_STACK_ENTRY_B 4
 
-/* Flags in a link, beside its kind. The first is on a leaf that has been dealt with. */
+/* Flags in a link, beside its kind: on a leaf that has been dealt with, and on any node to climb
+ * from. */
 #define VALK_LINK_VISITED  4u
-#define VALK_LINK_CLIMBING 8u /* all below it is done, and the stack is empty */
-#define VALK_LINK_END      VALK_LINK_VISITED
+#define VALK_LINK_CLIMBING 8u
+
+/* Links to no node. */
+#define VALK_LINK_END  VALK_LINK_VISITED
+#define VALK_LINK_FULL (VALK_LINK_VISITED | VALK_LINK_CLIMBING)
 
 /* A node's address leaves four bits free. A leaf's hold its valk_hit_kind and this. */
 #define VALK_LEAF_FRONT 4u
@@ -46,7 +51,7 @@ enum valk_traversal_member {
    COMMITTED_INSTANCE,
    COMMITTED_BARYCENTRICS,
 
-   STACK_HEIGHT,
+   STACK_HEIGHT, /* the offset of the top entry, in bytes */
    STACK,
 };
 
@@ -61,6 +66,8 @@ valk_set(nir_builder *b, nir_deref_instr *state, enum valk_traversal_member memb
 {
    nir_store_deref(b, nir_build_deref_struct(b, state, member), value, ~0u);
 }
+
+nir_deref_instr *valk_stack_top(nir_builder *b, nir_deref_instr *stack, nir_def *height_B);
 
 void valk_enter_world(nir_builder *b, nir_deref_instr *state);
 void valk_enter_instance(nir_builder *b, nir_deref_instr *state, nir_def *instance);

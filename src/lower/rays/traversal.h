@@ -12,6 +12,9 @@
 
 #include "src/lower/lower.h"
 
+/* Marks the loads from a tree, by which valk_describe_workload knows a traversal's loops. */
+#define VALK_ACCESS_TREE ((enum gl_access_qualifier)(1 << 25))
+
 struct valk_ray {
    nir_def *structure; /* the address of the top level, or 0 to miss */
    nir_def *flags;     /* SpvRayFlagsMask */

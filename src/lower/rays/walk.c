@@ -4,13 +4,22 @@
  * hit leaves the farther on a stack in scratch, and an instance leaves itself there, marked as
  * visited, to lead back to the world.
  *
- * The stack is a ring, and no tree is too deep for it. When its height reaches a multiple of its
- * size, all that it holds is forgotten. A walk that finds it empty at such a height climbs instead:
- * at each parent it tests the children again, and goes to the farther if it came from the nearer.
- * That visits the same leaves in the same order, since which is nearer never changes.
+ * No tree is too deep for the stack. When it is full, all that it holds gives way to one entry,
+ * which says to climb from here afterwards. At each parent the walk then tests the children again,
+ * and goes to the farther if it came from the nearer. That visits the same leaves in the same
+ * order, since which is nearer never changes.
  */
 
 #include "src/lower/rays/state.h"
+
+/* With one, a warp runs the code for leaves too often. With a loop of their own, lanes that have
+ * come to a leaf wait too long for the rest. Either takes a seventh more instructions in `ci/bench
+ * rays`.
+ */
+#define BRANCHES_PER_TURN 3
+
+/* This leaves room for an instance, which does not check, and for the branch after it. */
+#define FULL_HEIGHT_B ((VALK_STACK_ENTRIES - 2) * VALK_STACK_ENTRY_B)
 
 struct walk {
    nir_builder *b;
@@ -43,35 +52,34 @@ interval_of(const struct walk *w)
    return (struct valk_interval){t_min, GET(RAY_T_MAX)};
 }
 
-static nir_def *
-top_slot(const struct walk *w)
+static nir_deref_instr *
+top(const struct walk *w)
 {
-   return nir_iand_imm(w->b, GET(STACK_HEIGHT), VALK_STACK_ENTRIES - 1);
+   return valk_stack_top(w->b, w->stack, GET(STACK_HEIGHT));
 }
 
 static void
 push(const struct walk *w, nir_def *link)
 {
-   SET(STACK_HEIGHT, nir_iadd_imm(w->b, GET(STACK_HEIGHT), 1));
-   nir_store_deref(w->b, nir_build_deref_array(w->b, w->stack, top_slot(w)), link, 1);
+   SET(STACK_HEIGHT, nir_iadd_imm(w->b, GET(STACK_HEIGHT), VALK_STACK_ENTRY_B));
+   nir_store_deref(w->b, top(w), link, 1);
 }
 
-/* It lowers even an empty stack, which is rare and is left to climb() to undo. */
-static nir_def *
-pop(const struct walk *w)
+static void
+move_on(const struct walk *w)
 {
    nir_builder *b = w->b;
-   nir_def *slot = top_slot(w);
-   nir_def *link = nir_load_deref(b, nir_build_deref_array(b, w->stack, slot));
-   nir_def *climbing = nir_ior_imm(b, GET(AT_LINK), VALK_LINK_CLIMBING);
-   SET(STACK_HEIGHT, nir_iadd_imm(b, GET(STACK_HEIGHT), -1));
-   return nir_bcsel(b, nir_ieq_imm(b, slot, 0), climbing, link);
+   nir_push_if(b, nir_ieq_imm(b, nir_load_var(b, w->next), VALK_BVH_NO_LINK));
+   go_to(w, nir_load_deref(b, top(w)));
+   SET(STACK_HEIGHT, nir_iadd_imm(b, GET(STACK_HEIGHT), -VALK_STACK_ENTRY_B));
+   nir_pop_if(b, NULL);
+   SET(AT_LINK, nir_load_var(b, w->next));
 }
 
-/* A child that is missed has no link. */
 struct children {
-   nir_def *nearer, *farther;
-   nir_def *nearer_link; /* whether or not it is hit */
+   nir_def *links[2];
+   nir_def *hits[2]; /* the link, or none if the child is missed */
+   nir_def *entries[2];
 };
 
 static struct children
@@ -82,37 +90,49 @@ test_children(const struct walk *w, nir_def *link)
    nir_def *branch = address_of(w, link, VALK_BVH_BRANCH);
    nir_def *links = valk_read_member(b, branch, branch, children, 2);
    nir_def *radii = valk_read_member(b, branch, branch, radii, 3);
+   nir_def *first = valk_read_member(b, branch, branch, centers[0], 3);
+   nir_def *centers[] = {first, valk_read_member(b, branch, branch, centers[1], 3)};
 
    /* The second child's radii take the first's as their low bits, which only adds to them. */
-   nir_def *radius[] = {nir_ishl_imm(b, radii, 16), radii}, *entries[2], *hits[2];
-   nir_def *centers[] = {valk_read_member(b, branch, branch, centers[0], 3),
-                         valk_read_member(b, branch, branch, centers[1], 3)};
+   nir_def *radius[] = {nir_ishl_imm(b, radii, 16), radii};
+
+   struct children children;
    for (unsigned i = 0; i < 2; i++) {
       const struct valk_box_test test =
          valk_test_slabs(b, &frame, interval_of(w), centers[i], radius[i]);
-      entries[i] = test.entry;
-      hits[i] =
-         nir_bcsel(b, test.is_hit, nir_channel(b, links, i), nir_imm_int(b, VALK_BVH_NO_LINK));
+      children.links[i] = nir_channel(b, links, i);
+      children.hits[i] =
+         nir_bcsel(b, test.is_hit, children.links[i], nir_imm_int(b, VALK_BVH_NO_LINK));
+      children.entries[i] = test.entry;
    }
-
-   nir_def *is_swapped = nir_flt(b, entries[1], entries[0]);
-   struct children children;
-   children.nearer = nir_bcsel(b, is_swapped, hits[1], hits[0]);
-   children.farther = nir_bcsel(b, is_swapped, hits[0], hits[1]);
-   children.nearer_link = nir_vector_extract(b, links, nir_b2i32(b, is_swapped));
    return children;
+}
+
+enum side {
+   NEARER,
+   FARTHER
+};
+
+static nir_def *
+choose(nir_builder *b, const struct children *children, enum side side, nir_def *const pair[2])
+{
+   return nir_bcsel(b, nir_flt(b, children->entries[1], children->entries[0]), pair[!side],
+                    pair[side]);
 }
 
 static void
 visit_branch(const struct walk *w, nir_def *link)
 {
+   static_assert(VALK_BVH_NO_LINK == 0, "a sum is the one that is hit");
    nir_builder *b = w->b;
    const struct children children = test_children(w, link);
-   nir_def *has_nearer = nir_ine_imm(b, children.nearer, VALK_BVH_NO_LINK);
-   go_to(w, nir_bcsel(b, has_nearer, children.nearer, children.farther));
+   go_to(w, nir_iadd(b, children.hits[0], children.hits[1]));
 
-   nir_push_if(b, nir_iand(b, has_nearer, nir_ine_imm(b, children.farther, VALK_BVH_NO_LINK)));
-   push(w, children.farther);
+   nir_push_if(b, nir_ine_imm(b, nir_umin(b, children.hits[0], children.hits[1]), 0));
+   push(w, choose(b, &children, FARTHER, children.hits));
+   nir_def *is_full = nir_uge_imm(b, GET(STACK_HEIGHT), FULL_HEIGHT_B);
+   nir_def *nearer = choose(b, &children, NEARER, children.hits);
+   go_to(w, nir_bcsel(b, is_full, nir_imm_int(b, VALK_LINK_FULL), nearer));
    nir_pop_if(b, NULL);
 }
 
@@ -158,9 +178,7 @@ take_triangle(const struct walk *w, nir_def *link, nir_def *is_opaque)
    nir_pop_if(b, NULL);
 
    valk_traversal_commit_triangle(b, w->state);
-   nir_push_if(b, HAS_FLAG(TerminateOnFirstHit));
-   nir_jump(b, nir_jump_break);
-   nir_pop_if(b, NULL);
+   nir_break_if(b, HAS_FLAG(TerminateOnFirstHit));
 }
 
 static void
@@ -228,38 +246,60 @@ visit_instance(const struct walk *w, nir_def *link)
    nir_pop_if(b, NULL);
 }
 
-/* From the root of a structure, to the instance that led there or to the end. */
+/* Empties the stack, but for the way on when all below the link is done. */
+static void
+climb_later(const struct walk *w, nir_def *link)
+{
+   SET(STACK_HEIGHT, nir_imm_int(w->b, -VALK_STACK_ENTRY_B));
+   push(w, nir_ior_imm(w->b, link, VALK_LINK_CLIMBING));
+}
+
 static nir_def *
-link_above_root(const struct walk *w)
+parent_of(const struct walk *w, nir_def *link)
+{
+   nir_def *node = address_of(w, nir_iand_imm(w->b, link, ~VALK_LOW_BITS), 0);
+   return valk_read_member(w->b, node, branch, parent, 1);
+}
+
+/* The branch that filled the stack is visited again. */
+static void
+make_room(const struct walk *w)
+{
+   nir_def *branch = parent_of(w, nir_load_deref(w->b, top(w)));
+   climb_later(w, branch);
+   go_to(w, branch);
+}
+
+/* To the instance that led to this structure, or to the end. */
+static void
+climb_from_root(const struct walk *w)
 {
    nir_builder *b = w->b;
-   nir_def *top = GET(RAY_STRUCTURE);
-   nir_def *offset = nir_isub(b, nir_iand_imm(b, GET(AT_INSTANCE), ~VALK_LOW_BITS), top);
-   nir_def *instance = nir_ior_imm(b, offset, VALK_BVH_INSTANCE | VALK_LINK_VISITED);
-   return nir_bcsel(b, nir_ieq(b, GET(AT_STRUCTURE), top), nir_imm_int(b, VALK_LINK_END), instance);
+   nir_def *world = GET(RAY_STRUCTURE);
+   nir_def *offset = nir_isub(b, nir_iand_imm(b, GET(AT_INSTANCE), ~VALK_LOW_BITS), world);
+   nir_def *instance = nir_ior_imm(b, offset, VALK_BVH_INSTANCE);
+   climb_later(w, instance);
+
+   nir_def *is_done = nir_ieq(b, GET(AT_STRUCTURE), world);
+   nir_def *leaving = nir_ior_imm(b, instance, VALK_LINK_VISITED);
+   go_to(w, nir_bcsel(b, is_done, nir_imm_int(b, VALK_LINK_END), leaving));
 }
 
 static void
 climb(const struct walk *w, nir_def *link)
 {
    nir_builder *b = w->b;
-   SET(STACK_HEIGHT, nir_iadd_imm(b, GET(STACK_HEIGHT), 1));
-   nir_push_if(b, nir_ieq_imm(b, GET(STACK_HEIGHT), 0));
-   valk_traversal_terminate(b, w->state);
-   nir_jump(b, nir_jump_break);
-   nir_pop_if(b, NULL);
-
-   nir_def *node = address_of(w, nir_iand_imm(b, link, ~VALK_LOW_BITS), 0);
-   nir_def *parent = valk_read_member(b, node, branch, parent, 1);
+   nir_def *parent = parent_of(w, link);
    nir_push_if(b, nir_ieq_imm(b, parent, VALK_BVH_NO_LINK));
-   go_to(w, link_above_root(w));
+   climb_from_root(w);
    nir_push_else(b, NULL);
 
+   climb_later(w, parent);
    const struct children children = test_children(w, parent);
-   nir_def *child = nir_iand_imm(b, link, ~(VALK_LINK_CLIMBING | VALK_LINK_VISITED));
-   go_to(w, nir_bcsel(b, nir_ieq(b, child, children.nearer_link), children.farther,
-                      nir_imm_int(b, VALK_BVH_NO_LINK)));
-   SET(AT_LINK, parent);
+   nir_def *child = nir_iand_imm(b, link, ~VALK_LINK_CLIMBING);
+   nir_def *was_nearer = nir_ieq(b, child, choose(b, &children, NEARER, children.links));
+   nir_def *farther = choose(b, &children, FARTHER, children.hits);
+   go_to(w, nir_bcsel(b, was_nearer, farther, nir_imm_int(b, VALK_BVH_NO_LINK)));
    nir_pop_if(b, NULL);
 }
 
@@ -277,9 +317,7 @@ static void
 visit_other(const struct walk *w, nir_def *link)
 {
    nir_builder *b = w->b;
-   nir_push_if(b, nir_ieq_imm(b, link, VALK_LINK_END));
-   nir_jump(b, nir_jump_break);
-   nir_pop_if(b, NULL);
+   nir_break_if(b, nir_ieq_imm(b, link, VALK_LINK_END));
 
    begin_case(w, link, VALK_BVH_AABB, SpvRayFlagsSkipAABBsKHRMask);
    visit_aabb(w, link);
@@ -294,31 +332,46 @@ visit_other(const struct walk *w, nir_def *link)
    nir_pop_if(b, NULL);
 
    nir_push_if(b, nir_test_mask(b, link, VALK_LINK_CLIMBING));
+   nir_push_if(b, nir_ieq_imm(b, link, VALK_LINK_FULL));
+   make_room(w);
+   nir_push_else(b, NULL);
    climb(w, link);
+   nir_pop_if(b, NULL);
    nir_pop_if(b, NULL);
 }
 
 static void
-step(const struct walk *w)
+visit_branches(const struct walk *w)
+{
+   for (unsigned i = 0; i < BRANCHES_PER_TURN; i++) {
+      begin_case(w, GET(AT_LINK), VALK_BVH_BRANCH, 0);
+      visit_branch(w, GET(AT_LINK));
+      move_on(w);
+   }
+   for (unsigned i = 0; i < BRANCHES_PER_TURN; i++)
+      nir_pop_if(w->b, NULL);
+}
+
+/* A lane that one case leads to a later one takes both in this turn. */
+static void
+visit_leaves(const struct walk *w)
 {
    nir_builder *b = w->b;
-   nir_def *link = GET(AT_LINK);
-   go_to(w, nir_imm_int(b, VALK_BVH_NO_LINK));
+   nir_def *none = nir_imm_int(b, VALK_BVH_NO_LINK);
 
-   begin_case(w, link, VALK_BVH_BRANCH, 0);
-   visit_branch(w, link);
-   nir_push_else(b, NULL);
-   begin_case(w, link, VALK_BVH_TRIANGLE, SpvRayFlagsSkipTrianglesKHRMask);
-   visit_triangle(w, link);
-   nir_push_else(b, NULL);
-   visit_other(w, link);
+   begin_case(w, GET(AT_LINK), VALK_BVH_TRIANGLE, 0);
+   go_to(w, none);
+   nir_push_if(b, nir_inot(b, HAS_FLAG(SkipTriangles)));
+   visit_triangle(w, GET(AT_LINK));
    nir_pop_if(b, NULL);
+   move_on(w);
    nir_pop_if(b, NULL);
 
-   nir_push_if(b, nir_ieq_imm(b, nir_load_var(b, w->next), VALK_BVH_NO_LINK));
-   go_to(w, pop(w));
+   nir_push_if(b, nir_test_mask(b, GET(AT_LINK), VALK_LOW_BITS & ~VALK_BVH_TRIANGLE));
+   go_to(w, none);
+   visit_other(w, GET(AT_LINK));
+   move_on(w);
    nir_pop_if(b, NULL);
-   SET(AT_LINK, nir_load_var(b, w->next));
 }
 
 static void
@@ -343,7 +396,8 @@ valk_traversal_proceed(nir_builder *b, nir_deref_instr *state)
    copy_members(b, w->state, state, RAY_STRUCTURE);
 
    nir_push_loop(b);
-   step(w);
+   visit_branches(w);
+   visit_leaves(w);
    nir_pop_loop(b, NULL);
 
    copy_members(b, state, w->state, RAY_T_MAX);

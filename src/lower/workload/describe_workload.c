@@ -7,6 +7,7 @@
 
 #include "hw/g57/rates.h"
 #include "src/lower/memory/access.h"
+#include "src/lower/rays/traversal.h"
 #include "src/lower/workload/terms.h"
 
 /* Nobody knows the addresses yet, so each lane is taken to touch a line of its own. */
@@ -18,12 +19,25 @@
 
 #define VARYING_CHANNEL_CYCLES (2 * G57_WARP_SIZE / G57_VARYING_RATE)
 
+static bool
+is_tree_load(const nir_instr *instr)
+{
+   const nir_intrinsic_instr *intr =
+      instr->type == nir_instr_type_intrinsic ? nir_instr_as_intrinsic(instr) : NULL;
+   return intr != NULL && intr->intrinsic == nir_intrinsic_load_global &&
+          (nir_intrinsic_access(intr) & VALK_ACCESS_TREE);
+}
+
 /* Of one warp, or 0 for what counts as arithmetic. */
 static unsigned
 message_cycles(const nir_instr *instr)
 {
    if (instr->type != nir_instr_type_intrinsic)
       return instr->type == nir_instr_type_tex ? TEXTURE_CYCLES : 0;
+
+   /* Those are of single words, which will be merged. */
+   if (is_tree_load(instr))
+      return SCATTERED_CYCLES / (G57_MAX_ACCESS_B / sizeof(uint32_t));
 
    const nir_intrinsic_instr *intr = nir_instr_as_intrinsic(instr);
    if (intr->intrinsic == nir_intrinsic_load_interpolated_input)
@@ -104,6 +118,34 @@ add_region(const struct valk_term_builder *builder, nir_loop *loop, uint8_t pare
    return workload->region_count++;
 }
 
+static bool
+reads_tree(nir_loop *loop)
+{
+   nir_foreach_block_in_cf_node(block, &loop->cf_node) {
+      nir_foreach_instr(instr, block) {
+         if (is_tree_load(instr))
+            return true;
+      }
+   }
+   return false;
+}
+
+/* A traversal is a nest of unbounded loops, but their trips add up to the nodes that a ray visits.
+ */
+static uint8_t
+region_for(const struct valk_term_builder *builder, nir_loop *loop, uint8_t parent)
+{
+   struct valk_workload *workload = builder->workload;
+   const uint8_t own = add_region(builder, loop, parent);
+   if (parent == 0 || own == VALK_MOST_REGIONS - 1 ||
+       workload->regions[parent].distance != VALK_ANY_TERM ||
+       workload->regions[own].distance != VALK_ANY_TERM || !reads_tree(loop))
+      return own;
+
+   workload->regions[--workload->region_count] = (struct valk_region){0};
+   return parent;
+}
+
 static void
 weigh_list(const struct valk_term_builder *builder, struct exec_list *list, uint8_t region)
 {
@@ -115,7 +157,7 @@ weigh_list(const struct valk_term_builder *builder, struct exec_list *list, uint
          weigh_list(builder, &nir_cf_node_as_if(node)->else_list, region);
       } else {
          nir_loop *loop = nir_cf_node_as_loop(node);
-         weigh_list(builder, &loop->body, add_region(builder, loop, region));
+         weigh_list(builder, &loop->body, region_for(builder, loop, region));
       }
    }
 }
