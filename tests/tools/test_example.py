@@ -12,7 +12,7 @@ ALL_EQUAL = re.compile(r"^(\d+) of \1 pixels equal the CPU's$", re.MULTILINE)
 CHIPS = ["a523", "genio510", "mt8192", "genio1200"]
 
 
-@pytest.fixture(params=["valk-example", "valk-example-knot"])
+@pytest.fixture(params=["valk-example", "valk-example-knot", "valk-example-rings"])
 def example(build, request):
     return build / request.param
 
@@ -42,6 +42,18 @@ def test_the_knot_is_the_one_in_the_readme(on_model, root, build, tmp_path, soc)
     # Another C library's sines may move a few samples across an edge.
     differences = abs(picture - read_picture(root / "docs/knot.png")).max(axis=2)
     assert numpy.count_nonzero(differences > 4) <= 150
+
+
+@pytest.mark.parametrize("soc, triangles", [("mt8192", 1), ("a523", 100_000)])
+def test_the_rings_are_traced_within_the_kernels_timeout(on_model, build, tmp_path, soc, triangles):
+    done = on_model(build / "valk-example-rings", f"--triangles={triangles}", tmp_path / "rings.png",
+                    options=[f"--soc={soc}"], env={"VALK_MODEL": "graded"})
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert int(re.search(r"A ring has (\d+) triangles", done.stdout)[1]) >= triangles
+
+    # The red ring is on the left, and the blue one on the right.
+    red, _, blue, _ = read_picture(tmp_path / "rings.png").transpose(2, 0, 1)
+    assert (red > blue + 60)[:, :80].sum() > 500 and (blue > red + 60)[80:, 176:].sum() > 500
 
 
 def test_the_validation_layer_is_silent(on_model, example, tmp_path):

@@ -9,7 +9,8 @@ import subprocess
 
 import pytest
 
-TOOLS = ["valk-example", "valk-example-knot", "valk-probe", "valk-replay", "valk-run", "valkc"]
+TOOLS = ["valk-example", "valk-example-knot", "valk-example-rings", "valk-probe", "valk-replay",
+         "valk-run", "valkc"]
 
 
 def run(*command, cwd=None, **variables):
