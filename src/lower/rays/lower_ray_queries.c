@@ -94,9 +94,45 @@ is_on_query(const nir_intrinsic_instr *intr)
 }
 
 static bool
+moves_query(nir_intrinsic_instr *intr)
+{
+   if (intr->intrinsic != nir_intrinsic_load_deref && intr->intrinsic != nir_intrinsic_store_deref)
+      return false;
+
+   const nir_variable *variable = nir_intrinsic_get_var(intr, 0);
+   return variable != NULL && variable->data.ray_query &&
+          glsl_without_array(variable->type) == glsl_uint64_t_type();
+}
+
+/* A query that is loaded as a value has a twin of its own, which keeps the state as it was then. */
+static void
+move_query(nir_builder *b, struct pass *pass, nir_intrinsic_instr *intr)
+{
+   b->cursor = nir_before_instr(&intr->instr);
+   nir_deref_instr *query = state_of(b, pass, nir_src_as_deref(intr->src[0]));
+   if (intr->intrinsic == nir_intrinsic_load_deref) {
+      nir_variable *value = nir_local_variable_create(b->impl, query->type, "value");
+      _mesa_hash_table_insert(pass->twins, &intr->def, value);
+      nir_copy_deref(b, nir_build_deref_var(b, value), query);
+      return;
+   }
+
+   const struct hash_entry *value = _mesa_hash_table_search(pass->twins, intr->src[1].ssa);
+   if (value != NULL)
+      nir_copy_deref(b, query, nir_build_deref_var(b, value->data));
+   else
+      valk_refuse(pass->state, VALK_ERROR_UNSUPPORTED, "ray-query", "a query is chosen as a value");
+   nir_instr_remove(&intr->instr);
+}
+
+static bool
 lower_operation(nir_builder *b, nir_intrinsic_instr *intr, void *data)
 {
    struct pass *pass = data;
+   if (moves_query(intr)) {
+      move_query(b, pass, intr);
+      return true;
+   }
    if (!is_on_query(intr))
       return false;
 
@@ -149,6 +185,8 @@ valk_lower_ray_queries(nir_shader *nir, struct valk_lowering *state)
    _mesa_hash_table_destroy(pass.twins, NULL);
 
    NIR_PASS(_, nir, nir_opt_dce);
+   NIR_PASS(_, nir, nir_split_var_copies);
+   NIR_PASS(_, nir, nir_lower_var_copies);
    NIR_PASS(_, nir, nir_split_struct_vars, nir_var_function_temp);
    NIR_PASS(_, nir, nir_lower_vars_to_ssa);
    return true;

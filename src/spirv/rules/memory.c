@@ -111,7 +111,10 @@ check_data(struct vspv_reader *r, const struct vspv_type *pointer, const struct 
        pointer->storage_class != SpvStorageClassUniformConstant)
       return vspv_obstruct(r, "%s cannot hold an image or a sampler",
                            vspv_storage_class_name(pointer->storage_class));
-   return (is_private && vspv_may_be_passed(data)) || vspv_check_first_class(r, data);
+
+   /* The CTS passes a ray query to a function by value. */
+   const bool may_be_passed = vspv_may_be_passed(data) || data->kind == VSPV_TYPE_RAY_QUERY;
+   return (is_private && may_be_passed) || vspv_check_first_class(r, data);
 }
 
 static bool

@@ -86,6 +86,20 @@ static const struct {
                           "   }\n"
                           "   finish(outer, 4 * ID);\n"
                           "}"},
+   {"a_copy_goes_on_alone",
+    "spirv_instruction(id = 63)\n"
+    "void copy(spirv_by_reference rayQueryEXT to, spirv_by_reference rayQueryEXT from);\n"
+    "THREADS(64) void main() {\n"
+    "   rayQueryEXT first, second;\n"
+    "   for (uint i = 4 * ID; i < 4 * ID + 4; i++) {\n"
+    "      begin(first, i);\n"
+    "      if (rayQueryProceedEXT(first)) decide(first, i);\n"
+    "      copy(second, first);\n"
+    "      while (rayQueryProceedEXT(first)) {}\n"
+    "      while (rayQueryProceedEXT(second)) decide(second, i);\n"
+    "      finish(second, i);\n"
+    "   }\n"
+    "}"},
    {"ended_and_begun_again", "THREADS(64) void main() {\n"
                              "   rayQueryEXT query;\n"
                              "   for (uint i = 4 * ID; i < 4 * ID + 4; i++) {\n"
