@@ -46,13 +46,14 @@ def test_the_knot_is_the_one_in_the_readme(on_model, root, build, tmp_path, soc)
 
 @pytest.mark.parametrize("soc, triangles", [("mt8192", 1), ("a523", 100_000)])
 def test_the_rings_are_traced_within_the_kernels_timeout(on_model, build, tmp_path, soc, triangles):
-    done = on_model(build / "valk-example-rings", f"--triangles={triangles}", tmp_path / "rings.png",
+    picture = tmp_path / "rings.png"
+    done = on_model(build / "valk-example-rings", f"--triangles={triangles}", picture,
                     options=[f"--soc={soc}"], env={"VALK_MODEL": "graded"})
     assert done.returncode == 0, done.stdout + done.stderr
     assert int(re.search(r"A ring has (\d+) triangles", done.stdout)[1]) >= triangles
 
     # The red ring is on the left, and the blue one on the right.
-    red, _, blue, _ = read_picture(tmp_path / "rings.png").transpose(2, 0, 1)
+    red, _, blue, _ = read_picture(picture).transpose(2, 0, 1)
     assert (red > blue + 60)[:, :80].sum() > 500 and (blue > red + 60)[80:, 176:].sum() > 500
 
 
