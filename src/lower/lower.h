@@ -60,7 +60,7 @@ struct valk_lowering {
 
    /* What the passes find. The masks have a bit for each resource table. */
    bool chooses_layer, chooses_viewport;
-   bool checks_attributes;
+   bool checks_attributes, has_applied_all_rules;
    uint32_t table_mask;
    uint32_t buffer_table_mask;
    struct valk_uniform_map uniforms;

@@ -277,6 +277,7 @@ valk_optimize(nir_shader *nir, struct valk_lowering *state)
    if (nir->info.stage == MESA_SHADER_COMPUTE ? loop_depth(nir) > 0 : has_obscure_exit(nir)) {
       valk_relax_phis(nir);
       NIR_PASS(_, nir, valk_apply_all_rules);
+      state->has_applied_all_rules = true;
       simplify(nir);
       valk_scalarize(nir);
       valk_tidy(nir);

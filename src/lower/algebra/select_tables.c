@@ -86,8 +86,8 @@ select_value(nir_builder *b, const struct column *column, nir_def *element)
    return value;
 }
 
-/* In a shader with a loop, optimize.c may have merged a factor of the index into the stride. An odd
- * one can wrap to a place between two strides.
+/* NIR's rules for trees merge a factor of the index into the stride. An odd one can wrap to a place
+ * between two strides.
  */
 static bool
 may_wrap_between(const struct table *table, const nir_def *result)
@@ -97,12 +97,13 @@ may_wrap_between(const struct table *table, const nir_def *result)
 }
 
 static bool
-select_element(nir_builder *b, nir_intrinsic_instr *load, void *has_loop)
+select_element(nir_builder *b, nir_intrinsic_instr *load, void *data)
 {
+   const struct valk_lowering *state = data;
    struct table table;
    if (load->intrinsic != nir_intrinsic_load_constant || load->def.bit_size != 32 ||
        load->def.num_components > 4 || !find_table(load, &table) ||
-       (*(bool *)has_loop && may_wrap_between(&table, &load->def)))
+       (state->has_applied_all_rules && may_wrap_between(&table, &load->def)))
       return false;
 
    const uint8_t *first = (uint8_t *)b->shader->constant_data + nir_intrinsic_base(load);
@@ -128,9 +129,6 @@ select_element(nir_builder *b, nir_intrinsic_instr *load, void *has_loop)
 bool
 valk_select_from_tables(nir_shader *nir, struct valk_lowering *state)
 {
-   if (nir->constant_data_size == 0)
-      return false;
-
-   bool has_loop = valk_has_loop(nir_shader_get_entrypoint(nir));
-   return nir_shader_intrinsics_pass(nir, select_element, nir_metadata_control_flow, &has_loop);
+   return nir->constant_data_size > 0 &&
+          nir_shader_intrinsics_pass(nir, select_element, nir_metadata_control_flow, state);
 }
