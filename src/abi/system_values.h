@@ -9,6 +9,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "src/abi/launch.h"
 #include "src/abi/stages.h"
 #include "src/abi/tables.h"
 
@@ -70,7 +71,8 @@
     * it may give, and the near plane's Z over W. */                                             \
    X(float, slope_bias, [4], RECORDED)                                                           \
    /* The part of its size that a point loses. It is 0 but in src/jobs/survey.c. */              \
-   X(float, point_shrinkage, , RECORDED)
+   X(float, point_shrinkage, , RECORDED)                                                         \
+   X(struct valk_launch, launch, , JOB)
 
 struct valk_system_values {
 #define VALK_DECLARE_VALUE(type, name, dimension, time) type name dimension;

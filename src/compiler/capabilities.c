@@ -114,6 +114,9 @@ const uint32_t valk_capabilities[] = {
    SpvCapabilityRayQueryKHR,
    SpvCapabilityRayQueryPositionFetchKHR,
    SpvCapabilityRayTraversalPrimitiveCullingKHR,
+   SpvCapabilityRayTracingKHR,
+   SpvCapabilityRayTracingPositionFetchKHR,
+   SpvCapabilityRayCullMaskKHR,
 
    /* Subgroups */
    SpvCapabilityGroupNonUniform,

@@ -246,8 +246,14 @@ enum valk_status
 valk_compile_nir(nir_shader *nir, const struct valk_shader_key *key, const struct valk_dump *dump,
                  struct valk_binary **binary, struct valk_diagnostic *diagnostic)
 {
+   const gl_shader_stage stage = nir->info.stage;
    struct valk_lowering state = valk_begin_lowering(key);
-   return run_and_keep_source(nir, &state, dump, binary, diagnostic);
+   const enum valk_status status = run_and_keep_source(nir, &state, dump, binary, diagnostic);
+
+   /* It has become a kernel, which no driver can run without the rest of its pipeline. */
+   if (*binary != NULL && gl_shader_stage_is_rt(stage))
+      (*binary)->info.stage = stage;
+   return status;
 }
 
 enum valk_status

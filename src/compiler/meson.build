@@ -21,6 +21,7 @@ compiler_files = files(
   'link.c',
   'pair.c',
   'parts.c',
+  'ray_pipeline.c',
   'report/decode.c',
   'report/module_summary.c',
   'report/paths.c',

@@ -47,6 +47,9 @@ struct valk_dispatch {
    /* Its descriptors may lie in a buffer, where an earlier job may have written them. */
    bool has_descriptor_buffers;
 
+   /* It traces rays: see launch.h. An indirect one's counts are of invocations. */
+   bool is_launch;
+
    /* Only a job that resets AFBC's headers has this, and is left out for as long as it is set. */
    const atomic_bool *is_needless;
 };

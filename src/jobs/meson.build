@@ -18,6 +18,7 @@ jobs_files = files(
   'geometry/vertices.c',
   'geometry/weigh.c',
   'heap.c',
+  'launch.c',
   'pilots.c',
   'plan_compute.c',
   'plan_render.c',

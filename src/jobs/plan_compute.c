@@ -9,6 +9,7 @@
  * the next round starts again from that dispatch, when the host can read them.
  */
 
+#include "src/jobs/launch.h"
 #include "src/jobs/plan.h"
 #include "src/jobs/storage.h"
 
@@ -121,6 +122,19 @@ write_piece(struct valk_planner *planner, const struct valk_dispatch *dispatch,
    return has_room ? job : (struct valk_block){0};
 }
 
+/* To the hardware, each piece of a launch is a whole grid. */
+static struct valk_block
+write_launch_piece(struct valk_planner *planner, const struct valk_dispatch *dispatch,
+                   const struct valk_box *box)
+{
+   const struct valk_box whole = {{0}, {box->count[0], box->count[1], box->count[2]}};
+   const struct valk_block job = write_piece(planner, dispatch, box->count, &whole);
+   if (job.map != NULL)
+      valk_write_launch(dispatch->program, planner->progress.launch, box,
+                        valk_part_of(job, VALK_COMPUTE_FAU_OFFSET_B).map);
+   return job;
+}
+
 /*
  * The job's pilots take over what it would wait for, and it waits for them. Jobs with shared memory
  * or large arrays take turns, because they all use the same.
@@ -188,7 +202,9 @@ plan_pieces(struct valk_planner *planner, const struct valk_dispatch *dispatch, 
          return valk_lack_of_memory(planner);
 
       const struct valk_box box = valk_cut_piece(cutter, &planner->spent);
-      const struct valk_block job = write_piece(planner, dispatch, cutter->counts, &box);
+      const struct valk_block job = dispatch->is_launch
+                                       ? write_launch_piece(planner, dispatch, &box)
+                                       : write_piece(planner, dispatch, cutter->counts, &box);
       result = link_dispatch(planner, dispatch->program, job, link) ? valk_end_piece(planner)
                                                                     : valk_lack_of_memory(planner);
    }
@@ -251,11 +267,34 @@ plan_patched(struct valk_planner *planner, const struct valk_dispatch *dispatch,
              : valk_lack_of_memory(planner);
 }
 
+/* No patcher could tile a launch, so an indirect one waits until the host can read it. */
+static VkResult
+begin_launch(struct valk_planner *planner, const struct valk_dispatch *dispatch)
+{
+   struct valk_job_progress *progress = &planner->progress;
+   if (dispatch->indirect.bo != NULL && planner->hides_dispatch_counts)
+      return VK_NOT_READY;
+   if (!valk_read_launch(planner->inputs.kernel, valk_planned_list(planner), dispatch,
+                         &progress->launch))
+      return VK_ERROR_OUT_OF_HOST_MEMORY;
+
+   uint32_t counts[3];
+   valk_tile_launch(&progress->launch, counts);
+   progress->cutter = cutter_for(planner, dispatch, counts);
+   progress->cutter.most = valk_most_launch_tiles(&progress->launch, counts);
+   progress->has_begun = true;
+   return VK_SUCCESS;
+}
+
 VkResult
 valk_plan_dispatch(struct valk_planner *planner, const struct valk_dispatch *dispatch,
                    bool is_barrier)
 {
-   if (!planner->progress.has_begun) {
+   if (!planner->progress.has_begun && dispatch->is_launch) {
+      const VkResult result = begin_launch(planner, dispatch);
+      if (result != VK_SUCCESS)
+         return result;
+   } else if (!planner->progress.has_begun) {
       if (dispatch->is_needless != NULL && !planner->inputs.may_be_overtaken &&
           atomic_load(dispatch->is_needless))
          return VK_SUCCESS;

@@ -116,6 +116,7 @@ enum valk_timed_work {
 struct valk_job_progress {
    bool has_begun;
    struct valk_cutter cutter;
+   struct valk_launch launch; /* of a dispatch that is one */
 
    /* The rest is for a render. */
    struct valk_draw_cursor cursor, batch_start;

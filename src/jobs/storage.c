@@ -47,10 +47,15 @@ valk_workgroup_arrays_B(const struct valk_program *program)
 }
 
 uint64_t
+valk_most_workgroups_with(uint32_t arrays_B)
+{
+   return arrays_B > 0 ? MAX2(JOB_ARRAYS_B / arrays_B, 1) : UINT64_MAX;
+}
+
+uint64_t
 valk_most_job_workgroups(const struct valk_program *program)
 {
-   const uint32_t arrays_B = valk_workgroup_arrays_B(program);
-   return arrays_B > 0 ? MAX2(JOB_ARRAYS_B / arrays_B, 1) : UINT64_MAX;
+   return valk_most_workgroups_with(valk_workgroup_arrays_B(program));
 }
 
 struct valk_storage_needs

@@ -16,6 +16,7 @@ uint32_t valk_shared_instances(const struct valk_gpu_info *gpu, const struct val
 /* The large private arrays of one workgroup, and how many workgroups a job may have for them. */
 uint32_t valk_workgroup_arrays_B(const struct valk_program *program);
 uint64_t valk_most_job_workgroups(const struct valk_program *program);
+uint64_t valk_most_workgroups_with(uint32_t arrays_B);
 
 /* For a dispatch of this many workgroups. */
 struct valk_storage_needs valk_needs_of(const struct valk_gpu_info *gpu,

@@ -64,7 +64,7 @@ valk_check_interface(nir_shader *nir, struct valk_lowering *state)
    const gl_shader_stage stage = nir->info.stage;
    if (stage > MESA_SHADER_COMPUTE) {
       valk_refuse(state, VALK_ERROR_UNSUPPORTED, "stage",
-                  "Valk compiles only the stages of draws and dispatches, and this is a %s shader",
+                  "Valk compiles no task or mesh shaders, and this is a %s shader",
                   _mesa_shader_stage_to_string(stage));
    } else if ((uint64_t)size[0] * size[1] * size[2] >
               VALK_MOST_TURNS * G57_MAX_WORKGROUP_INVOCATIONS) {

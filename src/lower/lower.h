@@ -58,6 +58,13 @@ struct valk_lowering {
    gl_shader_stage stage;
    bool writes_records;
 
+   /* All the shaders of a ray pipeline, or NULL if a ray stage is compiled alone. */
+   const struct valk_ray_pipeline *ray_pipeline;
+
+   /* Of such a kernel. A dynamic stack takes the rest of the launch's arrays_B instead. */
+   bool has_stack, has_dynamic_stack;
+   uint32_t stack_B;
+
    /* What the passes find. The masks have a bit for each resource table. */
    bool chooses_layer, chooses_viewport;
    bool checks_attributes, has_applied_all_rules;
@@ -112,6 +119,8 @@ valk_pass_fn valk_lower_io, valk_lower_input_attachments, valk_lower_fragment_va
    valk_lower_attributes, valk_pack_varyings, valk_lower_termination;
 
 valk_pass_fn valk_lower_records, valk_lower_matrices, valk_lower_ray_queries;
+
+valk_pass_fn valk_join_ray_stages, valk_place_ray_stack;
 
 /* Whether the shader can run only as a compute job that writes records. */
 bool valk_needs_records(nir_shader *nir);

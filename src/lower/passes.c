@@ -5,6 +5,7 @@
 #include "src/lower/lower.h"
 
 const struct valk_pass valk_passes[] = {
+   {"ray-stages", "joins the stages of a ray pipeline in a compute shader", valk_join_ray_stages},
    {"interface", "checks the shader against its layout and the GPU's limits", valk_check_interface},
    {"matrices", "gives each lane a block of each cooperative matrix", valk_lower_matrices},
    {"float-atomics", "builds atomics on floats from swaps", valk_lower_float_atomics},
@@ -13,6 +14,7 @@ const struct valk_pass valk_passes[] = {
    {"records", "makes a compute shader of a stage that the hardware lacks", valk_lower_records},
    {"variables", "puts private variables in registers, constant data or scratch",
     valk_lower_variables},
+   {"ray-stack", "puts a ray pipeline's stack after its other arrays", valk_place_ray_stack},
    {"io", "gives each input and output a location and a component", valk_lower_io},
    {"attachments", "fetches input attachments as textures", valk_lower_input_attachments},
    {"fragment-values", "finds a fragment's position and sample", valk_lower_fragment_values},

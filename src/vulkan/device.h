@@ -8,6 +8,7 @@
 #include "src/vulkan/queue/queue.h"
 #include "src/vulkan/resource/external_memory.h"
 #include "src/vulkan/resource/memory_report.h"
+#include "util/rb_tree.h"
 #include "vk_device.h"
 
 struct valk_device {
@@ -26,8 +27,10 @@ struct valk_device {
    uint32_t queue_count;
    struct valk_pacing pacing;
 
-   /* Guards the mapping of each VkDeviceMemory. */
+   /* Guards the mapping of each VkDeviceMemory, and the tree of those that valk_find_memory sees.
+    */
    simple_mtx_t map_lock;
+   struct rb_tree addressed_memory;
 
    /* By family, the kernel's context for that queue's chains. */
    uint32_t contexts[VALK_QUEUE_FAMILY_COUNT];

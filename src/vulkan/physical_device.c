@@ -155,6 +155,7 @@ init_physical_device(struct valk_physical_device *physical, struct vk_instance *
    valk_offer_drawing(&physical->gpu, offer);
    valk_offer_geometry(offer);
    valk_offer_rays(offer);
+   valk_offer_ray_pipelines(offer);
    valk_offer_matrices(offer);
    offer_priorities(&physical->gpu, &extensions, &features);
    set_versions(&properties);

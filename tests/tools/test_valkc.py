@@ -139,14 +139,16 @@ def test_cooperative_matrices_compile_without_the_drivers_flag(valkc):
     assert "Instructions" in valkc("--stats", "matrix.spv")
 
 
-@pytest.mark.parametrize("name, capability, translates", [
-    ("TaskEXT", "MeshShadingEXT", False), ("MeshEXT", "MeshShadingEXT", False),
-    ("MissKHR", "RayTracingKHR", True),
-])
-def test_what_the_gpu_lacks_is_validated_and_not_compiled(valkc, name, capability, translates):
+def test_a_ray_stage_is_reported_as_itself(valkc):
+    assert "miss shader" in valkc("MissKHR.spv")
+    assert "SHADER_COMPUTE" in valkc("--dump=ray-stages", "MissKHR.spv")
+
+
+@pytest.mark.parametrize("name", ["TaskEXT", "MeshEXT"])
+def test_what_the_gpu_lacks_is_validated_and_not_compiled(valkc, name):
     valkc("--validate", f"{name}.spv")
-    assert f"the {capability} capability" in valkc(f"{name}.spv", status=1)
-    valkc("--dump=nir", f"{name}.spv", status=0 if translates else 1)
+    assert "the MeshShadingEXT capability" in valkc(f"{name}.spv", status=1)
+    valkc("--dump=nir", f"{name}.spv", status=1)
 
 
 def test_chooses_an_entry_point(valkc):

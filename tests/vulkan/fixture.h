@@ -29,7 +29,7 @@
    CHECK_BYTES((buffer)->map, ((uint32_t[]){__VA_ARGS__}), sizeof((uint32_t[]){__VA_ARGS__}))
 
 #define GPU_MAX_BINDINGS   16
-#define GPU_MAX_EXTENSIONS 4
+#define GPU_MAX_EXTENSIONS 8
 
 /* An entry point of an extension. */
 #define GPU_PROC(gpu, name) ((PFN_##name)vkGetDeviceProcAddr((gpu)->device, #name))
@@ -215,8 +215,8 @@ struct gpu_spirv {
 struct gpu_spirv gpu_compile(struct gpu *gpu, const char *glsl);
 struct gpu_spirv gpu_assemble(struct gpu *gpu, const char *assembly);
 
-/* The same GLSL for the stage that glslang calls "vert", "frag" or "comp". */
-struct gpu_spirv gpu_compile_stage(struct gpu *gpu, const char stage[4], const char *glsl);
+/* The same GLSL for the stage that glslang calls "vert", "comp", "rchit" and so on. */
+struct gpu_spirv gpu_compile_stage(struct gpu *gpu, const char *stage, const char *glsl);
 
 /* A compute pipeline with one descriptor set and all the push constants that the device offers. */
 struct gpu_kernel_info {

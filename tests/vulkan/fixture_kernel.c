@@ -52,11 +52,11 @@ environment_without_preloads(struct gpu *gpu)
 
 /* Runs `tool --target-env vulkan1.3 -o OUTPUT SOURCE`, which both tools take. */
 static struct gpu_spirv
-translate(struct gpu *gpu, char *tool, const char stage[4], const char *preamble, const char *text)
+translate(struct gpu *gpu, char *tool, const char *stage, const char *preamble, const char *text)
 {
-   char source[] = P_tmpdir "/valk-test-XXXXXX.comp";
-   memcpy(strrchr(source, '.') + 1, stage, 4);
-   FILE *file = fdopen(mkstemps(source, sizeof(".comp") - 1), "w");
+   char source[sizeof(P_tmpdir "/valk-test-XXXXXX.rchit")];
+   snprintf(source, sizeof(source), P_tmpdir "/valk-test-XXXXXX.%s", stage);
+   FILE *file = fdopen(mkstemps(source, strlen(stage) + 1), "w");
    CHECK(file != NULL);
    fprintf(file, "%s%s\n", preamble, text);
    fclose(file);
@@ -81,7 +81,7 @@ translate(struct gpu *gpu, char *tool, const char stage[4], const char *preamble
 }
 
 struct gpu_spirv
-gpu_compile_stage(struct gpu *gpu, const char stage[4], const char *glsl)
+gpu_compile_stage(struct gpu *gpu, const char *stage, const char *glsl)
 {
    if (strncmp(glsl, "OpCapability", strlen("OpCapability")) == 0)
       return gpu_assemble(gpu, glsl);

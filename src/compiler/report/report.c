@@ -132,12 +132,13 @@ measure_program(const struct valk_binary *binary, struct valk_program_report *pr
 enum valk_status
 valk_binary_report(const struct valk_binary *binary, struct valk_report *report)
 {
-   static_assert(VALK_STAGE_COMPUTE - VALK_STAGE_VERTEX == MESA_SHADER_COMPUTE - MESA_SHADER_VERTEX,
-                 "both lists of stages are in the pipeline's order");
+   static_assert(VALK_STAGE_CALLABLE - VALK_STAGE_VERTEX ==
+                    MESA_SHADER_CALLABLE - MESA_SHADER_VERTEX,
+                 "both lists of stages are in the same order");
    const struct valk_binary_info *info = &binary->info;
    *report = (struct valk_report){
       .stage =
-         info->stage <= MESA_SHADER_COMPUTE ? VALK_STAGE_VERTEX + info->stage : VALK_STAGE_ANY,
+         info->stage <= MESA_SHADER_CALLABLE ? VALK_STAGE_VERTEX + info->stage : VALK_STAGE_ANY,
       .shared_bytes = info->shared_B,
       .uniform_words = info->uniforms.count,
       .stack_bytes = info->code.scratch_B + binary->demands.arrays_B,

@@ -39,11 +39,18 @@ clamp(nir_builder *b, nir_def *offset, uint32_t last_B, uint32_t align_mul, uint
    return nir_iadd_imm(b, nir_umin(b, aligned, limit), align_offset);
 }
 
+struct pass {
+   const struct valk_lowering *state;
+   bool progress;
+};
+
 static void
-clamp_access(struct valk_ranges *ranges, nir_intrinsic_instr *access, void *progress)
+clamp_access(struct valk_ranges *ranges, nir_intrinsic_instr *access, void *data)
 {
+   /* Only lower_large_arrays.c knows where a dynamic stack ends. */
+   struct pass *pass = data;
    const enum g57_space_id space = valk_space_of(access->intrinsic);
-   if (space != G57_SPACE_SHARED && space != G57_SPACE_SCRATCH)
+   if (space != G57_SPACE_SHARED && (space != G57_SPACE_SCRATCH || pass->state->has_dynamic_stack))
       return;
    assert(!nir_intrinsic_has_base(access) || nir_intrinsic_base(access) == 0);
 
@@ -71,16 +78,16 @@ clamp_access(struct valk_ranges *ranges, nir_intrinsic_instr *access, void *prog
    } else {
       nir_src_rewrite(offset, clamp(&b, offset->ssa, last_B, align_mul, align_offset));
    }
-   *(bool *)progress = true;
+   pass->progress = true;
 }
 
 bool
 valk_clamp_offsets(nir_shader *nir, struct valk_lowering *state)
 {
-   bool progress = false;
+   struct pass pass = {state};
    if (nir->info.shared_size > 0 || nir->scratch_size > 0)
-      valk_visit_with_ranges(nir, clamp_access, &progress);
-   if (!progress)
+      valk_visit_with_ranges(nir, clamp_access, &pass);
+   if (!pass.progress)
       return false;
 
    nir_metadata_preserve(nir_shader_get_entrypoint(nir), nir_metadata_control_flow);

@@ -19,6 +19,9 @@
 struct placement {
    nir_def *start; /* of the invocation's first chunk */
    uint32_t threads;
+
+   /* The offset of the last chunk, where the size is dynamic and so nothing has clamped yet. */
+   nir_def *last_chunk;
 };
 
 static nir_def *
@@ -33,7 +36,7 @@ flatten(nir_builder *b, nir_def *id, nir_def *size)
 }
 
 static nir_def *
-find_start(nir_builder *b, uint32_t workgroup_B)
+find_start(nir_builder *b, nir_def *workgroup_B)
 {
    const uint16_t *size = b->shader->info.workgroup_size;
    nir_def *workgroup = nir_load_workgroup_id(b);
@@ -42,7 +45,7 @@ find_start(nir_builder *b, uint32_t workgroup_B)
    thread = flatten(b, thread, nir_imm_ivec3(b, size[0], size[1], size[2]));
 
    nir_def *start = valk_system_value(b, 1, arrays_address);
-   start = nir_iadd(b, start, nir_imul_imm(b, workgroup, workgroup_B));
+   start = nir_iadd(b, start, nir_imul(b, workgroup, workgroup_B));
    return nir_iadd(b, start, nir_imul_imm(b, thread, CHUNK_B));
 }
 
@@ -55,7 +58,10 @@ lower_access(nir_builder *b, nir_intrinsic_instr *intr, void *data)
 
    b->cursor = nir_before_instr(&intr->instr);
    nir_def *offset = nir_get_io_offset_src(intr)->ssa;
-   nir_def *chunk = nir_imul_imm(b, nir_iand_imm(b, offset, ~(CHUNK_B - 1)), placement->threads);
+   nir_def *chunk = nir_iand_imm(b, offset, ~(CHUNK_B - 1));
+   if (placement->last_chunk != NULL)
+      chunk = nir_umin(b, chunk, placement->last_chunk);
+   chunk = nir_imul_imm(b, chunk, placement->threads);
    nir_def *within = nir_iadd(b, chunk, nir_iand_imm(b, offset, CHUNK_B - 1));
    nir_intrinsic_instr *access =
       valk_redirect(b, intr, G57_SPACE_GLOBAL, nir_iadd(b, placement->start, within));
@@ -69,16 +75,21 @@ bool
 valk_lower_large_arrays(nir_shader *nir, struct valk_lowering *state)
 {
    if (!state->key->places_large_arrays || state->stage != MESA_SHADER_COMPUTE ||
-       nir->scratch_size <= MOST_SCRATCH_B)
+       (nir->scratch_size <= MOST_SCRATCH_B && !state->has_dynamic_stack))
       return false;
 
    const uint16_t *size = nir->info.workgroup_size;
    struct placement placement = {.threads = size[0] * size[1] * size[2]};
-   state->demands.arrays_B = align(nir->scratch_size, CHUNK_B);
+   state->demands.arrays_B = align(MAX2(nir->scratch_size, 1), CHUNK_B);
    nir->scratch_size = 0;
 
    nir_builder b = nir_builder_at(nir_before_impl(nir_shader_get_entrypoint(nir)));
-   placement.start = find_start(&b, state->demands.arrays_B * placement.threads);
+   nir_def *arrays_B = nir_imm_int(&b, state->demands.arrays_B);
+   if (state->has_dynamic_stack) {
+      arrays_B = valk_system_value(&b, 1, launch.arrays_B);
+      placement.last_chunk = nir_iadd_imm(&b, arrays_B, -CHUNK_B);
+   }
+   placement.start = find_start(&b, nir_imul_imm(&b, arrays_B, placement.threads));
    nir_shader_intrinsics_pass(nir, lower_access, nir_metadata_control_flow, &placement);
    return true;
 }

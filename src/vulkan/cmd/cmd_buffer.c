@@ -86,11 +86,13 @@ valk_BeginCommandBuffer(VkCommandBuffer handle, const VkCommandBufferBeginInfo *
    VK_FROM_HANDLE(valk_cmd_buffer, cmd, handle);
    vk_command_buffer_begin(&cmd->vk, info);
 
-   cmd->state =
-      vk_zalloc(&cmd->vk.pool->alloc, sizeof(*cmd->state), 8, VK_SYSTEM_ALLOCATION_SCOPE_OBJECT);
+   const bool has_rays = cmd->vk.base.device->enabled_features.rayTracingPipeline;
+   const size_t size_B = sizeof(*cmd->state) + (has_rays ? sizeof(struct valk_ray_state) : 0);
+   cmd->state = vk_zalloc(&cmd->vk.pool->alloc, size_B, 8, VK_SYSTEM_ALLOCATION_SCOPE_OBJECT);
    if (cmd->state == NULL)
       return vk_command_buffer_set_error(&cmd->vk, VK_ERROR_OUT_OF_HOST_MEMORY);
 
+   cmd->state->rays = has_rays ? (struct valk_ray_state *)(cmd->state + 1) : NULL;
    cmd->vk.dynamic_graphics_state.vi = &cmd->state->graphics.vertex_input;
    cmd->vk.dynamic_graphics_state.ms.sample_locations = &cmd->state->sample_locations;
    cmd->state->graphics.dirty = VALK_DIRTY_ALL;

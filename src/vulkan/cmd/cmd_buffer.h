@@ -83,6 +83,23 @@ struct valk_dispatch *valk_cmd_add_dispatch(struct valk_cmd_buffer *cmd,
                                             const struct valk_uniform_values *values,
                                             uint32_t resources, const uint32_t *counts);
 
+/* The same for a program's shader, with what it reads. */
+struct valk_dispatch *valk_cmd_dispatch_shader(struct valk_cmd_buffer *cmd,
+                                               const struct valk_shader *shader,
+                                               struct valk_bindings *bindings,
+                                               const uint32_t base[3], const uint32_t *counts);
+
+/* The driver's table is laid out by the shader's dynamic buffers. */
+static inline void
+valk_bind_shader(struct valk_bindings *bindings, const struct valk_shader **bound,
+                 const struct valk_shader *shader)
+{
+   if (*bound == NULL || shader == NULL || !valk_share_tables(*bound, shader))
+      bindings->tables.driver.address = 0;
+   bindings->tables.resources = 0;
+   *bound = shader;
+}
+
 /* Maps the memory of an indirect command's buffer. */
 struct valk_counts_view valk_cmd_view_counts(struct valk_cmd_buffer *cmd, VkBuffer buffer,
                                              VkDeviceSize offset_B);

@@ -7,6 +7,11 @@
 #include "vk_descriptor_update_template.h"
 #include "vk_pipeline_layout.h"
 
+#define RAY_STAGES                                                       \
+   (VK_SHADER_STAGE_RAYGEN_BIT_KHR | VK_SHADER_STAGE_ANY_HIT_BIT_KHR |   \
+    VK_SHADER_STAGE_CLOSEST_HIT_BIT_KHR | VK_SHADER_STAGE_MISS_BIT_KHR | \
+    VK_SHADER_STAGE_INTERSECTION_BIT_KHR | VK_SHADER_STAGE_CALLABLE_BIT_KHR)
+
 /* Takes a bind point's stages out of `stages`, and returns its bindings, or NULL if none is left.
  */
 static struct valk_bindings *
@@ -17,9 +22,14 @@ take_bind_point(struct valk_cmd_buffer *cmd, VkShaderStageFlags *stages)
       return &cmd->state->graphics.bindings;
    }
 
-   const bool has_compute = *stages & VK_SHADER_STAGE_COMPUTE_BIT;
+   if (*stages & VK_SHADER_STAGE_COMPUTE_BIT) {
+      *stages &= ~VK_SHADER_STAGE_COMPUTE_BIT;
+      return &cmd->state->compute_bindings;
+   }
+
+   const bool has_rays = (*stages & RAY_STAGES) && cmd->state->rays != NULL;
    *stages = 0;
-   return has_compute ? &cmd->state->compute_bindings : NULL;
+   return has_rays ? &cmd->state->rays->bindings : NULL;
 }
 
 static struct valk_table_view
@@ -176,6 +186,8 @@ valk_CmdPushDescriptorSetWithTemplate2KHR(VkCommandBuffer handle,
    VK_FROM_HANDLE(vk_descriptor_update_template, template, info->descriptorUpdateTemplate);
    struct valk_bindings *bindings = template->bind_point == VK_PIPELINE_BIND_POINT_COMPUTE
                                        ? &cmd->state->compute_bindings
+                                    : template->bind_point == VK_PIPELINE_BIND_POINT_RAY_TRACING_KHR
+                                       ? &cmd->state->rays->bindings
                                        : &cmd->state->graphics.bindings;
 
    const struct valk_descriptor_table table = begin_push(bindings, info->layout, info->set);

@@ -37,11 +37,11 @@ has_code(const struct valk_cmd_buffer *cmd)
    return cmd->state->compute_shader->program.binary->info.code_size_B > 0;
 }
 
-static struct valk_dispatch *
-dispatch(struct valk_cmd_buffer *cmd, const uint32_t base[3], const uint32_t *counts)
+struct valk_dispatch *
+valk_cmd_dispatch_shader(struct valk_cmd_buffer *cmd, const struct valk_shader *shader,
+                         struct valk_bindings *bindings, const uint32_t base[3],
+                         const uint32_t *counts)
 {
-   const struct valk_shader *shader = cmd->state->compute_shader;
-   struct valk_bindings *bindings = &cmd->state->compute_bindings;
    struct valk_stage_tables *tables = &bindings->tables;
    if (tables->resources == 0)
       valk_cmd_upload_resources(cmd, bindings, tables, shader,
@@ -52,10 +52,18 @@ dispatch(struct valk_cmd_buffer *cmd, const uint32_t base[3], const uint32_t *co
       valk_cmd_gather_uniforms(cmd, bindings, tables, &shader->program, &system);
    struct valk_dispatch *added =
       valk_cmd_add_dispatch(cmd, &shader->program, &values, tables->resources, counts);
-   if (added != NULL) {
-      added->predicate = cmd->state->predicate;
+   if (added != NULL)
       added->has_descriptor_buffers = cmd->state->descriptor_buffers[0] != 0;
-   }
+   return added;
+}
+
+static struct valk_dispatch *
+dispatch(struct valk_cmd_buffer *cmd, const uint32_t base[3], const uint32_t *counts)
+{
+   struct valk_dispatch *added = valk_cmd_dispatch_shader(
+      cmd, cmd->state->compute_shader, &cmd->state->compute_bindings, base, counts);
+   if (added != NULL)
+      added->predicate = cmd->state->predicate;
    return added;
 }
 

@@ -212,9 +212,18 @@ struct valk_graphics_state {
    struct valk_stage_tables fragment_tables;
 };
 
+struct valk_ray_state {
+   struct valk_bindings bindings;
+   const struct valk_shader *kernel;
+   uint32_t stack_B; /* the dynamic state */
+};
+
 struct valk_cmd_state {
    struct valk_bindings compute_bindings;
    const struct valk_shader *compute_shader;
+
+   /* It follows this structure if the device has ray pipelines, and is otherwise NULL. */
+   struct valk_ray_state *rays;
 
    struct valk_graphics_state graphics;
    struct valk_rendering rendering;

@@ -6,6 +6,7 @@ driver_files += files(
   'geometry.c',
   'matrices.c',
   'properties.c',
+  'ray_pipelines.c',
   'rays.c',
   'resources.c',
   'shaders.c',

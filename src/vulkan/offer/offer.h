@@ -20,3 +20,4 @@ void valk_offer_drawing(const struct valk_gpu_info *gpu, struct valk_offer offer
 void valk_offer_geometry(struct valk_offer offer);
 void valk_offer_matrices(struct valk_offer offer);
 void valk_offer_rays(struct valk_offer offer);
+void valk_offer_ray_pipelines(struct valk_offer offer);

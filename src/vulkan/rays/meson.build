@@ -4,7 +4,11 @@ driver_files += files(
   'builder.c',
   'cmd_build.c',
   'cmd_copy.c',
+  'cmd_trace.c',
   'kernel.c',
+  'pipeline.c',
+  'pipeline_kernel.c',
+  'shader_groups.c',
   'sort.c',
 )
 

@@ -90,6 +90,36 @@ provide_buffer(struct valk_device *device, struct valk_device_memory *memory,
    return VK_SUCCESS;
 }
 
+static bool
+is_found_by_address(const struct valk_device *device, const struct valk_device_memory *memory)
+{
+   return device->vk.enabled_features.rayTracingPipeline &&
+          (memory->vk.alloc_flags & VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT);
+}
+
+static int
+compare_address(const struct rb_node *node, const void *address)
+{
+   const struct valk_device_memory *memory = rb_node_data(struct valk_device_memory, node, node);
+   const uint64_t at = *(const uint64_t *)address;
+   return at < memory->bo.address ? -1 : at - memory->bo.address >= memory->vk.size;
+}
+
+static int
+compare_memory(const struct rb_node *a, const struct rb_node *b)
+{
+   return compare_address(a, &rb_node_data(struct valk_device_memory, b, node)->bo.address);
+}
+
+struct valk_device_memory *
+valk_find_memory(struct valk_device *device, uint64_t address)
+{
+   simple_mtx_lock(&device->map_lock);
+   struct rb_node *node = rb_tree_search(&device->addressed_memory, &address, compare_address);
+   simple_mtx_unlock(&device->map_lock);
+   return node != NULL ? rb_node_data(struct valk_device_memory, node, node) : NULL;
+}
+
 VKAPI_ATTR VkResult VKAPI_CALL
 valk_AllocateMemory(VkDevice device_handle, const VkMemoryAllocateInfo *info,
                     const VkAllocationCallbacks *allocator, VkDeviceMemory *handle)
@@ -113,6 +143,12 @@ valk_AllocateMemory(VkDevice device_handle, const VkMemoryAllocateInfo *info,
       return result;
    }
 
+   if (is_found_by_address(device, memory)) {
+      simple_mtx_lock(&device->map_lock);
+      rb_tree_insert(&device->addressed_memory, &memory->node, compare_memory);
+      simple_mtx_unlock(&device->map_lock);
+   }
+
    atomic_store(&memory->is_private, true);
    *handle = valk_device_memory_to_handle(memory);
    return VK_SUCCESS;
@@ -126,6 +162,12 @@ valk_FreeMemory(VkDevice device_handle, VkDeviceMemory handle,
    VK_FROM_HANDLE(valk_device_memory, memory, handle);
    if (memory == NULL)
       return;
+
+   if (is_found_by_address(device, memory)) {
+      simple_mtx_lock(&device->map_lock);
+      rb_tree_remove(&device->addressed_memory, &memory->node);
+      simple_mtx_unlock(&device->map_lock);
+   }
 
    if (memory->programs_map != NULL)
       munmap(memory->programs_map, memory->vk.size);

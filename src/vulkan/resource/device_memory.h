@@ -5,6 +5,7 @@
 #include "src/jobs/checksums.h"
 #include "src/kernel/kernel.h"
 #include "util/list.h"
+#include "util/rb_tree.h"
 #include "vk_device_memory.h"
 
 /* Programs take the first type that they can map, and many never flush it. */
@@ -31,6 +32,9 @@ struct valk_device_memory {
 
    /* In the device's shared memory, once exported or imported. */
    struct list_head link;
+
+   /* In the device's addressed memory, if a command may name it by an address. */
+   struct rb_node node;
 
    /* The program's mapping, if it is not the driver's own. */
    void *programs_map;
@@ -61,6 +65,9 @@ valk_expose_memory(struct valk_device_memory *memory)
 
 /* As valk_bo_map, from any thread. The mapping lasts as long as the memory. */
 int valk_map_memory(struct valk_device *device, struct valk_device_memory *memory);
+
+/* The memory that an indirect trace's address lies in, or NULL. */
+struct valk_device_memory *valk_find_memory(struct valk_device *device, uint64_t address);
 
 /* What buffers and most images need of their memory. */
 void valk_get_memory_requirements(VkDevice device, uint64_t size_B,

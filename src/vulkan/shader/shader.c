@@ -107,7 +107,8 @@ describe_robustness(const struct vk_device *device, const struct vk_shader_compi
                     ? VALK_ROBUST_NONE
                     : VALK_ROBUST_2;
    key->null_descriptors = device->enabled_features.nullDescriptor;
-   key->view_min_lod = device->enabled_features.minLod && has_textures(info->nir);
+   key->view_min_lod =
+      device->enabled_features.minLod && (info->nir == NULL || has_textures(info->nir));
 }
 
 /* A library may lack the layouts of sets that its stage does not use. */
@@ -127,6 +128,16 @@ describe_sets(const struct vk_shader_compile_info *info, struct valk_shader_key 
       dynamic_buffer_counts[set] = layout->dynamic_buffer_count;
       dynamic_slot += layout->dynamic_buffer_count;
    }
+}
+
+void
+valk_describe_shader(const struct vk_device *device, const struct vk_shader_compile_info *info,
+                     struct valk_shader_key *key, uint8_t dynamic_buffer_counts[VALK_MAX_SETS])
+{
+   describe_robustness(device, info, key);
+   describe_sets(info, key, dynamic_buffer_counts);
+   key->dispatch_base = info->flags & VK_SHADER_CREATE_DISPATCH_BASE_BIT_EXT;
+   key->runs_pilots = key->places_large_arrays = true;
 }
 
 struct stage {
@@ -151,10 +162,7 @@ describe_stage(const struct vk_device *device, const struct vk_shader_compile_in
 {
    struct valk_shader_key *key = &stage->key;
    stage->nir = info->nir;
-   describe_robustness(device, info, key);
-   describe_sets(info, key, stage->dynamic_buffer_counts);
-   key->dispatch_base = info->flags & VK_SHADER_CREATE_DISPATCH_BASE_BIT_EXT;
-   key->runs_pilots = key->places_large_arrays = true;
+   valk_describe_shader(device, info, key, stage->dynamic_buffer_counts);
 
    key->is_separate = graphics->is_separate;
    if (info->stage == MESA_SHADER_FRAGMENT)
@@ -254,17 +262,6 @@ compile(struct vk_device *device, uint32_t count, struct vk_shader_compile_info 
    return make_binaries(device, &c) ?: create_shaders(device, &c, allocator, shaders);
 }
 
-/* The driver's table is laid out by the shader's dynamic buffers. */
-static void
-bind_one(struct valk_bindings *bindings, const struct valk_shader **bound,
-         const struct valk_shader *shader)
-{
-   if (*bound == NULL || shader == NULL || !valk_share_tables(*bound, shader))
-      bindings->tables.driver.address = 0;
-   bindings->tables.resources = 0;
-   *bound = shader;
-}
-
 static void
 bind(struct vk_command_buffer *vk_cmd, uint32_t count, const gl_shader_stage *stages,
      struct vk_shader **const shaders)
@@ -275,9 +272,9 @@ bind(struct vk_command_buffer *vk_cmd, uint32_t count, const gl_shader_stage *st
    for (uint32_t i = 0; i < count; i++) {
       const struct valk_shader *shader = (const struct valk_shader *)shaders[i];
       if (stages[i] == MESA_SHADER_COMPUTE) {
-         bind_one(&state->compute_bindings, &state->compute_shader, shader);
+         valk_bind_shader(&state->compute_bindings, &state->compute_shader, shader);
       } else if (stages[i] == MESA_SHADER_VERTEX) {
-         bind_one(&graphics->bindings, &graphics->vertex_shader, shader);
+         valk_bind_shader(&graphics->bindings, &graphics->vertex_shader, shader);
          graphics->dirty |= VALK_DIRTY_SHADERS;
       } else if (stages[i] == MESA_SHADER_FRAGMENT) {
          graphics->fragment_shader = shader;

@@ -34,6 +34,11 @@ VkResult valk_create_shader(struct vk_device *device, struct valk_binary *binary
                             const uint8_t *dynamic_buffer_counts,
                             const VkAllocationCallbacks *allocator, struct vk_shader **shader);
 
+/* Fills in what the layout, the robustness and the device give a key. `info->nir` may be NULL. */
+void valk_describe_shader(const struct vk_device *device, const struct vk_shader_compile_info *info,
+                          struct valk_shader_key *key,
+                          uint8_t dynamic_buffer_counts[VALK_MAX_SETS]);
+
 /* shader_binary.c: a shader's form in caches and in vkGetShaderBinaryDataEXT. */
 
 bool valk_serialize_shader(struct vk_device *device, const struct vk_shader *shader,

@@ -28,7 +28,7 @@ SHADERS = {
         void main() {
            gl_Position = view * vec4(turn * place, gl_BaseVertex, gl_InstanceIndex);
            gl_ClipDistance[1] = w = gl_PointSize = 1; id = gl_VertexIndex; pair[id].y = 2;
-        }""", ["VERT_ATTRIB_GENERIC0.zw", "VARYING_SLOT_VAR7", "compact"], None),
+        }""", ["VERT_ATTRIB_GENERIC0.zw", "VARYING_SLOT_VAR7", "compact"]),
     "fragment": ("frag", """
         #extension GL_EXT_demote_to_helper_invocation : require
         #extension GL_EXT_nonuniform_qualifier : require
@@ -49,37 +49,37 @@ SHADERS = {
            gl_SampleMask[0] = gl_SampleMaskIn[0] + int(helperInvocationEXT());
         }""", ["@demote", "@ddy_fine", "@interp_deref_at_sample", "txb", "(projector)", "txd",
                "(comparator)", "texture non-uniform", "2 (gather_component)",
-               "(0xfffffffc, 0xfffffffc)", "@is_helper_invocation"], None),
+               "(0xfffffffc, 0xfffffffc)", "@is_helper_invocation"]),
     "ray generation": ("rgen", RAYS + SCENE + """
         layout(location = 0) rayPayloadEXT vec3 light; layout(location = 1) callableDataEXT int n;
         layout(shaderRecordEXT) buffer Record { vec3 origin; };
         void main() {
            traceRayEXT(scene, 0, 255, 0, 0, 0, origin, 0, vec3(gl_LaunchIDEXT), 1, 0);
            executeCallableEXT(2, 1);
-        }""", ["@trace_ray", "@execute_callable", "@load_shader_record_ptr"], "RayTracingKHR"),
+        }""", ["@trace_ray", "@execute_callable", "@load_shader_record_ptr"]),
     "intersection": ("rint", RAYS + """
         hitAttributeEXT vec3 normal;
         void main() { normal = gl_ObjectToWorldEXT[3]; reportIntersectionEXT(gl_RayTminEXT, 0); }
-        """, ["@report_ray_intersection", "RAY_OBJECT_TO_WORLD"], "RayTracingKHR"),
+        """, ["@report_ray_intersection", "RAY_OBJECT_TO_WORLD"]),
     "any hit": ("rahit", RAYS + """
         void main() { if (gl_HitKindEXT == 0) ignoreIntersectionEXT; terminateRayEXT; }
-        """, ["@ignore_ray_intersection", "@terminate_ray"], "RayTracingKHR"),
+        """, ["@ignore_ray_intersection", "@terminate_ray"]),
     "ray query": ("comp", "#extension GL_EXT_ray_query : require\n" + SCENE + """
         shared mat4x3 found;
         void main() {
            rayQueryEXT query; rayQueryInitializeEXT(query, scene, 0, 255, vec3(0), 0, vec3(1), 1);
            while (rayQueryProceedEXT(query)) rayQueryConfirmIntersectionEXT(query);
            found = rayQueryGetIntersectionObjectToWorldEXT(query, true);
-        }""", ["@rq_initialize", "@rq_proceed", "@rq_load", "column=3"], None),
+        }""", ["@rq_initialize", "@rq_proceed", "@rq_load", "column=3"]),
     "cooperative matrices": ("comp", COOPERATIVE, [
         f"@cmat_{name}" for name in "load store muladd scalar_op unary_op binary_op construct "
-                                    "extract insert length".split()], None),
+                                    "extract insert length".split()]),
 }
 
 
 @pytest.mark.parametrize("name", SHADERS)
 def test_translation(name, glsl, nir):
-    stage, source, parts, _ = SHADERS[name]
+    stage, source, parts = SHADERS[name]
     text = nir(glsl(stage, source))
     assert [part for part in parts if part not in text] == []
 
@@ -93,12 +93,10 @@ def test_the_interface_is_the_oracles(name, glsl, build, tmp_path):
     assert done.stdout.startswith("1 alike, 0 different"), done.stdout + done.stderr
 
 
-@pytest.mark.parametrize("name", [name for name in SHADERS if SHADERS[name][3]])
-def test_compiling_names_the_missing_capability(name, glsl, valkc):
-    stage, source, _, capability = SHADERS[name]
-    done = valkc(glsl(stage, source), "--disasm")
-    assert (done.returncode, done.stdout) == (1, "")
-    assert f"needs the {capability} capability" in done.stderr
+@pytest.mark.parametrize("name", ["ray generation", "intersection", "any hit"])
+def test_a_ray_stage_compiles_alone(name, glsl, valkc):
+    done = valkc(glsl(*SHADERS[name][:2]), "--disasm")
+    assert done.returncode == 0 and "LOAD" in done.stdout, done.stderr
 
 
 @pytest.mark.parametrize("lines, capability", [

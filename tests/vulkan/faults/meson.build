@@ -7,6 +7,7 @@ program = executable(
     'drawing_workload.c',
     'injection.c',
     'program.c',
+    'rays_workload.c',
     'structures_workload.c',
     'test_faults.c',
     'variants_workload.c',

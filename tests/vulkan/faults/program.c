@@ -113,14 +113,15 @@ spirv_of(VkShaderStageFlagBits stage, const char *glsl)
    static struct {
       const char *glsl;
       struct gpu_spirv spirv;
-   } shaders[8];
+   } shaders[16];
 
    size_t i = 0;
    while (shaders[i].glsl != NULL && shaders[i].glsl != glsl)
       i++;
    if (shaders[i].glsl == NULL) {
       shaders[i].glsl = glsl;
-      static const char *const names[] = {"vert", "tesc", "tese", "geom", "frag", "comp"};
+      static const char *const names[] = {"vert", "tesc", "tese",       "geom",
+                                          "frag", "comp", [8] = "rgen", [13] = "rcall"};
       shaders[i].spirv = gpu_compile_stage(&owner, names[__builtin_ctz(stage)], glsl);
    }
    return shaders[i].spirv;
@@ -219,9 +220,14 @@ create_device(void)
                                      VK_EXT_SHADER_OBJECT_EXTENSION_NAME,
                                      VK_EXT_VERTEX_ATTRIBUTE_DIVISOR_EXTENSION_NAME,
                                      VK_KHR_ACCELERATION_STRUCTURE_EXTENSION_NAME,
-                                     VK_KHR_DEFERRED_HOST_OPERATIONS_EXTENSION_NAME};
+                                     VK_KHR_DEFERRED_HOST_OPERATIONS_EXTENSION_NAME,
+                                     VK_KHR_PIPELINE_LIBRARY_EXTENSION_NAME,
+                                     VK_KHR_RAY_TRACING_PIPELINE_EXTENSION_NAME};
+   VkPhysicalDeviceRayTracingPipelineFeaturesKHR rays = {
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_PIPELINE_FEATURES_KHR,
+      .rayTracingPipeline = true, .rayTracingPipelineTraceRaysIndirect = true};
    VkPhysicalDeviceAccelerationStructureFeaturesKHR structures = {
-      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ACCELERATION_STRUCTURE_FEATURES_KHR, NULL, true};
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ACCELERATION_STRUCTURE_FEATURES_KHR, &rays, true};
    VkPhysicalDeviceVertexAttributeDivisorFeaturesEXT divisors = {
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VERTEX_ATTRIBUTE_DIVISOR_FEATURES_EXT, &structures, true};
    VkPhysicalDeviceShaderObjectFeaturesEXT objects = {

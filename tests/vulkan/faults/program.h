@@ -70,6 +70,7 @@ void drawing_workload(void);
 void variants_workload(void);
 void geometry_workload(void);
 void structures_workload(void);
+void rays_workload(void);
 
 /* A square image to draw on, and its view. */
 #define SIDE_PX 8

@@ -26,15 +26,18 @@ static const struct sweep {
    {"callbacks_of_variants", variants_workload, RESOURCE_CALLBACKS},
    {"callbacks_of_geometry", geometry_workload, RESOURCE_CALLBACKS},
    {"callbacks_of_structures", structures_workload, RESOURCE_CALLBACKS},
+   {"callbacks_of_rays", rays_workload, RESOURCE_CALLBACKS},
    {"system_calls_of_computing", compute_workload, RESOURCE_KERNEL},
    {"system_calls_of_an_old_kernel", compute_workload, RESOURCE_KERNEL, "kernel=1.3"},
    {"system_calls_of_drawing", drawing_workload, RESOURCE_KERNEL},
    {"system_calls_of_variants", variants_workload, RESOURCE_KERNEL},
    {"system_calls_of_geometry", geometry_workload, RESOURCE_KERNEL},
    {"system_calls_of_structures", structures_workload, RESOURCE_KERNEL},
+   {"system_calls_of_rays", rays_workload, RESOURCE_KERNEL},
    {"mallocs_of_computing", compute_workload, RESOURCE_MALLOC},
    {"mallocs_of_drawing", drawing_workload, RESOURCE_MALLOC},
    {"mallocs_of_variants", variants_workload, RESOURCE_MALLOC},
+   {"mallocs_of_rays", rays_workload, RESOURCE_MALLOC},
    {"mallocs_of_structures", structures_workload, RESOURCE_MALLOC},
 };
 

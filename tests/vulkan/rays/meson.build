@@ -4,6 +4,7 @@ scene_files = files('scene.c')
 tree_files = files('check_tree.c', 'shapes.c')
 
 vulkan_tests += {'structures' : files('test_structures.c') + scene_files + tree_files}
+vulkan_tests += {'ray_pipelines' : files('test_ray_pipelines.c', 'tracer.c') + scene_files}
 extras += {'structures' : dep_mesa_util}
 vulkan_tests += {'structure_descriptors' : files('test_structure_descriptors.c') + scene_files}
 
