@@ -13,8 +13,7 @@
 #include "src/lower/rays/state.h"
 
 /* With one, a warp runs the code for leaves too often. With a loop of their own, lanes that have
- * come to a leaf wait too long for the rest. Either takes a seventh more instructions in `ci/bench
- * rays`.
+ * come to a leaf wait too long for the rest. Either takes about a tenth more instructions.
  */
 #define BRANCHES_PER_TURN 3
 
