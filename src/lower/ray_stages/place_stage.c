@@ -10,13 +10,20 @@
 #define RESOURCE_MODES \
    (nir_var_uniform | nir_var_image | nir_var_mem_ubo | nir_var_mem_ssbo | nir_var_mem_push_const)
 
+static bool
+are_alike(const nir_variable *a, const nir_variable *b)
+{
+   return a->type == b->type && a->data.mode == b->data.mode && a->data.access == b->data.access &&
+          a->data.descriptor_set == b->data.descriptor_set && a->data.binding == b->data.binding &&
+          a->data.precision == b->data.precision && a->data.image.format == b->data.image.format;
+}
+
 /* NIR searches all variables for each access, so hundreds of shaders must not bring one each. */
 static nir_variable *
 share_resource(struct valk_ray_kernel *k, const nir_variable *variable)
 {
    util_dynarray_foreach(&k->resources, nir_variable *, known) {
-      if ((*known)->type == variable->type &&
-          memcmp(&(*known)->data, &variable->data, sizeof(variable->data)) == 0)
+      if (are_alike(*known, variable))
          return *known;
    }
 

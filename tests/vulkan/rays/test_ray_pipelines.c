@@ -401,6 +401,42 @@ TEST_EACH(a_query_outlasts_a_call_and_subgroups_work, shapes)
    gpu_close(gpu);
 }
 
+/* What is left is the launch id, and the search for each of three shaders. */
+TEST(a_flat_kernel_costs_what_a_query_does)
+{
+   struct gpu *gpu = tracer_open();
+   const VkPipelineCreateFlags flags = VK_PIPELINE_CREATE_CAPTURE_STATISTICS_BIT_KHR;
+   const struct tracer *tracer = tracer_create(
+      gpu,
+      &(struct tracer_info){
+         TRACER_GROUPS({OUT "uint p; void main() { TRACE(0, 0, 0, INDEX); results[INDEX] = p; }"},
+                       {.miss = IN "uint p; void main() { p = 9; }"},
+                       {.closest_hit = IN "uint p; void main() { p = gl_PrimitiveID; }"}),
+         .recursion = 1, .flags = flags});
+   const struct gpu_spirv spirv = gpu_compile(
+      gpu,
+      "#extension GL_EXT_ray_query : require\n"
+      "THREADS(64) WORDS(1, results) layout(binding = 0) uniform accelerationStructureEXT scene;"
+      "void main() { rayQueryEXT q;"
+      "   rayQueryInitializeEXT(q, scene, 513, 255, vec3(ID, 0, 0), 0.5, vec3(0, 0, 1), 50);"
+      "   while (rayQueryProceedEXT(q));"
+      "   results[ID] = rayQueryGetIntersectionTypeEXT(q, true) == 0"
+      "      ? 9 : rayQueryGetIntersectionPrimitiveIndexEXT(q, true); }");
+   const struct gpu_kernel *query =
+      gpu_kernel(gpu, &(struct gpu_kernel_info){spirv, .layout = tracer->layout, .flags = flags});
+   const struct gpu_kernel kernel = {tracer->pipeline};
+
+   const uint64_t ours = gpu_statistic(gpu, &kernel, "Instructions");
+   const uint64_t querys = gpu_statistic(gpu, query, "Instructions");
+   printf("# %u instructions, and the query %u\n", (unsigned)ours, (unsigned)querys);
+   CHECK(ours <= querys + 80);
+   CHECK_EQ(gpu_statistic(gpu, &kernel, "Spills"), 0);
+   CHECK_EQ(gpu_statistic(gpu, &kernel, "Loops"), gpu_statistic(gpu, query, "Loops"));
+   CHECK_EQ(gpu_statistic(gpu, &kernel, "Scratch bytes"),
+            gpu_statistic(gpu, query, "Scratch bytes"));
+   gpu_close(gpu);
+}
+
 TEST(a_library_keeps_its_handles_when_linked)
 {
    struct gpu *gpu = tracer_open();
