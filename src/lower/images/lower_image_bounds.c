@@ -2,7 +2,8 @@
 /*
  * Branches around an image access that may be out of bounds or to a null descriptor. The hardware's
  * own checks are not enough: it cuts coordinates to 16 bits, so 65536 is texel 0. In a texel buffer
- * they are, but for alpha and for atomics. A pipeline without robustness is left alone.
+ * they are, but for alpha and for atomics. Without robustness only an image's atomics are guarded,
+ * since one that is outside would fault, where a store is dropped.
  */
 
 #include "src/lower/images/texel_buffers.h"
@@ -117,7 +118,7 @@ guard_image(nir_builder *b, nir_intrinsic_instr *intr, struct valk_lowering *sta
 
    const struct valk_shader_key *key = state->key;
    const enum glsl_sampler_dim dim = nir_intrinsic_image_dim(intr);
-   const bool is_robust = key->images;
+   const bool is_robust = key->images || nir_intrinsic_has_atomic_op(intr);
    if (!is_robust && !key->null_descriptors)
       return false;
 
@@ -151,13 +152,24 @@ guard_instr(nir_builder *b, nir_instr *instr, void *state)
           guard_image(b, nir_instr_as_intrinsic(instr), state);
 }
 
+static bool
+guard_atomic(nir_builder *b, nir_instr *instr, void *state)
+{
+   return instr->type == nir_instr_type_intrinsic &&
+          nir_intrinsic_has_atomic_op(nir_instr_as_intrinsic(instr)) &&
+          guard_instr(b, instr, state);
+}
+
 bool
 valk_lower_image_bounds(nir_shader *nir, struct valk_lowering *state)
 {
    const struct valk_shader_key *key = state->key;
-   if (!key->images && !key->uniform_buffers && !key->storage_buffers && !key->null_descriptors)
+   const bool is_robust =
+      key->images || key->uniform_buffers || key->storage_buffers || key->null_descriptors;
+   if (!is_robust && !valk_has_variables(nir, nir_var_image))
       return false;
 
    nir_shader_clear_pass_flags(nir);
-   return nir_shader_instructions_pass(nir, guard_instr, nir_metadata_none, state);
+   return nir_shader_instructions_pass(nir, is_robust ? guard_instr : guard_atomic,
+                                       nir_metadata_none, state);
 }

@@ -89,6 +89,25 @@ image_kernel(struct gpu *gpu)
    return gpu_kernel(gpu, &info);
 }
 
+TEST(an_atomic_outside_an_image_needs_no_robustness)
+{
+   struct gpu *gpu = gpu_open(NULL);
+   const struct gpu_kernel_info info = {
+      gpu_compile(gpu, "THREADS(8) layout(binding = 0, r32ui) uniform uimage2D image;"
+                       "void main() { imageAtomicAdd(image, ivec2(ID, 0) - ivec2(2, 0), 100); }"),
+      1,
+      {VK_DESCRIPTOR_TYPE_STORAGE_IMAGE}};
+   struct gpu_image *image = gpu_word_image(gpu, 4, 1, 10);
+   gpu_run(gpu, gpu_kernel(gpu, &info), &(struct gpu_bindings){.images = {image}}, 1);
+
+   struct gpu_buffer *stored = gpu_buffer(gpu, 16);
+   const VkCommandBuffer cmd = gpu_begin(gpu);
+   gpu_copy_image(cmd, image, stored, GPU_TO_BUFFER);
+   gpu_finish(gpu, cmd);
+   CHECK_WORDS(stored, 110, 111, 112, 113);
+   gpu_close(gpu);
+}
+
 /* The hardware keeps 16 bits of a coordinate, so the last two lanes would reach texel 0. */
 TEST(image_coordinates_do_not_wrap_at_16_bits)
 {
