@@ -22,6 +22,9 @@ struct copy {
 struct variable {
    uint32_t next_write;
    struct copy *copy; /* the latest that filled all of it, or NULL */
+
+   /* To something other than a load, a store or a copy, such as a trace that writes its payload. */
+   bool is_passed;
 };
 
 struct pass {
@@ -44,6 +47,16 @@ variable_of(struct pass *pass, nir_deref_instr *deref)
       entry = _mesa_hash_table_insert(pass->variables, key, variable);
    }
    return entry->data;
+}
+
+static bool
+note_passing(nir_builder *b, nir_instr *instr, void *pass)
+{
+   nir_deref_instr *deref = instr->type == nir_instr_type_deref ? nir_instr_as_deref(instr) : NULL;
+   if (deref != NULL && deref->deref_type == nir_deref_type_var &&
+       deref->modes == nir_var_function_temp && nir_deref_instr_has_complex_use(deref, 0))
+      variable_of(pass, deref)->is_passed = true;
+   return false;
 }
 
 /* A small array from a buffer is better off in registers, which is why programs copy one. */
@@ -72,7 +85,7 @@ note_copy(struct pass *pass, nir_intrinsic_instr *instr)
    nir_deref_instr *from = nir_src_as_deref(instr->src[1]);
    const struct variable *source = variable_of(pass, from);
    struct variable *target = variable_of(pass, nir_src_as_deref(instr->src[0]));
-   if (source == target)
+   if (source == target || target->is_passed || (source != NULL && source->is_passed))
       return;
 
    struct copy *copy = ralloc(pass->copies, struct copy);
@@ -199,6 +212,7 @@ move_reads(nir_shader *nir)
    struct pass pass = {_mesa_pointer_hash_table_create(memory),
                        _mesa_pointer_hash_table_create(memory),
                        _mesa_pointer_hash_table_create(memory), UINT32_MAX};
+   nir_shader_instructions_pass(nir, note_passing, nir_metadata_all, &pass);
    nir_foreach_block_reverse(block, impl) {
       nir_foreach_instr_reverse(instr, block) {
          if (instr->type == nir_instr_type_intrinsic)

@@ -242,6 +242,53 @@ TEST_EACH(data_of_any_type_and_size_goes_both_ways, shapes)
    gpu_close(gpu);
 }
 
+#define COPY(filled, steps, read)                                                                \
+   "#define CALL executeCallableEXT(0, 1);\n"                                                    \
+   "#define TAKE(i) own[i] = d[i]; own[i + 1] = d[i + 1];\n" DATA                                \
+   "uint d[8]; void main() { uint own[8], old[8];"                                               \
+   "   for (int i = 0; i < 8; i++) " filled "[i] = INDEX + i;" steps "   results[INDEX] = " read \
+   "[pushed]; }"
+
+/* A call writes its data, so an array that was copied to it or from it is no longer the same. */
+static const struct copy {
+   const char *name, *glsl;
+   uint32_t added;
+} copies[] = {
+   {"to_the_data", COPY("own", "d = own; CALL", "d"), 101},
+   {"from_the_data", COPY("d", "own = d; CALL", "own"), 1},
+   {"by_elements", COPY("d", "TAKE(0) TAKE(2) CALL TAKE(4) TAKE(6) old = own;", "old"), 1},
+};
+
+TEST_EACH(a_call_parts_its_data_from_a_copy, copies)
+{
+   struct gpu *gpu = tracer_open();
+   struct tracer *tracer = tracer_create(
+      gpu, &(struct tracer_info){TRACER_GROUPS(
+              {row->glsl}, {.callable = ARG "uint d[8]; void main() { d[1] += 100; }"})});
+   CHECK_WORDS(tracer_run(gpu, tracer, NULL, 2, 1), row->added, row->added + 1);
+   gpu_close(gpu);
+}
+
+#define TABLE(first) \
+   "const uint table[] = {" first ", 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37, 41, 43, 47, 53};"
+
+TEST_EACH(each_shader_has_its_own_constant_tables, shapes)
+{
+   struct gpu *gpu = tracer_open();
+   struct tracer *tracer = create_in_shape(
+      gpu, row,
+      (struct tracer_info){
+         TRACER_GROUPS(
+            {TABLE("1000") OUT "uint p; void main() { p = table[INDEX]; TRACE(1, 0, 0, INDEX);"
+                               "   results[INDEX] = p + table[INDEX + 8]; }"},
+            {.miss = TABLE("20000") IN "uint p; void main() { p += table[INDEX - 1]; }"},
+            {.closest_hit = TABLE("300000") IN "uint p; void main() { p += table[INDEX]; }"},
+            NESTS),
+         .recursion = 1});
+   CHECK_WORDS(tracer_run(gpu, tracer, build_scene(gpu), 2, 0), 301023, 20032);
+   gpu_close(gpu);
+}
+
 /* Each level has an array of its own, and what it loads before its call must be there after. */
 #define LEVEL(data, call)                                                 \
    "void main() { uint depth = " data ".x, own[80];"                      \
