@@ -7,6 +7,10 @@
 #include "vk_device.h"
 #include "vk_log.h"
 #include "vk_physical_device.h"
+#include "vk_util.h"
+
+/* What vkGetAccelerationStructureDeviceAddressKHR promises. An offset in a buffer keeps to it. */
+#define STRUCTURE_ALIGNMENT_B 256
 
 VKAPI_ATTR VkResult VKAPI_CALL
 valk_CreateBuffer(VkDevice device_handle, const VkBufferCreateInfo *info,
@@ -32,12 +36,22 @@ valk_DestroyBuffer(VkDevice device, VkBuffer handle, const VkAllocationCallbacks
       vk_buffer_destroy(vk_device_from_handle(device), allocator, &buffer->vk);
 }
 
+static VkBufferUsageFlags2
+usage_of(const VkBufferCreateInfo *info)
+{
+   const VkBufferUsageFlags2CreateInfo *wide =
+      vk_find_struct_const(info->pNext, BUFFER_USAGE_FLAGS_2_CREATE_INFO);
+   return wide != NULL ? wide->usage : info->usage;
+}
+
 VKAPI_ATTR void VKAPI_CALL
 valk_GetDeviceBufferMemoryRequirements(VkDevice device,
                                        const VkDeviceBufferMemoryRequirements *info,
                                        VkMemoryRequirements2 *requirements)
 {
    valk_get_memory_requirements(device, info->pCreateInfo->size, requirements);
+   if (usage_of(info->pCreateInfo) & VK_BUFFER_USAGE_2_ACCELERATION_STRUCTURE_STORAGE_BIT_KHR)
+      requirements->memoryRequirements.alignment = STRUCTURE_ALIGNMENT_B;
 }
 
 VKAPI_ATTR VkResult VKAPI_CALL

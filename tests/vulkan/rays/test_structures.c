@@ -318,6 +318,19 @@ ask(struct gpu *gpu, const struct scene_structure *structure, VkQueryType type)
    return answers[1];
 }
 
+/* Vulkan, vkGetAccelerationStructureDeviceAddressKHR: wherever its buffer may be bound. */
+TEST(a_structures_address_is_a_multiple_of_256)
+{
+   struct gpu *gpu = scene_open(NULL);
+   const struct scene_structure *structure =
+      scene_allocate(gpu, VK_ACCELERATION_STRUCTURE_TYPE_BOTTOM_LEVEL_KHR, 112);
+   VkMemoryRequirements needs;
+   vkGetBufferMemoryRequirements(gpu->device, structure->buffer->buffer, &needs);
+   CHECK_EQ(needs.alignment % 256, 0);
+   CHECK_EQ(structure->address % 256, 0);
+   gpu_close(gpu);
+}
+
 TEST(a_copy_takes_only_what_was_built)
 {
    struct gpu *gpu = scene_open(NULL);
