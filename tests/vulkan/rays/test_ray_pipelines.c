@@ -189,6 +189,39 @@ TEST_EACH(any_hit_shaders_ignore_and_terminate, shapes)
    gpu_close(gpu);
 }
 
+#define ROW_ATTRIBUTES "hitAttributeEXT Row { uint64_t wide; uint16_t parts[12]; };"
+
+/* The box reports t = 3 + i / 4 for i from 7 down, and the any-hit shader refuses i below 3. */
+TEST_EACH(attributes_of_the_largest_size_can_be_indexed, shapes)
+{
+   struct gpu *gpu = tracer_open();
+   struct tracer *tracer = create_in_shape(
+      gpu, row,
+      (struct tracer_info){
+         TRACER_GROUPS(
+            {OUT "uint p; void main() { p = 0; TRACE(0, 0, 0, 2); results[INDEX] = p; }"},
+            {.miss = MISS}, {.closest_hit = TRIANGLE_HIT},
+            {.closest_hit =
+                ROW_ATTRIBUTES IN "uint p; void main() { if (pushed == 1) TRACE(0, 0, 0, 1);"
+                                  "   p += 1000 * parts[INDEX] + 100000 * uint(wide >> 32); }",
+             .any_hit =
+                ROW_ATTRIBUTES "void judge(uint k) { for (uint j = 0; j < 3; j++)"
+                               "   if (parts[k] == j + k) ignoreIntersectionEXT; }"
+                               "void main() { for (uint k = INDEX; k < 12; k++) judge(k); }",
+             .intersection = ROW_ATTRIBUTES
+             "void main() { for (int i = 7; i >= 0; i--) {"
+             "   for (uint k = 0; k < 12; k++)"
+             "      parts[(k + INDEX) % 12] = uint16_t(i + (k + INDEX) % 12);"
+             "   wide = uint64_t(i) << 32; reportIntersectionEXT(3 + 0.25 * i, 0); } }"},
+            NESTS),
+         .recursion = 2});
+
+   const struct gpu_buffer *results = tracer_run(gpu, tracer, build_scene(gpu), 12, 1);
+   for (uint32_t i = 0; i < 12; i++)
+      CHECK_EQ(results->words[i], 300000 + 1000 * (3 + i) + 151);
+   gpu_close(gpu);
+}
+
 /* The shadow ray between would change each of them. */
 TEST_EACH(built_ins_and_attributes_outlast_a_trace, shapes)
 {
@@ -266,6 +299,55 @@ TEST_EACH(a_call_parts_its_data_from_a_copy, copies)
       gpu, &(struct tracer_info){TRACER_GROUPS(
               {row->glsl}, {.callable = ARG "uint d[8]; void main() { d[1] += 100; }"})});
    CHECK_WORDS(tracer_run(gpu, tracer, NULL, 2, 1), row->added, row->added + 1);
+   gpu_close(gpu);
+}
+
+/* In each, `at` is 1, which the compiler cannot know, and CALL adds 100 to d[1]. */
+static const struct crossing {
+   const char *name, *declarations, *body;
+   uint32_t expected;
+} crossings[] = {
+   {"buffer", "", "results[at] = 5; CALL results[at] += d[1];", 105},
+   {"data", "", "d[at] = 7; CALL results[1] = d[at];", 107},
+   {"push_constant_and_record", "",
+    "d[1] = record + pushed; CALL results[1] = d[1] + record + pushed;", 302},
+   {"descriptor", "layout(binding = 1) buffer Each { uint words[]; } each[1];",
+    "each[at - 1].words[1] = 5; CALL each[at - 1].words[1] += d[1];", 105},
+   {"doubles", "",
+    "double third = double(at) / 3.0lf;"
+    "CALL results[1] = uint(third * 3e9lf * d[1] / 100 + 0.5lf);",
+    1000000000},
+   {"relaxed", "",
+    "mediump vec3 v = vec3(at, 2, 3) * 0.5;"
+    "CALL mediump float s = v.x + v.z; results[1] = uint(s) + d[1];",
+    102},
+   {"vectors", "",
+    "bvec3 is = equal(uvec3(at), uvec3(0, 1, 2)); u8vec3 c = u8vec3(at, at + 1, at + 2);"
+    "u64vec4 w = u64vec4(at) << uvec4(1, 33, 34, 35); CALL "
+    "results[1] = (is[d[1] - 99] ? 1000 : 0) + uint(c[d[1] - 98]) + uint(w[d[1] - 97] >> 32);",
+    1011},
+   {"loop", "",
+    "results[at] = 0; for (uint i = 0; i < 3 * at; i++) {"
+    "   results[at] += d[at]; CALL results[at] += d[at]; }",
+    900},
+};
+
+TEST_EACH(a_call_is_crossed_by, crossings)
+{
+   struct gpu *gpu = tracer_open();
+   char glsl[1024];
+   snprintf(glsl, sizeof(glsl),
+            "#define CALL executeCallableEXT(0, 1);\n%s" DATA "uint d[2];"
+            "void main() { if (INDEX > 0) return;"
+            "   d[1] = 0; uint at = atomicAdd(results[0], 1) + 1; %s }",
+            row->declarations, row->body);
+   for (size_t i = 0; i < COUNT_OF(shapes); i++) {
+      struct tracer *tracer = create_in_shape(
+         gpu, &shapes[i],
+         (struct tracer_info){TRACER_GROUPS(
+            {glsl}, {.callable = ARG "uint d[2]; void main() { d[1] += 100; }"}, NESTS)});
+      CHECK_WORDS(tracer_run(gpu, tracer, NULL, 2, 1), 1, row->expected);
+   }
    gpu_close(gpu);
 }
 
