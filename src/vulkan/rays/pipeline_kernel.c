@@ -222,8 +222,7 @@ compile(struct compilation *c)
    return result;
 }
 
-/* A cache that cannot take it is no error. The count keeps an empty library's entry from being so.
- */
+/* A cache that cannot take it is no error. With the count, no entry is empty. */
 static void
 write_entry(const struct compilation *c)
 {
