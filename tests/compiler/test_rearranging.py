@@ -60,6 +60,11 @@ def test_a_scaled_vector_may_be_negated_and_squared():
     assert run_kernel(body) == [150, 600, 1350, 2400]
 
 
+@pytest.mark.parametrize("function", ["abs", "floor", "ivec4", "uvec4"])
+def test_a_scaled_vector_may_go_to_a_function_of_one_operand(function):
+    assert run_kernel(f"result = vec4({function}(a[0] * a[1].x));") == [5, 10, 15, 20]
+
+
 @pytest.mark.parametrize("index, word", [
     ("index - 0x40000000u", 0x40000002), ("index << 1", 0x80000001), ("index * 3u", 0x55555556)])
 def test_the_index_of_a_small_table_may_wrap(index, word):

@@ -73,8 +73,8 @@ static bool
 add_taker(struct takers *takers, const nir_alu_instr *scaled, nir_alu_instr *user, unsigned s)
 {
    /* A square needs the product itself. */
-   if (s > 1 || takers->count == ARRAY_SIZE(takers->list) ||
-       operand_of(user, !s).def == &scaled->def ||
+   if (s > 1 || nir_op_infos[user->op].num_inputs < 2 ||
+       takers->count == ARRAY_SIZE(takers->list) || operand_of(user, !s).def == &scaled->def ||
        valk_loop_around(&user->instr) != valk_loop_around(&scaled->instr))
       return false;
 
