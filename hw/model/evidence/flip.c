@@ -19,6 +19,7 @@ static const char *const inert_fields[] = {
    "field/Write_Value_Job_Payload/Type=Cycle_Counter",
    "field/Tiler_Context/Sample_Pattern=*",
    "field/Render_Target/Dithering_Enable=*",
+   "field/ZS_CRC_Extension/AFBC_Reverse_Issue_Order=*",
    "field/ZS_CRC_Extension/*S_MSAA=Average",
    "field/Blend/*.Register_Format=*",
 };
