@@ -4,8 +4,8 @@
  *
  * A multisampled pass may draw to an image of one sample. Its tiles then start with that sample in
  * all of theirs, and the write-back averages them. That will not do for depth, stencil and the
- * formats that the tile holds raw. If such an attachment must reach memory at all, it gets a
- * stand-in with the pass's samples, which is resolved as any other attachment is.
+ * formats that the tile holds raw, nor between two batches. If such an attachment must reach memory
+ * at all, it gets a stand-in with the pass's samples, which is resolved as any other attachment is.
  */
 
 #include "src/vulkan/meta/cmd_meta.h"
@@ -72,8 +72,8 @@ needs_stand_in(const struct valk_rendering *rendering, const struct valk_attachm
 {
    const struct vk_image_view *view = attachment->view;
    return view != NULL && view->image->samples < rendering->samples &&
-          (may_spill || attachment->store_op == VK_ATTACHMENT_STORE_OP_STORE) &&
-          !valk_tile_blends(vk_format_to_pipe_format(view->format));
+          (may_spill || (attachment->store_op == VK_ATTACHMENT_STORE_OP_STORE &&
+                         !valk_tile_blends(vk_format_to_pipe_format(view->format))));
 }
 
 /* Returns NULL, and leaves an error in `cmd`, if it cannot. The image is not yet in memory. */
@@ -119,9 +119,14 @@ replace(struct valk_attachment *attachment, const struct vk_image_view *stand_in
 
    attachment->origin = attachment->view;
    attachment->view = stand_in;
-   if (attachment->store_op == VK_ATTACHMENT_STORE_OP_STORE &&
-       attachment->resolve_mode != VK_RESOLVE_MODE_NONE)
-      attachment->resolve_view = attachment->origin;
+   if (attachment->store_op != VK_ATTACHMENT_STORE_OP_STORE ||
+       attachment->resolve_mode == VK_RESOLVE_MODE_NONE)
+      return;
+
+   /* A pass that stays one batch can then still average in the write-back. */
+   attachment->resolve_view = attachment->origin;
+   if (valk_tile_blends(vk_format_to_pipe_format(stand_in->format)))
+      attachment->store_op = VK_ATTACHMENT_STORE_OP_DONT_CARE;
 }
 
 /* Returns where the images end. */
