@@ -107,7 +107,7 @@ TEST_EACH(every_attachment_is_resolved_when, ways)
    multisample(&targets, row);
    gpu_begin_targets(cmd, &targets);
    gpu_use(cmd, painter);
-   vkCmdDraw(cmd, 4, 1, 0, 0);
+   vkCmdDraw(cmd, 4, 2, 0, 0);
    vkCmdEndRendering(cmd);
 
    const uint32_t *colors[3];
@@ -118,10 +118,9 @@ TEST_EACH(every_attachment_is_resolved_when, ways)
       gpu_read_back(gpu, cmd, targets.depth.image, VK_IMAGE_ASPECT_STENCIL_BIT);
    gpu_finish(gpu, cmd);
 
-   /* A cut may average the samples between two triangles, so only whole columns are then sure. */
    for (uint32_t pixel = 0; pixel < WIDTH * HEIGHT; pixel++) {
       const uint32_t x = pixel % WIDTH;
-      for (uint32_t i = 0; i < 3 && (x > 1 || row->debug[0] == '\0'); i++)
+      for (uint32_t i = 0; i < 3; i++)
          CHECK_EQ(colors[i][pixel], expected[i][x < 2 ? x + 1 : 0]);
       if (row->depth_store == VK_ATTACHMENT_STORE_OP_STORE) {
          CHECK_NEAR(depth_at(depths, row->depth, pixel), x < 2 ? 0.25 : 0.5, 1e-6);
