@@ -11,30 +11,7 @@
 static bool
 is_native_for_halves(nir_op op)
 {
-   switch (op) {
-   case nir_op_fadd:
-   case nir_op_fmul:
-   case nir_op_ffma:
-   case nir_op_fneg:
-   case nir_op_fabs:
-   case nir_op_fsat:
-   case nir_op_fmin:
-   case nir_op_fmax:
-   case nir_op_frcp:
-   case nir_op_frsq:
-   case nir_op_fround_even:
-   case nir_op_fceil:
-   case nir_op_ffloor:
-   case nir_op_ftrunc:
-   case nir_op_flt16:
-   case nir_op_fge16:
-   case nir_op_feq16:
-   case nir_op_fneu16:
-   case nir_op_bcsel:
-      return true;
-   default:
-      return false;
-   }
+   return valk_takes_two_halves(op) || op == nir_op_frcp || op == nir_op_frsq || op == nir_op_bcsel;
 }
 
 /* Lone narrow integers take an instruction either way, and this leaves every Boolean a word. */

@@ -43,23 +43,10 @@ is_vector_conversion(const nir_shader *nir, const nir_alu_instr *alu)
 static bool
 has_vector_form(const nir_shader *nir, const nir_alu_instr *alu)
 {
+   if (valk_takes_two_halves(alu->op))
+      return true;
+
    switch (alu->op) {
-   case nir_op_fadd:
-   case nir_op_fmul:
-   case nir_op_ffma:
-   case nir_op_fneg:
-   case nir_op_fabs:
-   case nir_op_fsat:
-   case nir_op_fmin:
-   case nir_op_fmax:
-   case nir_op_fround_even:
-   case nir_op_fceil:
-   case nir_op_ffloor:
-   case nir_op_ftrunc:
-   case nir_op_flt16:
-   case nir_op_fge16:
-   case nir_op_feq16:
-   case nir_op_fneu16:
    case nir_op_b16csel:
    case nir_op_bcsel:
    case nir_op_iadd:

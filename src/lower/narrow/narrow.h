@@ -173,3 +173,30 @@ valk_join_sets(uint32_t *sets, uint32_t a, uint32_t b)
    const uint32_t root = valk_find_set(sets, b);
    sets[valk_find_set(sets, a)] = root;
 }
+
+/* Whether one instruction does this float operation on both halves of a word. */
+static inline bool
+valk_takes_two_halves(nir_op op)
+{
+   switch (op) {
+   case nir_op_fadd:
+   case nir_op_fmul:
+   case nir_op_ffma:
+   case nir_op_fneg:
+   case nir_op_fabs:
+   case nir_op_fsat:
+   case nir_op_fmin:
+   case nir_op_fmax:
+   case nir_op_fround_even:
+   case nir_op_fceil:
+   case nir_op_ffloor:
+   case nir_op_ftrunc:
+   case nir_op_flt16:
+   case nir_op_fge16:
+   case nir_op_feq16:
+   case nir_op_fneu16:
+      return true;
+   default:
+      return false;
+   }
+}

@@ -12,6 +12,7 @@
  */
 
 #include "src/lower/rays/intersect.h"
+#include "src/lower/extremes.h"
 
 #define FAR_SLACK (1 + 0x1p-19)
 
@@ -20,20 +21,6 @@
 
 /* Keeps a ray that runs along a box's face inside it. */
 #define LEAST_MARGIN 1e-9
-
-static nir_def *
-least(nir_builder *b, nir_def *v)
-{
-   return nir_fmin(b, nir_fmin(b, nir_channel(b, v, 0), nir_channel(b, v, 1)),
-                   nir_channel(b, v, 2));
-}
-
-static nir_def *
-most(nir_builder *b, nir_def *v)
-{
-   return nir_fmax(b, nir_fmax(b, nir_channel(b, v, 0), nir_channel(b, v, 1)),
-                   nir_channel(b, v, 2));
-}
 
 /* Each axis is about 1 long, and across x up points back along the ray. */
 static void
@@ -47,7 +34,7 @@ choose_axes(nir_builder *b, struct valk_ray_frame *ray, nir_def *direction)
    x = nir_bcsel(b, is_along_z, nir_imm_float(b, 1), x);
    ray->across = nir_vec2(b, x, y);
 
-   nir_def *ahead = nir_fmul(b, direction, least(b, scales));
+   nir_def *ahead = nir_fmul(b, direction, valk_least_of_3(b, scales));
    nir_def *z = nir_channel(b, ahead, 2);
    ray->up = nir_vec3(b, nir_fmul(b, y, z), nir_fmul(b, nir_fneg(b, x), z),
                       nir_ffma(b, x, nir_channel(b, ahead, 1),
@@ -69,8 +56,9 @@ valk_make_ray_frame(nir_builder *b, nir_def *origin, nir_def *direction)
 static struct valk_box_test
 overlap(nir_builder *b, struct valk_interval interval, nir_def *entries, nir_def *exits)
 {
-   nir_def *exit = nir_fmul_imm(b, nir_fmin(b, least(b, exits), interval.t_max), FAR_SLACK);
-   nir_def *entry = nir_fmax(b, most(b, entries), interval.t_min);
+   nir_def *exit =
+      nir_fmul_imm(b, nir_fmin(b, valk_least_of_3(b, exits), interval.t_max), FAR_SLACK);
+   nir_def *entry = nir_fmax(b, valk_greatest_of_3(b, entries), interval.t_min);
 
    /* So that a t_min of 0 becomes the clamp of the instruction before. */
    nir_instr_as_alu(entry->parent_instr)->exact = false;
@@ -130,8 +118,8 @@ valk_project_triangle(nir_builder *b, const struct valk_ray_frame *ray, nir_def 
    }
 
    nir_def *weights = nir_vec(b, seen.weights, 3);
-   seen.is_touched =
-      nir_ior(b, nir_fge_imm(b, least(b, weights), 0), nir_fle_imm(b, most(b, weights), 0));
+   seen.is_touched = nir_ior(b, nir_fge_imm(b, valk_least_of_3(b, weights), 0),
+                             nir_fle_imm(b, valk_greatest_of_3(b, weights), 0));
    return seen;
 }
 
@@ -140,7 +128,7 @@ static nir_def *
 wins_ties(nir_builder *b, const struct valk_projection *triangle)
 {
    nir_def *weights = nir_vec(b, (nir_def **)triangle->weights, 3), *otherwise = nir_imm_true(b);
-   valk_push_rare_if(b, nir_feq_imm(b, least(b, nir_fabs(b, weights)), 0));
+   valk_push_rare_if(b, nir_feq_imm(b, valk_least_of_3(b, nir_fabs(b, weights)), 0));
 
    nir_def *sides[3];
    for (unsigned i = 0; i < 3; i++) {
@@ -151,8 +139,8 @@ wins_ties(nir_builder *b, const struct valk_projection *triangle)
          nir_bcsel(b, nir_feq_imm(b, triangle->weights[i], 0),
                    nir_bcsel(b, nir_feq_imm(b, first, 0), second, first), triangle->weights[i]);
    }
-   nir_def *wins = nir_ior(b, nir_fgt_imm(b, least(b, nir_vec(b, sides, 3)), 0),
-                           nir_flt_imm(b, most(b, nir_vec(b, sides, 3)), 0));
+   nir_def *wins = nir_ior(b, nir_fgt_imm(b, valk_least_of_3(b, nir_vec(b, sides, 3)), 0),
+                           nir_flt_imm(b, valk_greatest_of_3(b, nir_vec(b, sides, 3)), 0));
    nir_pop_if(b, NULL);
    return nir_if_phi(b, wins, otherwise);
 }

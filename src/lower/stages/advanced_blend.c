@@ -6,6 +6,7 @@
  */
 
 #include "src/lower/stages/advanced_blend.h"
+#include "src/lower/extremes.h"
 
 static nir_def *
 complement(nir_builder *b, nir_def *x)
@@ -57,20 +58,6 @@ soft_light(nir_builder *b, nir_def *s, nir_def *d)
 }
 
 static nir_def *
-least(nir_builder *b, nir_def *c)
-{
-   return nir_fmin(b, nir_fmin(b, nir_channel(b, c, 0), nir_channel(b, c, 1)),
-                   nir_channel(b, c, 2));
-}
-
-static nir_def *
-greatest(nir_builder *b, nir_def *c)
-{
-   return nir_fmax(b, nir_fmax(b, nir_channel(b, c, 0), nir_channel(b, c, 1)),
-                   nir_channel(b, c, 2));
-}
-
-static nir_def *
 luminosity(nir_builder *b, nir_def *c)
 {
    return nir_fdot(b, c, nir_imm_vec3(b, 0.30f, 0.59f, 0.11f));
@@ -89,7 +76,7 @@ with_luminosity(nir_builder *b, nir_def *base, nir_def *of)
 {
    nir_def *grey = luminosity(b, of);
    nir_def *c = nir_fadd(b, base, nir_fsub(b, grey, luminosity(b, base)));
-   nir_def *low = least(b, c), *high = greatest(b, c);
+   nir_def *low = valk_least_of_3(b, c), *high = valk_greatest_of_3(b, c);
    c = nir_bcsel(b, nir_flt(b, low, nir_fmin(b, grey, nir_imm_float(b, 0))),
                  desaturate(b, c, grey, low, 0), c);
    return nir_bcsel(b, nir_flt(b, nir_fmax(b, grey, nir_imm_float(b, 1)), high),
@@ -99,8 +86,9 @@ with_luminosity(nir_builder *b, nir_def *base, nir_def *of)
 static nir_def *
 with_saturation(nir_builder *b, nir_def *base, nir_def *of)
 {
-   nir_def *low = least(b, base), *own = nir_fsub(b, greatest(b, base), low);
-   nir_def *scale = nir_fdiv(b, nir_fsub(b, greatest(b, of), least(b, of)), own);
+   nir_def *low = valk_least_of_3(b, base), *own = nir_fsub(b, valk_greatest_of_3(b, base), low);
+   nir_def *scale =
+      nir_fdiv(b, nir_fsub(b, valk_greatest_of_3(b, of), valk_least_of_3(b, of)), own);
    return nir_bcsel(b, nir_fgt_imm(b, own, 0), nir_fmul(b, nir_fsub(b, base, low), scale),
                     nir_imm_float(b, 0));
 }
